@@ -1,0 +1,91 @@
+import type { DenialCode } from "../errors.ts";
+
+export type Verdict = "allow" | "ask" | "deny";
+
+/** A place in a policy. */
+export interface RuleLocation {
+  /** The key as the policy spells it, such as `file:/srv/hr/**`; `(default)` if none matched. */
+  readonly key: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** An origin whose budget applies, and the rule that gave it that budget. */
+export interface Source {
+  /** Canonical, such as `file:/srv/hr/salaries.csv`. URLs have no query. */
+  readonly origin: string;
+  readonly rule: RuleLocation;
+  /** `source` rules come from the policy's `sources`; the others from a manifest or the application. */
+  readonly type: "source" | "pass" | "declassified" | "given";
+}
+
+/** One thing that stands in the way of a call. */
+export interface Reason {
+  readonly code: DenialCode;
+  /** One sentence for a person. It holds no argument or result, canonical names aside. */
+  readonly message: string;
+  /** Whether a person's approval would lift it. */
+  readonly askable: boolean;
+  readonly destination?: string;
+  readonly source?: Source;
+  /** How the source reaches the call. */
+  readonly through?: "conversation" | "read" | "sealed";
+}
+
+/** Something that would work in place of a refused call. */
+export type Route =
+  | { readonly type: "destinations"; readonly allowed: readonly string[] }
+  | { readonly type: "approval" }
+  | { readonly type: "sealed-read" }
+  | { readonly type: "new-conversation" }
+  | { readonly type: "retry" };
+
+/**
+ * The record of one decision: plain JSON, for people and logs, never for the model.
+ *
+ * A call yields one record of phase `call`. Its result yields one of phase `result` only if it
+ * brought something that the first could not foretell, or was not shown. Context that is no tool
+ * result yields one of phase `context` when it narrows the budget.
+ */
+export interface Decision {
+  readonly version: 1;
+  readonly id: string;
+  /** ISO 8601. */
+  readonly time: string;
+  readonly phase: "call" | "result" | "context";
+  /** For a result, the id of its call's record. */
+  readonly follows?: string;
+  readonly conversation: string;
+  /** The isolated conversation in which this call's nested work runs. */
+  readonly child?: string;
+  readonly server?: string;
+  readonly tool: string;
+  readonly callId?: string;
+  /** SHA-256 of the policy. */
+  readonly policy: string;
+  /** What the policy says. An approved call has `ask` here, with `approval` and `executed` set. */
+  readonly verdict: Verdict;
+  /** Set whenever the verdict kept, or would have kept, a call from running or a result from view. */
+  readonly code?: DenialCode;
+  /** False in shadow mode. */
+  readonly enforced: boolean;
+  /** Whether the tool was let run. */
+  readonly executed: boolean;
+  /** For a result, what the model got (in shadow mode, would have got). */
+  readonly outcome?: "shown" | "sealed" | "withheld";
+  readonly manifest?: RuleLocation;
+  /** Canonical places that the call writes to. */
+  readonly destinations: readonly string[];
+  /** What this call, result or context brings in: reads, stored labels and sealed arguments. */
+  readonly origins: readonly Source[];
+  /** What the conversation had read before. */
+  readonly lineage: readonly Source[];
+  readonly reasons: readonly Reason[];
+  readonly routes: readonly Route[];
+  readonly approval?: {
+    readonly id: string;
+    readonly approver?: string;
+    /** `once` or `conversation` as the person chose; `granted` if an earlier grant covered it. */
+    readonly scope?: "once" | "conversation" | "granted";
+  };
+}

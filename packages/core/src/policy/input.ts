@@ -1,0 +1,79 @@
+type OneOrMany<T> = T | readonly T[];
+
+/** Patterns and budget names, or the long form. */
+export type BudgetInput =
+  | OneOrMany<string>
+  | {
+      readonly allow?: OneOrMany<string>;
+      readonly ask?: OneOrMany<string>;
+      readonly except?: OneOrMany<string>;
+      /** Keep results from the model and give it a handle. */
+      readonly seal?: boolean;
+    };
+
+/** What a tool touches. */
+export interface ManifestInput {
+  readonly reads?: OneOrMany<string>;
+  readonly writes?: OneOrMany<string>;
+  /** A ceiling on where the tool may ever write. */
+  readonly exec?: BudgetInput;
+  /** A ceiling on where its output may go. */
+  readonly pass?: BudgetInput;
+  /** Who can already read each item of the result, for `$readers`. */
+  readonly readers?: OneOrMany<string>;
+  /** Destinations in the result that no outsider can have written, for `$known`. */
+  readonly vouches?: OneOrMany<string>;
+  /** The tool runs a sub-agent on a copy of the budget, and its answer comes back sealed. */
+  readonly isolate?: boolean;
+  /** The tool is trusted to release data of the `from` sources under the budget `to`. */
+  readonly declassifies?: {
+    readonly from: OneOrMany<string>;
+    readonly to: BudgetInput;
+    /** What the result must be, or else it stays sealed. A list names the only values allowed. */
+    readonly output?: "boolean" | "number" | readonly string[];
+  };
+  /** The tool calls the tool named by the argument `tool`, with the argument `args`. */
+  readonly dispatch?: { readonly tool: string; readonly args?: string };
+}
+
+/** How the scopes of a kind compare. */
+export interface KindInput {
+  readonly case?: "exact" | "fold";
+  /** UUIDs compare equal with or without dashes, in either case. */
+  readonly uuid?: boolean;
+  /** Writes leave a label that later reads meet. */
+  readonly storage?: boolean;
+  /** For `file`: the directory against which tools resolve relative paths. */
+  readonly base?: string;
+}
+
+/** An MCP server. Its tools are also found under the prefixes that frameworks make of its name. */
+export interface ServerInput {
+  /** Whatever is sent to it is a write to `server:NAME`. */
+  readonly remote?: boolean;
+  /** Methods beyond the protocol's own that may pass, each as a read and a write of the server. */
+  readonly methods?: OneOrMany<string>;
+}
+
+/** A claim that `chaincaps check` proves or refutes. */
+export interface AssertionInput {
+  readonly source: string;
+  readonly never: OneOrMany<string>;
+}
+
+/** A path, a package's policy, or an object; with `server`, its tools apply to that server alone. */
+export type ExtendsInput =
+  string | PolicyInput | { readonly from: string | PolicyInput; readonly server?: string };
+
+/** A policy as it is written, in YAML, JSON or TypeScript. */
+export interface PolicyInput {
+  readonly version: 1;
+  readonly $schema?: string;
+  readonly extends?: OneOrMany<ExtendsInput>;
+  readonly kinds?: Readonly<Record<string, KindInput>>;
+  readonly servers?: Readonly<Record<string, ServerInput>>;
+  readonly budgets?: Readonly<Record<string, BudgetInput>>;
+  readonly sources?: Readonly<Record<string, BudgetInput>>;
+  readonly tools?: Readonly<Record<string, ManifestInput>>;
+  readonly assert?: readonly AssertionInput[];
+}
