@@ -1,0 +1,46 @@
+import type { Command } from "./command.ts";
+
+export interface Entry {
+  readonly summary: string;
+  /** Commands load on demand, so that the proxy starts without the code of the others. */
+  load(): Promise<{ command: Command }>;
+}
+
+const entry = (summary: string, load: Entry["load"]): Entry => ({ summary, load });
+
+/** Every command, under the heading that it has in the help. */
+// prettier-ignore
+export const commandGroups: Record<string, Record<string, Entry>> = {
+  "Guard MCP servers": {
+    proxy: entry("Run an MCP server behind the guard", () => import("./commands/proxy.ts")),
+    wrap: entry("Put the proxy in front of the servers in a host's config", () => import("./commands/wrap.ts")),
+    unwrap: entry("Take the proxy out of a host's config", () => import("./commands/unwrap.ts")),
+  },
+  "Write and test a policy": {
+    init: entry("Print a draft policy for a catalog of tools", () => import("./commands/init.ts")),
+    check: entry("Find mistakes and open paths in a policy", () => import("./commands/check.ts")),
+    replay: entry("Run recorded or invented calls against a policy", () => import("./commands/replay.ts")),
+    explain: entry("Say why a call is allowed or denied", () => import("./commands/explain.ts")),
+    diff: entry("Show what a change of policy allows and forbids", () => import("./commands/diff.ts")),
+  },
+  "See and clear state": {
+    status: entry("Show what a conversation has read and what it may still do", () => import("./commands/status.ts")),
+    reset: entry("Clear a conversation's budget", () => import("./commands/reset.ts")),
+    labels: entry("List the labels on files and other storage", () => import("./commands/labels.ts")),
+    forget: entry("Clear the label on a resource", () => import("./commands/forget.ts")),
+  },
+  "Answer what is waiting": {
+    approvals: entry("List the calls that wait for a person", () => import("./commands/approvals.ts")),
+    approve: entry("Let a waiting call run", () => import("./commands/approve.ts")),
+    deny: entry("Refuse a waiting call", () => import("./commands/deny.ts")),
+    definitions: entry("List the tools that are held because they changed", () => import("./commands/definitions.ts")),
+    accept: entry("Accept a tool's changed definition", () => import("./commands/accept.ts")),
+  },
+  "Audit": {
+    log: entry("Read, filter, verify and summarise the audit log", () => import("./commands/log.ts")),
+  },
+};
+
+export const commands: ReadonlyMap<string, Entry> = new Map(
+  Object.values(commandGroups).flatMap((group) => Object.entries(group)),
+);

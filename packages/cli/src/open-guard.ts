@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { createGuard, type Guard } from "@chaincaps/core";
+import { UsageError } from "./command.ts";
+import { absolutePath, ensureHome, homePath } from "./home.ts";
+import { openPolicy } from "./open-policy.ts";
+import { openStore } from "./open-store.ts";
+
+type GuardOptions = Parameters<typeof createGuard>[0];
+
+interface StateValues {
+  readonly policy?: string | undefined;
+  readonly store?: string | undefined;
+}
+
+interface AuditValues {
+  readonly audit?: string | undefined;
+  readonly "no-audit"?: boolean;
+}
+
+export function defaultAuditPath(): string {
+  return join(homePath(), "audit.jsonl");
+}
+
+/** Opens the audit log that the options ask for, if any. */
+export async function openAudit(values: AuditValues) {
+  if (values["no-audit"]) {
+    if (values.audit) throw new UsageError("--audit and --no-audit exclude each other.");
+    return undefined;
+  }
+  if (!values.audit) ensureHome();
+  const path = values.audit ? absolutePath(values.audit) : defaultAuditPath();
+  return { path, log: (await import("@chaincaps/audit")).auditLog(path) };
+}
+
+/** A guard for real calls: on the shared store, logged, and with its own files out of reach. */
+export async function openGuard(
+  values: StateValues & AuditValues & { readonly policy: string },
+  options: Omit<GuardOptions, "policy" | "store"> = {},
+): Promise<{ guard: Guard; close: () => Promise<void> }> {
+  const policy = openPolicy(values.policy);
+  const audit = await openAudit(values);
+  const opened = await openStore(values.store);
+  const guard = createGuard({
+    ...options,
+    policy,
+    store: opened.store,
+    onDecision: [audit?.log ?? [], options.onDecision ?? []].flat(),
+    protect: [homePath(), opened.files, audit?.path ?? [], options.protect ?? []].flat(),
+  });
+  const close = async () => {
+    audit?.log.close();
+    await opened.close();
+  };
+  return { guard, close };
+}
+
+/** Runs `work` on the shared state, for commands that judge no real call and need no policy. */
+export async function withState<T>(
+  values: StateValues,
+  work: (guard: Guard) => Promise<T>,
+): Promise<T> {
+  const policy = values.policy ? openPolicy(values.policy) : ({ version: 1 } as const);
+  const opened = await openStore(values.store);
+  try {
+    return await work(createGuard({ policy, store: opened.store }));
+  } finally {
+    await opened.close();
+  }
+}

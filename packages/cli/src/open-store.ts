@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Store } from "@chaincaps/core";
+import { UsageError } from "./command.ts";
+import { absolutePath, ensureHome } from "./home.ts";
+
+export interface OpenStore {
+  readonly store: Store;
+  /** The local files that hold it, which no tool may touch. */
+  readonly files: readonly string[];
+  close(): Promise<void>;
+}
+
+/** Opens the store that `--store` or `CHAINCAPS_STORE` names, or else SQLite in the home. */
+export async function openStore(option: string | undefined): Promise<OpenStore> {
+  const url = option ?? process.env.CHAINCAPS_STORE;
+  if (!url) return openSqlite(join(ensureHome(), "state.db"));
+  // One letter is a Windows drive, not a scheme.
+  const scheme = /^([a-z][a-z\d+.-]+):/i.exec(url)?.[1]?.toLowerCase();
+  switch (scheme) {
+    case undefined:
+      return openSqlite(absolutePath(url));
+    case "sqlite":
+      return openSqlite(absolutePath(url.replace(/^sqlite:(\/\/)?/i, "")));
+    case "file":
+      return openSqlite(fileURLToPath(url));
+    case "redis":
+    case "rediss":
+      return (await import("./connect-redis.ts")).connectRedis(checked(url, scheme));
+    case "postgres":
+    case "postgresql":
+      return (await import("./connect-postgres.ts")).connectPostgres(checked(url, scheme));
+    default:
+      throw new UsageError(
+        `"${scheme}:" is no kind of store. Use sqlite:PATH, redis://, rediss:// or postgres://.`,
+      );
+  }
+}
+
+// The URL may hold a password, so no message repeats it.
+function checked(url: string, scheme: string): string {
+  if (URL.canParse(url) && url.startsWith("//", scheme.length + 1)) return url;
+  throw new UsageError(`the store's URL is not of the form ${scheme}://USER:PASSWORD@HOST:PORT.`);
+}
+
+async function openSqlite(path: string): Promise<OpenStore> {
+  const store = (await import("@chaincaps/store-sqlite")).sqliteStore(path);
+  return {
+    store,
+    files: ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix),
+    close: () => Promise.resolve(store.close()),
+  };
+}
