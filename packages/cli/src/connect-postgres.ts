@@ -1,0 +1,19 @@
+import { postgresStore } from "@chaincaps/store-postgres";
+import pg from "pg";
+import type { OpenStore } from "./open-store.ts";
+
+/** Fails at once if Postgres is unreachable now. The pool reconnects by itself after that. */
+export async function connectPostgres(url: string): Promise<OpenStore> {
+  const pool = new pg.Pool({ connectionString: url, max: 4, connectionTimeoutMillis: 5000 });
+  // A lost connection shows as the denial of the next call.
+  pool.on("error", () => undefined);
+  try {
+    const schema = new URL(url).searchParams.get("schema") ?? undefined;
+    const store = postgresStore(pool, { schema });
+    await store.read("");
+    return { store, files: [], close: () => pool.end() };
+  } catch (error) {
+    await pool.end();
+    throw error;
+  }
+}

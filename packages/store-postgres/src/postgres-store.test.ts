@@ -1,0 +1,116 @@
+import { inspect } from "node:util";
+import { serviceUrl, tcpRelay } from "@chaincaps/testkit/databases";
+import { storeContract } from "@chaincaps/testkit/store-contract";
+import pg from "pg";
+import { describe, expect, onTestFinished, test } from "vitest";
+import * as exported from "./mod.ts";
+
+const { postgresStore } = exported;
+const url = serviceUrl("POSTGRES");
+
+const failure = (code, text = "") =>
+  expect.objectContaining({ code, message: expect.stringContaining(text) });
+
+function pool(settings = {}) {
+  const made = new pg.Pool({ connectionString: url, max: 4, ...settings });
+  onTestFinished(() => made.end());
+  return made.on("error", () => undefined);
+}
+
+function ownSchema() {
+  const schema = `test_${crypto.randomUUID().slice(0, 8)}`;
+  const admin = pool();
+  onTestFinished(() => admin.query(`DROP SCHEMA IF EXISTS ${schema} CASCADE`));
+  return { schema, admin, open: (settings?) => postgresStore(pool(settings), { schema }) };
+}
+
+test("the package exports only the store", () => {
+  expect(Object.keys(exported)).toEqual(["postgresStore"]);
+});
+
+test("what is no pool, or no plain schema name, is refused at once", () => {
+  expect(() => postgresStore("postgres://127.0.0.1")).toThrow("needs a Pool");
+  expect(() => postgresStore(new pg.Pool(), { schema: 'a"b' })).toThrow("letters, digits");
+});
+
+describe.skipIf(!url)("on a real server", () => {
+  for (const isolation of ["read committed", "serializable"]) {
+    const options = `-c default_transaction_isolation=${isolation.replace(" ", "\\ ")}`;
+    storeContract(`Postgres, ${isolation}`, () => {
+      const { open } = ownSchema();
+      return [open({ options }), open({ options })];
+    });
+
+    test(`many processes may be first at once, ${isolation}`, async () => {
+      const { open } = ownSchema();
+      const facts = [..."abcdef"];
+      await Promise.all(facts.map((fact) => open({ options }).add("c", [fact])));
+      expect((await open().read("c")).facts.toSorted()).toEqual(facts);
+    });
+  }
+
+  test("a read and an add are one round trip each", async () => {
+    const relay = await tcpRelay(url);
+    onTestFinished(relay.close);
+    const store = ownSchema().open({ connectionString: relay.url });
+    await store.read("warm-up");
+    expect(await relay.countRoundTrips(() => store.add("c", ["a", "b", "c"]))).toBe(1);
+    expect(await relay.countRoundTrips(() => store.read("c"))).toBe(1);
+  });
+
+  test("a server that is down at first use is an error, until it is back", async () => {
+    const relay = await tcpRelay(url);
+    onTestFinished(relay.close);
+    const store = ownSchema().open({ connectionString: relay.url });
+    relay.set("down");
+    await expect(store.read("c")).rejects.toEqual(failure("store-unavailable"));
+    relay.set("up");
+    expect((await store.read("c")).facts).toEqual([]);
+  });
+
+  test("a newer format is refused by name", async () => {
+    const { schema, admin, open } = ownSchema();
+    await open().add("c", ["a"]);
+    await admin.query(`UPDATE ${schema}.format SET version = 2`);
+    await expect(open().read("c")).rejects.toEqual(failure("store-version", "format 2"));
+  });
+
+  test("rows or tables that are lost never look like a clean conversation", async () => {
+    const { schema, admin, open } = ownSchema();
+    const store = open();
+    await store.add("c", ["a", "b"]);
+    await admin.query(`DELETE FROM ${schema}.facts WHERE fact = 'a'`);
+    await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
+    await admin.query(`DROP SCHEMA ${schema} CASCADE`);
+    await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
+    await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
+  });
+
+  test("an error quotes no value, though the server's does", async () => {
+    const { schema, admin, open } = ownSchema();
+    const store = open();
+    await store.read("c");
+    await admin.query(`ALTER TABLE ${schema}.records ADD CHECK (value = '')`);
+    const error = await store.swap("s", "k", { to: "CANARY" }).catch((error) => error);
+    expect(error).toEqual(failure("store-unavailable", "23514"));
+    expect(inspect(error, { depth: 9 })).not.toContain("CANARY");
+  });
+
+  test("writes commit synchronously on a connection that has that turned off", async () => {
+    const { schema, admin, open } = ownSchema();
+    const store = open({ options: "-c synchronous_commit=off" });
+    await store.read("c");
+    for (const table of ["facts", "labels", "records"]) {
+      await admin.query(
+        `ALTER TABLE ${schema}.${table} ADD mode text DEFAULT current_setting('synchronous_commit')`,
+      );
+    }
+    await store.add("c", ["a"]);
+    await store.addLabels(["k"], ["l"]);
+    await store.swap("s", "k", { to: "v" });
+    for (const table of ["facts", "labels", "records"]) {
+      const { rows } = await admin.query(`SELECT mode FROM ${schema}.${table}`);
+      expect(rows).toEqual([{ mode: "on" }]);
+    }
+  });
+});

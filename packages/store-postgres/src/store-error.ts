@@ -1,0 +1,27 @@
+import { isChainCapsError, StoreError, type StoreErrorCode } from "@chaincaps/core";
+
+// SQLSTATE codes: https://www.postgresql.org/docs/current/errcodes-appendix.html
+const failures: [RegExp, StoreErrorCode, string][] = [
+  [/^(53100|53200|53400|54000)$/, "store-full", "Postgres is out of space or memory"],
+  [/^(57014|55P03|40001|40P01)$/, "store-timeout", "Postgres gave up waiting"],
+  [/^(XX00[12]|42P01|42703|42883|3F000)$/, "store-corrupt", "Our tables in Postgres are damaged"],
+  [/^42501$/, "store-unavailable", "This Postgres role may not make or use our tables"],
+  [/^28/, "store-unavailable", "Postgres refused the user or the password"],
+  [/^3D000$/, "store-unavailable", "The Postgres database does not exist"],
+];
+
+const codeOf = (error: unknown) => (error as { code?: string }).code ?? "no connection";
+
+/** True if the statement lost to another transaction and changed nothing. */
+export function isConflict(error: unknown): boolean {
+  return ["40001", "40P01"].includes(codeOf(error));
+}
+
+/** Keeps nothing of the server's error but its code: its text and details may quote our values. */
+export function toStoreError(error: unknown): Error {
+  if (isChainCapsError(error)) return error;
+  const code = codeOf(error);
+  const [, kind = "store-unavailable", text = "Postgres cannot be used"] =
+    failures.find(([pattern]) => pattern.test(code)) ?? [];
+  return new StoreError(kind, `${text} (${code}).`);
+}
