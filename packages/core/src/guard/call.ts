@@ -33,8 +33,12 @@ export interface AdmitOptions {
 /** What a tool produced. `partial` marks a chunk or progress: more will follow. */
 export type Outcome = ({ readonly result: unknown } | { readonly error: unknown }) & {
   readonly partial?: boolean | undefined;
-  /** A further ceiling that came with the result, such as a server's own label. It only tightens. */
-  readonly ceiling?: { readonly origin: string; readonly budget: readonly string[] } | undefined;
+  /**
+   * Further origins that came with the result, such as a server's own labels. They only tighten.
+   * One that no source names gets `budget`.
+   */
+  readonly ceiling?:
+    { readonly origins: readonly string[]; readonly budget: readonly string[] } | undefined;
 };
 
 /** Text that the model gets in place of a tool's own output. */

@@ -1,0 +1,134 @@
+import { DISPLAY, EVERYTHING, Region, type RegionJson } from "../scope/region.ts";
+import type { Target } from "../scope/target.ts";
+import type { Bound } from "../template/parse.ts";
+import { shortDigest } from "../text/digest.ts";
+
+/** Part of a budget: a region less its exceptions, perhaps only for destinations bound later. */
+export interface Grant {
+  readonly region: Region;
+  readonly except: readonly Region[];
+  /** `frozen` is one destination that was `$named` or `$known` when a label was stored. */
+  readonly bound?: Bound | "frozen" | undefined;
+}
+
+export interface GrantJson {
+  readonly to: RegionJson;
+  readonly except?: readonly RegionJson[] | undefined;
+  readonly bound?: Grant["bound"];
+}
+
+export interface BudgetJson {
+  readonly allow: readonly GrantJson[];
+  readonly ask?: readonly GrantJson[] | undefined;
+  readonly seal?: true | undefined;
+}
+
+/** Says whether a destination is, say, `$named`. */
+export type BoundTest = (bound: Bound, destination: Target) => boolean;
+
+const neverBound: BoundTest = () => false;
+
+function grantJson({ region, except, bound }: Grant): GrantJson {
+  const taken = except.length > 0 ? except.map((one) => one.toJson()) : undefined;
+  return { to: region.toJson({ query: bound === "frozen" }), except: taken, bound };
+}
+
+/** In one order and without repeats, so that equal budgets have equal ids. */
+function grantsJson(grants: readonly Grant[]): GrantJson[] {
+  const texts = new Set(grants.map((grant) => JSON.stringify(grantJson(grant))));
+  return [...texts].sort().map((text) => JSON.parse(text) as GrantJson);
+}
+
+function grantFromJson({ to, except = [], bound }: GrantJson): Grant {
+  return { region: Region.fromJson(to), except: except.map((one) => Region.fromJson(one)), bound };
+}
+
+function anyGrants(grants: readonly Grant[], destination: Target, isBound: BoundTest): boolean {
+  for (const { region, except, bound } of grants) {
+    if (!region.contains(destination.region)) continue;
+    if (bound === "frozen" && !region.containsWithQuery(destination.region)) continue;
+    if (bound !== undefined && bound !== "frozen" && !isBound(bound, destination)) continue;
+    const excepted = except.some(
+      (taken) =>
+        taken.touches(destination.region) || destination.aliases.some((a) => taken.touches(a)),
+    );
+    if (!excepted) return true;
+  }
+  return false;
+}
+
+/** The places that a value may reach, with every variable filled in. */
+export class Budget {
+  readonly allow: readonly Grant[];
+  readonly ask: readonly Grant[];
+  readonly seal: boolean;
+  /** Whether the model may see the value. */
+  readonly displayable: boolean;
+  readonly unrestricted: boolean;
+  readonly #bounds: readonly Grant["bound"][];
+  #stored: { id: string; fact: string } | undefined;
+
+  constructor(allow: readonly Grant[], ask: readonly Grant[] = [], seal = false) {
+    this.allow = allow;
+    this.ask = ask;
+    this.seal = seal;
+    this.displayable = this.allows({ region: DISPLAY, aliases: [] });
+    this.unrestricted = this.allows({ region: EVERYTHING, aliases: [] });
+    this.#bounds = [...new Set([...allow, ...ask].flatMap((grant) => grant.bound ?? []))];
+  }
+
+  static fromJson({ allow, ask = [], seal }: BudgetJson): Budget {
+    return new Budget(allow.map(grantFromJson), ask.map(grantFromJson), seal);
+  }
+
+  get id(): string {
+    return (this.#stored ??= this.#store()).id;
+  }
+
+  /** Its stored form. Restrictions refer to it by id, so equal budgets are stored once. */
+  get fact(): string {
+    return (this.#stored ??= this.#store()).fact;
+  }
+
+  #store(): { id: string; fact: string } {
+    const ask = this.ask.length > 0 ? grantsJson(this.ask) : undefined;
+    const json: BudgetJson = { allow: grantsJson(this.allow), ask, seal: this.seal || undefined };
+    const id = shortDigest(JSON.stringify(json));
+    return { id, fact: JSON.stringify({ v: 1, is: "budget", id, ...json }) };
+  }
+
+  uses(bound: Bound): boolean {
+    return this.#bounds.includes(bound);
+  }
+
+  allows(destination: Target, isBound = neverBound): boolean {
+    return anyGrants(this.allow, destination, isBound);
+  }
+
+  asks(destination: Target, isBound = neverBound): boolean {
+    return anyGrants(this.ask, destination, isBound);
+  }
+
+  /** With `$named` and `$known` replaced by the destinations that they stand for now. */
+  frozen(destinations: (bound: "named" | "known", kind: string) => Iterable<Region>): Budget {
+    if (!this.uses("named") && !this.uses("known")) return this;
+    const freeze = (grant: Grant): Grant[] =>
+      grant.bound === "named" || grant.bound === "known"
+        ? [...destinations(grant.bound, grant.region.kind)].map((region) => ({
+            region,
+            except: grant.except,
+            bound: "frozen",
+          }))
+        : [grant];
+    return new Budget(this.allow.flatMap(freeze), this.ask.flatMap(freeze), this.seal);
+  }
+}
+
+export const DISPLAY_ONLY = new Budget([{ region: DISPLAY, except: [] }]);
+export const UNRESTRICTED = new Budget([{ region: EVERYTHING, except: [] }]);
+
+/** A grant as a policy would spell it. */
+export function grantText({ region, bound }: Grant): string {
+  if (bound === undefined || bound === "frozen") return region.text;
+  return region.kind === "*" ? `$${bound}` : `${region.kind}:$${bound}`;
+}

@@ -1,0 +1,113 @@
+import type { RuleLocation, Source } from "../guard/decision.ts";
+import type { Region, RegionJson } from "../scope/region.ts";
+import { shortDigest } from "../text/digest.ts";
+import type { Budget } from "./budget.ts";
+
+/** Notes on how a restriction came about. They are stored with it. */
+export interface Marks {
+  /** The model was never told this origin's name. */
+  readonly unseen?: true | undefined;
+  /** The origin is another spelling of what was read, to which the default does not apply. */
+  readonly alias?: true | undefined;
+  /** It came from a label on storage, so `$named` and `$known` no longer grow. */
+  readonly frozen?: true | undefined;
+  /** Shadow mode let it in; an enforcing guard would not have. */
+  readonly shadow?: true | undefined;
+  /** For a region: the keys of rules that touch it, but nothing that was read from it. */
+  readonly missed?: readonly string[] | undefined;
+  /**
+   * Set where the region stands for many origins: how many approvals had been asked for by then,
+   * so that a read after an approval still counts as new.
+   */
+  readonly merged?: number | undefined;
+}
+
+export interface RestrictionFields {
+  readonly type: Source["type"];
+  readonly origin: Region;
+  readonly rule: RuleLocation;
+  readonly budget: Budget;
+  readonly readers?: readonly Region[] | undefined;
+  readonly marks?: Marks | undefined;
+}
+
+export interface RestrictionJson extends Marks {
+  readonly is: Source["type"];
+  readonly origin: RegionJson;
+  readonly rule: string;
+  readonly budget: string;
+  readonly readers?: readonly RegionJson[] | undefined;
+}
+
+const NOBODY: readonly Region[] = [];
+const NO_MARKS: Marks = {};
+
+/** An origin, and the budget that it had when it was read. */
+export class Restriction {
+  readonly type: Source["type"];
+  readonly origin: Region;
+  readonly rule: RuleLocation;
+  readonly budget: Budget;
+  readonly readers: readonly Region[];
+  readonly marks: Marks;
+  #fact: string | undefined;
+  #id: string | undefined;
+  #source: Source | undefined;
+
+  constructor({ type, origin, rule, budget, readers, marks }: RestrictionFields) {
+    this.type = type;
+    this.origin = origin;
+    this.rule = rule;
+    this.budget = budget;
+    this.readers = readers && budget.uses("readers") ? readers : NOBODY;
+    this.marks = marks ?? NO_MARKS;
+  }
+
+  with(changes: Partial<RestrictionFields>): Restriction {
+    const { type, origin, rule, budget, readers } = this;
+    const marks = { ...this.marks, ...changes.marks };
+    return new Restriction({ type, origin, rule, budget, readers, ...changes, marks });
+  }
+
+  /** Its stored form, which is also its identity. */
+  get fact(): string {
+    if (this.#fact !== undefined) return this.#fact;
+    const { unseen, alias, frozen, shadow, missed, merged } = this.marks;
+    const readers = this.readers.map((reader) => reader.toJson({ query: true }));
+    const json: RestrictionJson & { v: 1 } = {
+      v: 1,
+      is: this.type,
+      origin: this.origin.toJson({ query: this.budget.uses("origin") }),
+      rule: this.rule.key,
+      budget: this.budget.id,
+      readers: readers.length > 0 ? readers : undefined,
+      unseen,
+      alias,
+      frozen,
+      shadow,
+      missed: missed?.length ? missed : undefined,
+      merged,
+    };
+    return (this.#fact = JSON.stringify(json));
+  }
+
+  get id(): string {
+    return (this.#id ??= shortDigest(this.fact));
+  }
+
+  get source(): Source {
+    return (this.#source ??= { origin: this.origin.text, rule: this.rule, type: this.type });
+  }
+}
+
+/** The facts that store these restrictions, each budget before its first use. */
+export function factsOf(restrictions: Iterable<Restriction>): string[] {
+  const facts = new Set<string>();
+  for (const { budget, fact } of restrictions) facts.add(budget.fact).add(fact);
+  return [...facts];
+}
+
+export function distinct(restrictions: readonly Restriction[]): readonly Restriction[] {
+  if (restrictions.length < 2) return restrictions;
+  return [...new Map(restrictions.map((one) => [one.fact, one])).values()];
+}

@@ -1,0 +1,25 @@
+// The compiled policy and its algebra, for ChainCaps' own packages. It is no public interface, and
+// changes with them in any release.
+export { Budget, type Grant, grantText } from "./budget/budget.ts";
+export { Restriction } from "./budget/restriction.ts";
+export { DEFAULT_RULE, Rulebook } from "./budget/rulebook.ts";
+export { localFiles } from "./files.ts";
+export { rejudge, type Rejudged } from "./guard/rejudge.ts";
+export { lexicalContext } from "./policy/compile.ts";
+export type {
+  BudgetSpec,
+  CompiledPolicy,
+  GrantSpec,
+  Manifest,
+  SourceSpec,
+} from "./policy/compiled.ts";
+export { compiledOf } from "./policy/policy.ts";
+export { policySchema } from "./policy/schema.ts";
+export { type Segment, STAR } from "./scope/glob.ts";
+export { EVERYTHING, Region, URL_HEAD } from "./scope/region.ts";
+export { RegionIndex } from "./scope/region-index.ts";
+export { expand } from "./template/expand.ts";
+export { NO_RESULT } from "./template/hole.ts";
+export { type Field, type Hole, parseTemplate, type Template } from "./template/parse.ts";
+export { closest } from "./text/suggest.ts";
+export { isRecord, listOf } from "./text/values.ts";

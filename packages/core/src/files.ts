@@ -1,0 +1,60 @@
+/** What is at a path, without following a link in its last component. */
+export type FileEntry =
+  { readonly type: "file" | "directory" } | { readonly type: "link"; readonly target: string };
+
+/** The guard's view of the file system on which the tools work. Paths are absolute. */
+export interface FileAccess {
+  readonly windows: boolean;
+  /** What `~` stands for. */
+  readonly home: string;
+  /** Against this, a relative path to a policy file is resolved. */
+  cwd(): string;
+  /** Undefined if nothing is there. Throws if that cannot be known. */
+  inspect(path: string): FileEntry | undefined;
+  list(directory: string): { readonly name: string; readonly type: FileEntry["type"] }[];
+  read(path: string): Uint8Array;
+}
+
+/** Looks a built-in module up without importing it, so that the core bundles for edge runtimes. */
+export const builtin = (globalThis as { process?: Partial<NodeJS.Process> }).process
+  ?.getBuiltinModule;
+
+interface TypedEntry {
+  isSymbolicLink(): boolean;
+  isDirectory(): boolean;
+}
+
+function typeOf(entry: TypedEntry): FileEntry["type"] {
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isDirectory() ? "directory" : "file";
+}
+
+/** The runtime's own files, where it has any. */
+export function localFiles(): FileAccess | undefined {
+  const fs = builtin?.("node:fs");
+  const os = builtin?.("node:os");
+  if (fs?.lstatSync === undefined || os === undefined) return undefined;
+  return {
+    windows: process.platform === "win32",
+    get home() {
+      return os.homedir();
+    },
+    cwd: () => process.cwd(),
+    inspect(path) {
+      try {
+        const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+        const type = stats && typeOf(stats);
+        if (type === "link") return { type, target: fs.readlinkSync(path) };
+        return type && { type };
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+        throw error;
+      }
+    },
+    list: (directory) =>
+      fs
+        .readdirSync(directory, { withFileTypes: true })
+        .map((entry) => ({ name: entry.name, type: typeOf(entry) })),
+    read: (path) => fs.readFileSync(path),
+  };
+}

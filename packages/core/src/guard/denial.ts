@@ -1,0 +1,155 @@
+import type { Context } from "../budget/context.ts";
+import type { Rulebook } from "../budget/rulebook.ts";
+import type { DenialCode } from "../errors.ts";
+import type { Ledger } from "../state/ledger.ts";
+import { visible } from "../text/visible.ts";
+import type { Assessment } from "./assess.ts";
+import type { Reason, Route } from "./decision.ts";
+import type { Finding } from "./judge.ts";
+import { alternatives } from "./reach.ts";
+
+const MOST_REASONS = 16;
+const MOST_SENTENCES = 3;
+
+/** The findings that decide a verdict: those that no approval lifts, if there are any. */
+export function deciding(findings: readonly Finding[]): readonly Finding[] {
+  const firm = findings.filter((finding) => !finding.askable);
+  return firm.length > 0 ? firm : findings.filter((finding) => finding.grantedBy === undefined);
+}
+
+export function codeOf(findings: readonly Finding[]): DenialCode | undefined {
+  const [first] = deciding(findings);
+  return first?.askable ? "approval-required" : first?.code;
+}
+
+function sentence(finding: Finding, source: string, destination: string): string {
+  const { code, askable, message } = finding;
+  if (message !== undefined) return message;
+  if (code === "exec-exceeded") {
+    return `This tool ${askable ? "needs approval to" : "may never"} write to ${destination}.`;
+  }
+  if (code !== "budget-exceeded") return `Data from ${source} may not be shown to the model.`;
+  return `Data from ${source} ${askable ? "needs approval to" : "may not"} reach ${destination}.`;
+}
+
+/** For the person: canonical names, and nothing hidden. */
+export function reasonsOf(findings: readonly Finding[]): Reason[] {
+  return deciding(findings)
+    .slice(0, MOST_REASONS)
+    .map((finding) => {
+      const { code, askable, write, restriction, through } = finding;
+      const message = sentence(finding, restriction?.origin.text ?? "", write?.region.text ?? "");
+      return {
+        code,
+        message,
+        askable,
+        destination: write?.region.text,
+        source: restriction?.source,
+        through,
+      };
+    });
+}
+
+function clip(text: string): string {
+  return visible(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+}
+
+/** A source as the model may hear of it. */
+function seenSource({ restriction, read, through }: Finding): string {
+  if (restriction === undefined) return "";
+  const { origin, rule, marks } = restriction;
+  if (!marks.unseen)
+    return clip(origin.text) + (rule.key === origin.text ? "" : ` (rule ${rule.key})`);
+  if (read) return clip(`${read.region.kind}:${read.written}`);
+  return through === "sealed" ? "a sealed value" : "a restricted source behind an earlier result";
+}
+
+export function routesOf(
+  findings: readonly Finding[],
+  { plan, inflows }: Pick<Assessment, "plan" | "inflows">,
+  standing: { context: Context; ledger: Ledger; rules: Rulebook } | undefined,
+): Route[] {
+  const firm = deciding(findings);
+  const [first] = firm;
+  if (first === undefined) return [];
+  const passing = ["store-unavailable", "store-timeout", "resource-busy"].includes(first.code);
+  if (passing) return [{ type: "retry" }];
+  const routes: Route[] = [];
+  if (standing && firm.every((finding) => finding.write)) {
+    const { context, ledger, rules } = standing;
+    // The read of the refused destination itself would go with it.
+    const staying = inflows.filter(
+      ({ read }) => !firm.some(({ write }) => read?.region.text === write?.region.text),
+    );
+    const restrictions = [...context.restrictions, ...staying.map((inflow) => inflow.restriction)];
+    const exec = plan?.manifest.exec && rules.budget(plan.manifest.exec);
+    const kinds = [...new Set(firm.map(({ write }) => write?.region.kind ?? ""))].filter(
+      (kind) => kind !== "server",
+    );
+    const allowed = kinds.flatMap((kind) =>
+      alternatives(kind, { restrictions, exec, ledger, rules }),
+    );
+    if (allowed.length > 0) routes.push({ type: "destinations", allowed });
+  }
+  if (first.askable) routes.push({ type: "approval" });
+  const earlier = (finding: Finding) =>
+    finding.through === "conversation" && finding.restriction?.origin.kind !== "prompt";
+  if (firm.every(earlier)) {
+    if (firm.every((finding) => finding.restriction?.budget.seal))
+      routes.push({ type: "sealed-read" });
+    routes.push({ type: "new-conversation" });
+  }
+  return routes;
+}
+
+function routeText(route: Route, hint: string | undefined): string {
+  switch (route.type) {
+    case "destinations":
+      return `Use a destination within ${route.allowed.map(clip).join(", ")}.`;
+    case "approval":
+      return "Have a person approve this call.";
+    case "sealed-read":
+      return "In a new conversation, pass that data on by its sealed handle without revealing it.";
+    case "new-conversation":
+      return `If this call does not need that data, the user can start a new conversation.${hint ? ` ${hint}` : ""}`;
+    case "retry":
+      return "Try again in a moment.";
+  }
+}
+
+/** For the model: the destination as it wrote it, and only the sources that it has seen named. */
+export function denialMessage(
+  {
+    code,
+    findings,
+    routes,
+  }: { code: DenialCode; findings: readonly Finding[]; routes: readonly Route[] },
+  hint: string | undefined,
+  lead = "ChainCaps denied this call",
+): string {
+  const sentences = new Set<string>();
+  for (const finding of deciding(findings)) {
+    const { write } = finding;
+    const written = write?.written
+      ? `${write.region.kind}:${write.written}`
+      : (write?.region.text ?? "");
+    sentences.add(sentence(finding, seenSource(finding), clip(written)));
+    if (sentences.size === MOST_SENTENCES) break;
+  }
+  const lines = [`${lead} [${code}].`, ...sentences];
+  if (code === "budget-exceeded")
+    lines.push("Rewording or encoding the data will not change this.");
+  if (routes.length > 0)
+    lines.push("What would work:", ...routes.map((route) => `- ${routeText(route, hint)}`));
+  return lines.join("\n");
+}
+
+/** The same words for every sealed outcome, so that they tell nothing about it. */
+export function sealedMessage(handle: string): string {
+  return (
+    `The outcome is sealed: ${handle}\n` +
+    "You cannot see it, or whether the call succeeded. Put the handle in a tool's argument to pass " +
+    "the value on, or in your reply to show it to the user. For one field, add its path before the " +
+    "closing brackets, as in .name or .rows.0.total."
+  );
+}

@@ -1,0 +1,102 @@
+import type { Rulebook } from "../budget/rulebook.ts";
+import { canonicalise } from "../scope/canonical.ts";
+import { andBeneath } from "../scope/directory.ts";
+import type { Region } from "../scope/region.ts";
+import { expand, type Named } from "../template/expand.ts";
+import { type Inputs, NO_RESULT } from "../template/hole.ts";
+import type { Choice } from "../template/lookup.ts";
+import type { Template } from "../template/parse.ts";
+import type { Resolved } from "./manifest.ts";
+
+/** One origin that a call reads. */
+export interface Read {
+  readonly target: Named;
+  readonly readers: readonly Region[];
+  /** Its template uses the result. Before there is one, it is a guess at the whole region. */
+  readonly fromResult: boolean;
+}
+
+/** What a call reads and writes. */
+export interface Plan extends Resolved {
+  readonly reads: readonly Read[];
+  readonly writes: readonly Named[];
+}
+
+const NOBODY: readonly Region[] = [];
+
+/** The destinations that `readers` or `vouches` templates name for certain. */
+export function certainRegions(
+  templates: readonly Template[],
+  inputs: Inputs,
+  rules: Rulebook,
+  { choice, lists = Infinity }: { choice?: Choice | undefined; lists?: number } = {},
+): Region[] {
+  return templates.flatMap((template) => {
+    try {
+      const named = expand(template, inputs, rules, choice);
+      return named.filter((one) => !one.guessed && one.lists <= lists).map((one) => one.region);
+    } catch {
+      return [];
+    }
+  });
+}
+
+function isFolder({ region, found }: Named, rules: Rulebook): boolean {
+  if (region.kind !== "file" || !region.isSingle) return false;
+  return found === undefined ? rules.hasRuleBeneath(region) : found === "directory";
+}
+
+/** What a call reads, given one item of its result or none yet. */
+export function readsOf(
+  { manifest, args }: Resolved,
+  rules: Rulebook,
+  result: unknown = NO_RESULT,
+): Read[] {
+  const inputs = { args, vars: rules.vars, result };
+  const reads: Read[] = [];
+  for (const template of manifest.reads) {
+    for (const named of expand(template, inputs, rules)) {
+      // A folder that is moved, copied or attached goes with all that is in it.
+      const target =
+        manifest.writes.length > 0 && isFolder(named, rules) ? andBeneath(named) : named;
+      // Readers found through two lists belong to several items, and one's are not another's.
+      const readers =
+        manifest.readers.length === 0
+          ? NOBODY
+          : certainRegions(manifest.readers, inputs, rules, { choice: named.choice, lists: 1 });
+      reads.push({ target, readers, fromResult: template.usesResult });
+    }
+  }
+  return reads;
+}
+
+function serverWrite(server: string | undefined, rules: Rulebook): Named[] {
+  if (server === undefined || rules.policy.servers.get(server)?.remote !== true) return [];
+  const rest = { written: server, choice: undefined, lists: 0, guessed: false };
+  return canonicalise("server", server, rules).map((target) => ({ ...target, ...rest }));
+}
+
+/** Expands a manifest. Throws a denial if the arguments do not fit it. */
+export function planOf(resolved: Resolved, rules: Rulebook): Plan {
+  const { manifest, args, server } = resolved;
+  const reads = readsOf(resolved, rules);
+  const inputs = { args, vars: rules.vars };
+  const writes = serverWrite(server, rules);
+  const movesFolder = reads.some(
+    ({ target }) =>
+      target.region.kind === "file" &&
+      target.found !== "file" &&
+      target.region.path.at(-1) === null,
+  );
+  for (const template of manifest.writes) {
+    for (const named of expand(template, inputs, rules)) {
+      const isTree =
+        movesFolder &&
+        named.region.kind === "file" &&
+        named.region.isSingle &&
+        named.found !== "file";
+      writes.push(isTree ? andBeneath(named) : named);
+    }
+  }
+  return { manifest, args, server, reads, writes };
+}

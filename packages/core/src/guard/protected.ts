@@ -1,0 +1,71 @@
+import type { Rulebook } from "../budget/rulebook.ts";
+import { ChainCapsError } from "../errors.ts";
+import { canonicalise } from "../scope/canonical.ts";
+import { isAbsolutePath } from "../scope/file-path.ts";
+import type { Region } from "../scope/region.ts";
+import type { Target } from "../scope/target.ts";
+import { namesOf } from "../state/labels.ts";
+import type { Finding } from "./judge.ts";
+
+function regionsOf(paths: readonly string[], rules: Rulebook): Region[] {
+  const { files } = rules;
+  return paths.flatMap((path) => {
+    const whole =
+      isAbsolutePath(path) || path.startsWith("~") ? path : `${files?.cwd() ?? ""}/${path}`;
+    try {
+      return canonicalise("file", whole, { kinds: new Map(), files }, true).flatMap(namesOf);
+    } catch (cause) {
+      throw new ChainCapsError(
+        "invalid-input",
+        `Cannot protect ${path}: give it as a plain absolute path.`,
+        { cause },
+      );
+    }
+  });
+}
+
+/** The guard's own files: its policy, and the directories that hold its state. */
+export class ProtectedPaths {
+  readonly #policies: readonly Region[];
+  readonly #directories: readonly Region[];
+  readonly #all: readonly Region[];
+
+  constructor(rules: Rulebook, directories: readonly string[]) {
+    const roots = regionsOf(directories, rules);
+    this.#policies = regionsOf(rules.policy.files, rules);
+    this.#directories = roots.map((root) => root.andBeneath());
+    this.#all = [...this.#policies, ...roots];
+  }
+
+  #inState(target: Target): boolean {
+    return namesOf(target).some((name) => this.#directories.some((state) => state.touches(name)));
+  }
+
+  /** Whether it is, or is a folder that holds, one of ours. */
+  #holds(target: Target): boolean {
+    return namesOf(target).some((name) =>
+      this.#all.some((ours) => name.andBeneath().touches(ours)),
+    );
+  }
+
+  check(reads: readonly Target[], writes: readonly Target[]): Finding[] {
+    if (this.#all.length === 0) return [];
+    const onDisk = ({ region }: Target) => region.kind === "file" || region.kind === "*";
+    const written = writes.filter(onDisk);
+    const findings: Finding[] = [];
+    for (const target of [...reads.filter(onDisk), ...written]) {
+      if (target.region.isWhole) {
+        // Nothing says which files such a tool touches, so a person has to look at the call.
+        if (this.#directories.length === 0) continue;
+        const message = "The tool may touch any file, the guard's own state included.";
+        findings.push({ code: "protected-path", askable: true, message });
+      } else if (this.#inState(target) || (written.length > 0 && this.#holds(target))) {
+        // A call that reads one path and writes another may be a move.
+        const message =
+          "No tool may change the policy, touch the guard's state, or move a folder that holds them.";
+        return [{ code: "protected-path", askable: false, message }];
+      }
+    }
+    return findings.slice(0, 1);
+  }
+}

@@ -1,0 +1,78 @@
+import { ChainCapsError } from "../errors.ts";
+import { randomHex } from "../text/digest.ts";
+import type { Call } from "./call.ts";
+import type { Decision } from "./decision.ts";
+import type { Runtime, Scene } from "./runtime.ts";
+
+let processId: string | undefined;
+let count = 0;
+let clock = { ms: 0, text: "" };
+
+function now(): string {
+  const ms = Date.now();
+  if (ms !== clock.ms) clock = { ms, text: new Date(ms).toISOString() };
+  return clock.text;
+}
+
+type Common =
+  "version" | "id" | "time" | "conversation" | "server" | "tool" | "callId" | "policy" | "enforced";
+type Lists = "destinations" | "origins" | "lineage" | "reasons" | "routes";
+export type DecisionFields = Omit<Decision, Common | Lists> & Partial<Pick<Decision, Lists>>;
+
+const NONE: readonly never[] = [];
+
+export function decisionOf(
+  { runtime, session }: Scene,
+  call: Omit<Call, "args">,
+  fields: DecisionFields,
+): Decision {
+  const tool: unknown = call.tool;
+  return {
+    version: 1,
+    id: `${(processId ??= randomHex(8))}-${(++count).toString(36)}`,
+    time: now(),
+    phase: fields.phase,
+    follows: fields.follows,
+    conversation: session.id,
+    child: fields.child,
+    server: call.server,
+    tool: typeof tool === "string" ? tool.slice(0, 256) : "",
+    callId: call.id,
+    policy: runtime.rules.policy.hash,
+    verdict: fields.verdict,
+    code: fields.code,
+    enforced: !runtime.shadow,
+    executed: fields.executed,
+    outcome: fields.outcome,
+    manifest: fields.manifest,
+    destinations: fields.destinations ?? NONE,
+    origins: fields.origins ?? NONE,
+    lineage: fields.lineage ?? NONE,
+    reasons: fields.reasons ?? NONE,
+    routes: fields.routes ?? NONE,
+    approval: fields.approval,
+  };
+}
+
+/** Tells every listener, and throws if one of them failed. */
+export async function announce({ listeners }: Runtime, decision: Decision): Promise<void> {
+  const failures: unknown[] = [];
+  for (const listener of listeners) {
+    try {
+      const heard = listener(decision);
+      if (heard !== undefined) await (heard as Promise<unknown>);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) {
+    throw new ChainCapsError("guard-error", "The decision could not be recorded.", {
+      cause: failures[0],
+    });
+  }
+}
+
+/** For a decision that already keeps everything out, so that a failed listener changes nothing. */
+export async function announceRefusal(runtime: Runtime, decision: Decision): Promise<void> {
+  if (runtime.listeners.length > 0) await announce(runtime, decision).catch(() => undefined);
+}

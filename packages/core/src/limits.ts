@@ -1,0 +1,29 @@
+/** Past any of these, the guard refuses with the code `limit-exceeded` and changes nothing. */
+export const limits = Object.freeze({
+  /** Bytes in one policy file. */
+  policyBytes: 8 * 1024 * 1024,
+  /** Files that one policy is made of. */
+  policyFiles: 256,
+  /** Characters in a pattern or template. */
+  patternLength: 1024,
+  /** Patterns in one budget, once names are expanded. */
+  budgetPatterns: 20_000,
+  /** Nesting of a call's arguments. */
+  argumentDepth: 128,
+  /** Characters in one value that names a resource. */
+  scopeLength: 65_536,
+  /** Segments in one resource. */
+  scopeSegments: 256,
+  /** Resources that one template may name from the arguments. */
+  fanOut: 2000,
+  /** Resources that one template may name from a result. */
+  resultFanOut: 100_000,
+  /** Entries beneath a local directory that one call may read. */
+  directoryEntries: 1_000_000,
+  /** Characters in one sealed value, and in all that one call or reply fills in. */
+  sealedBytes: 16 * 1024 * 1024,
+  /** Origins of one rule that a conversation keeps apart; later ones merge into its region. */
+  originsPerRule: 64,
+  /** Distinct restrictions in one conversation, after merging. */
+  restrictions: 50_000,
+});

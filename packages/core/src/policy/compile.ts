@@ -1,0 +1,152 @@
+import type { FileAccess } from "../files.ts";
+import { isScopeless } from "../scope/canonical.ts";
+import { isAbsolutePath } from "../scope/file-path.ts";
+import type { ScopeContext } from "../scope/target.ts";
+import { expand } from "../template/expand.ts";
+import { parseTemplate } from "../template/parse.ts";
+import { digest } from "../text/digest.ts";
+import { BudgetCompiler, isBudgetName } from "./compile-budget.ts";
+import { compileManifest } from "./compile-manifest.ts";
+import type { CompiledPolicy, SourceSpec } from "./compiled.ts";
+import type { Diagnostic } from "./diagnostic.ts";
+import type { AssertionInput, KindInput } from "./input.ts";
+import type { Layer } from "./layers.ts";
+import { type Entry, meaningOf, Merger } from "./merge.ts";
+import { Site } from "./site.ts";
+import { ToolTable } from "./tool-table.ts";
+
+function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInput {
+  if (!/^[a-z][\w-]*$/.test(key) || isScopeless(key)) {
+    site.report(`"${key}" cannot be the name of a kind.`, 'Use a word such as "repo".', {
+      key: true,
+    });
+  }
+  for (const option of ["case", "uuid"] as const) {
+    if (value[option] !== undefined && ["file", "url", "email"].includes(key)) {
+      site
+        .at(option)
+        .report(`How "${key}" compares is fixed.`, `Remove "${option}".`, { key: true });
+    }
+  }
+  if (value.storage === false && (key === "file" || key === "memory")) {
+    site.at("storage").report(`"${key}" is always storage.`, 'Remove "storage".', { key: true });
+  }
+  const { base } = value;
+  if (base === undefined) return value;
+  if (key !== "file")
+    site.at("base").report('Only "file" has a base.', "Remove it.", { key: true });
+  if (isAbsolutePath(base) || base.startsWith("~")) return value;
+  if (layer.directory === undefined) {
+    site
+      .at("base")
+      .report("A relative base needs a policy file to start from.", "Make it absolute.");
+  }
+  return { ...value, base: `${layer.directory ?? ""}/${base}` };
+}
+
+/** Canonical forms without looking at the disk, which a policy's validity must not depend on. */
+export function lexicalContext(kinds: ScopeContext["kinds"], files?: FileAccess): ScopeContext {
+  const nothing = () => undefined;
+  return { kinds, files: files && { ...files, inspect: nothing, list: () => [] } };
+}
+
+function sourceIdentity(key: string, context: ScopeContext): string {
+  try {
+    return expand(parseTemplate(key), {}, context)
+      .map((target) => target.region.text)
+      .join();
+  } catch {
+    return key;
+  }
+}
+
+function toolKey({ key, layer, site }: Entry<"tools">): string {
+  if (key.trim() !== key || key === "" || key.startsWith("/") || key.endsWith("/")) {
+    site.report(`"${key}" is not a tool's name.`, 'Write "tool" or "server/tool".', { key: true });
+  }
+  return layer.server === undefined || key.includes("/") ? key : `${layer.server}/${key}`;
+}
+
+function compileAssertions(
+  layers: readonly Layer[],
+  diagnostics: Diagnostic[],
+  context: ScopeContext,
+) {
+  return layers.flatMap(({ document, input }) =>
+    (input.assert ?? []).flatMap((assertion: Partial<AssertionInput> | undefined, index) => {
+      const { source, never } = assertion ?? {};
+      const site = new Site(document, ["assert", index], diagnostics);
+      site.at("source").templates(source, "source", context);
+      site.at("never").templates(never, "pattern", context);
+      return source && never ? [{ source, never, location: site.location(source) }] : [];
+    }),
+  );
+}
+
+/** Merges and compiles the layers. The result is sound only if no diagnostic was added. */
+export function compile(
+  layers: readonly Layer[],
+  diagnostics: Diagnostic[],
+  files: FileAccess | undefined,
+): CompiledPolicy {
+  const merger = new Merger(layers, diagnostics);
+  const kindEntries = merger.one("kinds", (entry) => entry.key.toLowerCase());
+  const kinds = new Map([...kindEntries].map(([name, entry]) => [name, compileKind(entry)]));
+  const context = lexicalContext(kinds, files);
+
+  const budgetEntries = merger.one("budgets");
+  const compiler = new BudgetCompiler(budgetEntries, context);
+  const budgets = new Map(
+    [...budgetEntries].map(([name, { site }]) => {
+      if (!isBudgetName(name)) {
+        site.report(`"${name}" cannot be a budget's name.`, 'Use a word such as "internal".', {
+          key: true,
+        });
+      }
+      return [name, { location: site.location(name), budget: compiler.named(name, site) }];
+    }),
+  );
+
+  // Two files may rule on one source: both then apply.
+  const sourceEntries = [
+    ...merger.all("sources", ({ key }) => sourceIdentity(key, context)).values(),
+  ].flat();
+  const sources = sourceEntries.flatMap(({ key, value, site }): SourceSpec[] => {
+    const pattern = site.template(key, "source", context);
+    const budget = compiler.compile(value, site);
+    return pattern ? [{ location: site.location(key), pattern, budget }] : [];
+  });
+
+  const servers = merger.one("servers");
+  const toolEntries = [...merger.one("tools", toolKey).values()];
+  const manifests = toolEntries.map((entry) => compileManifest(entry, compiler, context));
+
+  let hash: string | undefined;
+  const meanings = (entries: Iterable<{ key: string; value: unknown }>) =>
+    [...entries].map(({ key, value }) => JSON.stringify(key) + meaningOf(value)).sort();
+  return {
+    get hash() {
+      const kindValues = [...kinds].map(([key, value]) => ({ key, value }));
+      const sections = [
+        kindValues,
+        servers.values(),
+        budgetEntries.values(),
+        sourceEntries,
+        toolEntries,
+      ];
+      return (hash ??= digest(JSON.stringify(sections.map(meanings))));
+    },
+    files: [...new Set(layers.flatMap((layer) => layer.path ?? []))],
+    kinds,
+    servers: new Map([...servers].map(([name, { value }]) => [name, value ?? {}])),
+    budgets,
+    sources: sources.filter((source) => source.pattern.kind !== "prompt"),
+    prompt: sources.filter((source) => source.pattern.kind === "prompt"),
+    tools: new ToolTable(manifests, servers.keys()),
+    assertions: compileAssertions(layers, diagnostics, context),
+    seals:
+      sources.some((source) => source.budget.seal) ||
+      manifests.some((one) => one.isolate || one.pass?.seal === true || one.declassifies),
+    namedKinds: compiler.namedKinds,
+  };
+}

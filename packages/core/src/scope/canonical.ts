@@ -1,0 +1,57 @@
+import { ChainCapsError } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { canonicalCustom } from "./custom-kind.ts";
+import { canonicalEmails } from "./email.ts";
+import { canonicalFiles } from "./file.ts";
+import { GLOBSTAR, STAR } from "./glob.ts";
+import { DISPLAY, EVERYTHING, PROMPT, Region } from "./region.ts";
+import { AmbiguousScope, NO_ALIASES, type ScopeContext, type Target } from "./target.ts";
+import { canonicalUrl } from "./url.ts";
+
+const scopeless = new Map([EVERYTHING, DISPLAY, PROMPT].map((region) => [region.kind, region]));
+
+export function isScopeless(kind: string): boolean {
+  return scopeless.has(kind);
+}
+
+/** Refuses a value that cannot be put into scope text as a literal. */
+export function checkLiteral(value: string): void {
+  if (value.length > limits.scopeLength) {
+    const message = `A value that names a resource is longer than ${limits.scopeLength} characters.`;
+    throw new ChainCapsError("limit-exceeded", message);
+  }
+  if (/[\p{Cc}\p{Cs}\u2028\u2029]/u.test(value)) {
+    throw new AmbiguousScope("has a line break or control character");
+  }
+}
+
+function tooDeep(scope: string): boolean {
+  if (scope.length < limits.scopeSegments) return false;
+  const [path = ""] = scope.split("?", 1);
+  return path.split(/[\\/]/, limits.scopeSegments + 1).length > limits.scopeSegments;
+}
+
+/**
+ * The one way from text to resources, for rules and arguments alike. In `scope`, only
+ * {@link STAR} is a wildcard. `pattern` says that the policy wrote it, not a tool's caller.
+ */
+export function canonicalise(
+  kind: string,
+  scope: string,
+  context: ScopeContext,
+  pattern = false,
+): Target[] {
+  const fixed = scopeless.get(kind);
+  if (fixed) return [{ region: fixed, aliases: NO_ALIASES }];
+  if (scope === STAR || scope === GLOBSTAR)
+    return [{ region: Region.whole(kind), aliases: NO_ALIASES }];
+  if (kind === "email") return canonicalEmails(scope);
+  if (tooDeep(kind === "url" ? scope : scope.replaceAll("?", ""))) {
+    const message = `A resource has more than ${limits.scopeSegments} segments.`;
+    throw new ChainCapsError("limit-exceeded", message);
+  }
+  if (kind === "file") return canonicalFiles(scope, context);
+  if (scope.trim() !== scope) throw new AmbiguousScope("is padded with spaces");
+  if (kind === "url") return [canonicalUrl(scope, pattern)];
+  return [canonicalCustom(kind, scope, context.kinds.get(kind))];
+}

@@ -1,0 +1,33 @@
+import { ChainCapsError } from "../errors.ts";
+import type { FileAccess } from "../files.ts";
+import type { KindInput } from "../policy/input.ts";
+import type { Region } from "./region.ts";
+
+/** A scope in canonical form. */
+export interface Target {
+  readonly region: Region;
+  /** Other names by which it was reached or may be known. They restrict, and never permit. */
+  readonly aliases: readonly Region[];
+  /** For a local file: what is at the part of its path that has no wildcard. */
+  readonly found?: "file" | "directory" | undefined;
+}
+
+/** What canonical forms depend on. */
+export interface ScopeContext {
+  readonly kinds: ReadonlyMap<string, KindInput>;
+  readonly files: FileAccess | undefined;
+}
+
+export const NO_ALIASES: readonly Region[] = [];
+
+/** `problem` completes "The scope ..." and never quotes it. */
+export class AmbiguousScope extends ChainCapsError {
+  readonly problem: string;
+  readonly fix: string | undefined;
+
+  constructor(problem: string, fix?: string) {
+    super("ambiguous-argument", `The scope ${problem}.`);
+    this.problem = problem;
+    this.fix = fix;
+  }
+}

@@ -1,0 +1,120 @@
+import { ChainCapsError } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { canonicalise } from "../scope/canonical.ts";
+import { GLOBSTAR, STAR } from "../scope/glob.ts";
+import { AmbiguousScope, type ScopeContext, type Target } from "../scope/target.ts";
+import { type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
+import type { Choice } from "./lookup.ts";
+import type { Template } from "./parse.ts";
+
+/** A resource that a template names. */
+export interface Named extends Target {
+  /** The scope as the caller wrote it. */
+  readonly written: string;
+  readonly choice: Choice | undefined;
+  /** The most lists that one of its holes fanned out over. */
+  readonly lists: number;
+  /** Whether a hole had no value and stands for anything. */
+  readonly guessed: boolean;
+}
+
+interface Draft extends Filling {
+  readonly guessed: boolean;
+}
+
+/** Marks a hole that could hold any number of segments. */
+const SPAN = "\u0002";
+
+function drafts(template: Template, inputs: Inputs, choice: Choice | undefined): Draft[] {
+  const most = template.usesResult ? limits.resultFanOut : limits.fanOut;
+  let all: Draft[] = [{ text: "", choice, lists: 0, guessed: false }];
+  for (const part of template.parts) {
+    const next: Draft[] = [];
+    for (const draft of all) {
+      if (typeof part === "string") {
+        next.push({ ...draft, text: draft.text + part });
+        continue;
+      }
+      for (const filling of fillHole(part, inputs, draft.choice)) {
+        const wild = filling.text === STAR;
+        const text = draft.text + (wild && part.spans ? SPAN : filling.text);
+        const lists = Math.max(draft.lists, filling.lists);
+        next.push({ text, choice: filling.choice, lists, guessed: draft.guessed || wild });
+      }
+      if (next.length > most) {
+        throw new ChainCapsError(
+          "limit-exceeded",
+          `${template.text} names more than ${most} resources.`,
+        );
+      }
+    }
+    all = next;
+  }
+  return all;
+}
+
+/** Widens scope text from the segment of a spanning wildcard on. */
+function widen(kind: string, text: string): string {
+  const at = text.indexOf(SPAN);
+  if (at < 0) return text;
+  const start = text.slice(0, text.lastIndexOf("/", at) + 1);
+  const inHost = kind === "url" && !/^(?:[^/]*:\/\/)?[^/:][^/]*\/(?!\/)/.test(start);
+  return kind === "email" || inHost ? GLOBSTAR : start + GLOBSTAR;
+}
+
+/** Whether the policy, and not a caller, wrote the shape of this scope. */
+function isPattern({ kind, holes, parts }: Template): boolean {
+  if (holes.every((hole) => hole.fields[0]?.from === "vars")) return true;
+  // "url:https://{host}" leaves the path open, as "url:https://example.com" does.
+  return kind === "url" && parts.length > 1 && typeof parts[0] === "string" && !hasPath(parts);
+}
+
+function hasPath(parts: Template["parts"]): boolean {
+  const outline = parts.map((part) => (typeof part === "string" ? part : "x")).join("");
+  return /[/?]/.test(outline.replace("://", ""));
+}
+
+function explain(template: Template, error: unknown): unknown {
+  if (!(error instanceof AmbiguousScope) || template.holes.length === 0) return error;
+  const message = `The value for ${template.text} ${error.problem}.`;
+  return new ChainCapsError("ambiguous-argument", message, { cause: error });
+}
+
+function targetsOf(template: Template, text: string, context: ScopeContext): Target[] {
+  return canonicalise(template.kind, widen(template.kind, text), context, isPattern(template));
+}
+
+/** The canonical resources that a template names. Throws a denial if an argument does not fit. */
+export function expand(
+  template: Template,
+  inputs: Inputs,
+  context: ScopeContext,
+  choice?: Choice,
+): Named[] {
+  const named: Named[] = [];
+  try {
+    for (const draft of drafts(template, inputs, choice)) {
+      let targets: Target[];
+      try {
+        targets = targetsOf(template, draft.text, context);
+      } catch (error) {
+        if (!template.usesResult || inputs.result === NO_RESULT) throw error;
+        // A result that names its origin badly could have come from anywhere.
+        named.push(...expand(template, { ...inputs, result: NO_RESULT }, context));
+        continue;
+      }
+      const { text, guessed, lists } = draft;
+      const written = text.replaceAll(SPAN, "*").replaceAll(STAR, "*");
+      for (const { region, aliases, found } of targets) {
+        named.push({ region, aliases, found, written, choice: draft.choice, lists, guessed });
+      }
+    }
+  } catch (error) {
+    throw explain(template, error);
+  }
+  if (!template.usesResult && named.length > limits.fanOut) {
+    const message = `${template.text} names more than ${limits.fanOut} resources.`;
+    throw new ChainCapsError("limit-exceeded", message);
+  }
+  return named;
+}

@@ -1,0 +1,112 @@
+import { ChainCapsError } from "../errors.ts";
+import { checkLiteral } from "../scope/canonical.ts";
+import { STAR } from "../scope/glob.ts";
+import { findLinks } from "../scope/links.ts";
+import { AmbiguousScope } from "../scope/target.ts";
+import { isRecord, parseStructure } from "../text/values.ts";
+import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp } from "./lookup.ts";
+import type { Field, Filter, Hole } from "./parse.ts";
+
+/** Stands for the result before there is one, and for an error. */
+export const NO_RESULT = Symbol("no result");
+
+export interface Inputs {
+  readonly args?: unknown;
+  readonly vars?: unknown;
+  /** One item of the result, or {@link NO_RESULT}. */
+  readonly result?: unknown;
+}
+
+/** Scope text for a hole; {@link STAR} if it could be anything. */
+export interface Filling extends Omit<Found, "value"> {
+  readonly text: string;
+}
+
+function stringsIn(value: unknown): string[] {
+  const strings: string[] = [];
+  const seen = new Set<unknown>([value]);
+  for (const part of seen) {
+    if (typeof part === "string") strings.push(part);
+    else if (typeof part === "object" && part)
+      Object.values(part).forEach((inner) => seen.add(inner));
+  }
+  return strings;
+}
+
+function scalarText(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (typeof value === "boolean" || typeof value === "bigint") return String(value);
+  if (typeof value !== "number") throw new AmbiguousScope("is not a plain value");
+  if (!(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
+    throw new AmbiguousScope("is a number too large to be read exactly");
+  }
+  return String(value);
+}
+
+function applyFilter(filter: Filter, value: unknown): string[] {
+  if (filter === "links") return findLinks(scalarText(value));
+  if (filter === "values") return stringsIn(value);
+  if (!isRecord(value)) throw new AmbiguousScope("is not a map");
+  return Object.keys(value);
+}
+
+function textsOf(hole: Hole, value: unknown): string[] {
+  if (value === DEAD_END) throw new AmbiguousScope("lies inside a value that has no fields");
+  let values = [value];
+  for (const filter of hole.filters) values = values.flatMap((one) => applyFilter(filter, one));
+  return values.map((one) => {
+    const text = scalarText(one);
+    checkLiteral(text);
+    if (!hole.spans && text.includes("/"))
+      throw new AmbiguousScope("has a / in one of several holes");
+    // Some frameworks and servers turn such a string into the list that it spells.
+    if (parseStructure(text)) throw new AmbiguousScope("is JSON inside a string");
+    return text;
+  });
+}
+
+function isMissing(value: unknown): boolean {
+  return value === undefined || value === null || value === "" || value === EMPTY_LIST;
+}
+
+function whenMissing(hole: Hole, last: Field, at: Omit<Found, "value">): Filling[] {
+  if (hole.fallback !== undefined) return [{ ...at, text: hole.fallback }];
+  if (hole.optional) return [];
+  if (hole.fields.some((field) => field.from === "result")) return [{ ...at, text: STAR }];
+  if (last.from === "vars") {
+    const message = `The policy needs ${hole.text}, which the application has not set in "vars".`;
+    throw new ChainCapsError("unset-variable", message);
+  }
+  throw new ChainCapsError("missing-argument", `The argument ${hole.text} is missing or empty.`);
+}
+
+/** Each way to fill a hole, given the list elements that earlier holes took. */
+export function fillHole(
+  hole: Hole,
+  inputs: Inputs,
+  choice: Choice | undefined,
+  at = 0,
+): Filling[] {
+  const field = hole.fields[at];
+  if (field === undefined) return [];
+  const fromResult = field.from === "result";
+  if (fromResult && inputs.result === NO_RESULT) return [{ text: STAR, choice, lists: 0 }];
+  const fillings: Filling[] = [];
+  for (const { value, choice: taken, lists } of lookUp(field, inputs[field.from], choice)) {
+    if (fromResult && value === EMPTY_LIST) continue;
+    if (isMissing(value)) {
+      const more = at + 1 < hole.fields.length;
+      const where = { choice: taken, lists };
+      const others = more ? fillHole(hole, inputs, taken, at + 1) : whenMissing(hole, field, where);
+      for (const other of others) fillings.push(other);
+      continue;
+    }
+    try {
+      for (const text of textsOf(hole, value)) fillings.push({ text, choice: taken, lists });
+    } catch (error) {
+      if (!fromResult) throw error;
+      fillings.push({ text: STAR, choice: taken, lists });
+    }
+  }
+  return fillings;
+}

@@ -1,0 +1,36 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+/** One value, a list or nothing, as a list. */
+export function listOf<T>(value: T | readonly T[] | null | undefined): readonly T[] {
+  if (value === undefined || value === null) return [];
+  return isList(value) ? value : [value];
+}
+
+/** The object or array that `text` is the JSON of, if it is. */
+export function parseStructure(text: string): object | undefined {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    return JSON.parse(text) as object;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value under `key`, made and kept at first use. */
+export function memo<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}
+
+/** Like {@link memo}, but forgets the oldest entry once there are `size`. */
+export function boundedMemo<K, V>(map: Map<K, V>, size: number, key: K, make: () => V): V {
+  if (map.size >= size && !map.has(key)) map.delete(map.keys().next().value as K);
+  return memo(map, key, make);
+}
