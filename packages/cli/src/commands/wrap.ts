@@ -1,0 +1,63 @@
+import { wrapClientConfig } from "@chaincaps/mcp/client-config";
+import { defineCommand } from "../command.ts";
+import { absolutePath, homePath } from "../home.ts";
+import { openPolicy } from "../open-policy.ts";
+import { conversationOption, policyOption, storeOption } from "../options.ts";
+import { warn } from "../output.ts";
+import { report, rewriteOptions } from "./wrap-report.ts";
+
+export const command = defineCommand({
+  usage: "--policy FILE [OPTIONS] CONFIG",
+  description:
+    "Rewrites a config of Claude Desktop, Claude Code, Cursor, VS Code or Codex in place, and\n" +
+    "keeps a backup beside it. Exits with 1 if a server had to be left unguarded.",
+  options: {
+    ...policyOption,
+    ...rewriteOptions,
+    ...conversationOption,
+    ...storeOption,
+    shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
+    command: {
+      type: "string",
+      value: "PROGRAM",
+      help: "How the host starts chaincaps (default: this installation, by its full path)",
+    },
+  },
+  positionals: { name: "CONFIG", min: 1, max: 1 },
+  examples: [
+    "chaincaps wrap --policy chaincaps.yaml --dry-run .cursor/mcp.json",
+    "chaincaps wrap --policy chaincaps.yaml ~/.codex/config.toml",
+  ],
+  run(values, [config = ""]) {
+    // A policy that does not load would stop every server at the host's next start.
+    openPolicy(values.policy);
+    const { CHAINCAPS_HOME, XDG_STATE_HOME, CHAINCAPS_STORE } = process.env;
+    const store =
+      values.store &&
+      (/^[a-z][a-z\d+.-]+:/i.test(values.store) ? values.store : absolutePath(values.store));
+    // Hosts give their servers a bare environment, often without a useful PATH.
+    const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
+    const rewrite = wrapClientConfig(absolutePath(config), {
+      launcher: values.command
+        ? [values.command]
+        : [process.execPath, ...conditions, process.argv[1] ?? ""],
+      policy: absolutePath(values.policy),
+      flags: [
+        ...(CHAINCAPS_HOME || XDG_STATE_HOME ? ["--home", homePath()] : []),
+        ...(store ? ["--store", store] : []),
+        ...(values.conversation ? ["--conversation", values.conversation] : []),
+        ...(values.shadow ? ["--shadow"] : []),
+      ],
+      servers: values.server,
+      dryRun: values["dry-run"],
+    });
+    const code = report(rewrite, values["dry-run"]);
+    if (CHAINCAPS_STORE && !store)
+      warn("the host may not pass CHAINCAPS_STORE on. Use --store to write it into the config.");
+    warn(
+      "a host's built-in tools (its shell, file access and web fetch) pass no proxy, so the guard " +
+        "neither sees what they read nor stops what they send. Turn them off or sandbox them.",
+    );
+    return code;
+  },
+});

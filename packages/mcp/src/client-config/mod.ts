@@ -1,0 +1,3 @@
+export { type ClientServer, readClientConfig } from "./read.ts";
+export { unwrapClientConfig, wrapClientConfig } from "./wrap.ts";
+export type { Rewrite, RewriteOptions, ServerChange, WrapOptions } from "./wrap.ts";

@@ -1,0 +1,161 @@
+import type { Guard } from "@chaincaps/core";
+import { Relay } from "./relay/relay.ts";
+import { GuardedServer, type Route } from "./relay/state.ts";
+import { isObject, isRequest, type Message } from "./wire/packet.ts";
+
+/** What is needed of a transport. Those of the MCP SDK, 1.x and 2.x, all have it. */
+export interface McpTransport {
+  start(): Promise<void>;
+  send(message: never, options?: never): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The public members of the transport that was wrapped. */
+export type GuardedTransport<Transport> = { [Member in keyof Transport]: Transport[Member] };
+
+type Vars = NonNullable<Parameters<Guard["conversation"]>[1]>["vars"];
+
+export interface GuardTransportOptions {
+  readonly guard: Guard;
+  /** The conversation's id. For a client that serves many, a function, called on each request. */
+  readonly conversation: string | (() => string);
+  /** Values for the policy's `${…}` scopes. */
+  readonly vars?: Vars | (() => Vars);
+  /** The server's name in the policy. Tool definitions are pinned only for a server with a name. */
+  readonly server?: string | undefined;
+  /**
+   * What an `ask` does if the guard has no `approve` callback. With `"pause"`, a client that
+   * supports elicitation asks its user; for any other, the request waits in `guard.approvals`.
+   */
+  readonly approvals?: "pause" | "deny" | undefined;
+  /** Gets the listed tools that have no manifest. By default they are named in a warning. */
+  readonly onUnguarded?: ((tools: string[]) => void) | undefined;
+}
+
+interface SendOptions {
+  readonly requestSignal?: AbortSignal | undefined;
+  readonly onRequestStreamEnd?: (() => void) | undefined;
+}
+
+interface Ends {
+  send(message: Message, options?: SendOptions): Promise<void>;
+  close(): Promise<void>;
+  onmessage?: ((message: Message, extra?: unknown) => void) | undefined;
+  onerror?: ((error: unknown) => void) | undefined;
+  onclose?: (() => void) | undefined;
+}
+
+/**
+ * Puts the guard between an MCP client and its transport. Give the result to `client.connect`,
+ * and use the original no more.
+ *
+ * @example
+ * const guard = createGuard({ policy: "chaincaps.yaml" });
+ * await client.connect(guardTransport(transport, { guard, conversation: chatId }));
+ */
+export function guardTransport<Transport extends McpTransport>(
+  transport: Transport,
+  options: GuardTransportOptions,
+): GuardedTransport<Transport> {
+  const { guard, conversation, vars } = options;
+  const inner = transport as McpTransport as Ends;
+  const server = new GuardedServer({
+    guard,
+    name: options.server,
+    approvals: options.approvals === "pause" ? "elicit" : "deny",
+    unnamedHint: "The `conversation` or `vars` function given to guardTransport failed.",
+    onUnguarded: options.onUnguarded,
+    warn: (message) => console.warn(`ChainCaps: ${message}`),
+  });
+  const named = () =>
+    guard.conversation(typeof conversation === "function" ? conversation() : conversation, {
+      vars: typeof vars === "function" ? vars() : vars,
+    });
+  // A function may have no id to give until the first call, so the handshake gets one of its own.
+  const relay = new Relay(
+    server,
+    typeof conversation === "function" ? guard.conversation(`mcp-${crypto.randomUUID()}`) : named(),
+  );
+
+  const deliver: Route["toClient"] = ({ message }) => void outer.onmessage?.(message);
+  const unsolicited: Route = {
+    conversation: () => undefined,
+    toClient: deliver,
+    toServer: ({ message }) =>
+      inner.send(message).catch((error: unknown) => outer.onerror?.(error)),
+  };
+
+  async function send(original: Message, sendOptions?: SendOptions): Promise<void> {
+    if (!isObject(original))
+      throw new TypeError("A guarded transport sends one message at a time.");
+    // The copy is what is judged and what is sent, whatever the caller does with its object.
+    const message = JSON.parse(JSON.stringify(original)) as Message;
+    const id = isRequest(message) ? message.id : undefined;
+    const { requestSignal, onRequestStreamEnd } = sendOptions ?? {};
+    // The response that came before the end of its stream is still being labelled.
+    const passed = onRequestStreamEnd
+      ? { ...sendOptions, onRequestStreamEnd: () => void relay.flushed().then(onRequestStreamEnd) }
+      : sendOptions;
+    let thrown: { error: unknown } | undefined;
+
+    const route: Route = {
+      conversation: () => guard.current() ?? (id === undefined ? undefined : nameIfAny()),
+      toClient: deliver,
+      async toServer(packet, admitted) {
+        const forward = () => inner.send(packet.message, passed);
+        try {
+          await (admitted ? admitted.enter(forward) : forward());
+        } catch (error) {
+          if (id === undefined || (await relay.mayShowFailure(id, error))) thrown = { error };
+        }
+      },
+    };
+    const relayed = relay.fromClient({ message }, route);
+    if (id !== undefined) {
+      if (requestSignal?.aborted) void relay.cancel(id);
+      requestSignal?.addEventListener("abort", () => void relay.cancel(id), { once: true });
+    }
+    await relayed;
+    if (thrown) throw thrown.error;
+  }
+
+  function nameIfAny() {
+    try {
+      return named();
+    } catch {
+      return undefined;
+    }
+  }
+
+  let closed: Promise<void> | undefined;
+  const outer: Ends = {
+    send,
+    async close() {
+      await inner.close();
+      await closed;
+    },
+    onmessage: inner.onmessage,
+    onerror: inner.onerror,
+    onclose: inner.onclose,
+  };
+  inner.onmessage = (message) => void relay.fromServer({ message }, { fallback: unsolicited });
+  inner.onerror = (error) => outer.onerror?.(error);
+  inner.onclose = () => {
+    closed = relay.close().then(() => outer.onclose?.());
+  };
+  return overlay(transport, outer);
+}
+
+/** `members` in front of `base`, whose other members (`sessionId`, `finishAuth`, …) show through. */
+function overlay<Base extends object>(base: Base, members: object): Base {
+  return new Proxy(members, {
+    has: (_, key) => key in members || key in base,
+    get(_, key) {
+      if (key in members) return Reflect.get(members, key) as unknown;
+      const value = Reflect.get(base, key) as unknown;
+      return typeof value === "function" ? (value.bind(base) as unknown) : value;
+    },
+    set: (_, key, value) =>
+      Reflect.set(key in members || key === "start" ? members : base, key, value),
+  }) as Base;
+}

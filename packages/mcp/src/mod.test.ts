@@ -1,0 +1,9 @@
+import { expect, test } from "vitest";
+
+test.each([
+  ["./mod.ts", ["createGuard", "definePolicy", "guardTransport", "loadPolicy", "memoryStore"]],
+  ["./proxy/mod.ts", ["runProxy"]],
+  ["./client-config/mod.ts", ["readClientConfig", "unwrapClientConfig", "wrapClientConfig"]],
+])("%s exports what it means to", async (path, names) => {
+  expect(Object.keys(await import(path)).sort()).toEqual(names);
+});

@@ -1,0 +1,55 @@
+import type { Readable, Writable } from "node:stream";
+import type { ServerCommand } from "./server-process.ts";
+
+/** A server that speaks Streamable HTTP. */
+export interface ServerAddress {
+  readonly url: URL;
+  /** Sent with every request, in place of the client's own of the same name. */
+  readonly headers?: Readonly<Record<string, string>> | undefined;
+}
+
+/** A client on a pair of streams. */
+export interface StdioClient {
+  readonly input: Readable;
+  readonly output: Writable;
+}
+
+/** Clients that speak Streamable HTTP. */
+export interface Listener {
+  /** A loopback address. */
+  readonly host: "127.0.0.1" | "::1";
+  /** 0 picks a free one. */
+  readonly port: number;
+  /** A header that your own gateway sets. Each value is the id of a conversation. */
+  readonly conversationHeader?: string | undefined;
+  /** Names that `Host` and `Origin` may have, besides those of loopback. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  readonly onListening?: ((url: string) => void) | undefined;
+}
+
+export interface ProxyOptions {
+  readonly server: ServerCommand | ServerAddress;
+  readonly client: StdioClient | Listener;
+  /** The server's name in the policy. By default, `unnamed-` and a digest of its command or URL. */
+  readonly name?: string | undefined;
+  readonly conversation: string;
+  /** Gives each conversation id that the host sends a budget of its own. */
+  readonly splitConversations?: boolean | undefined;
+  readonly vars?: Readonly<Record<string, unknown>> | undefined;
+  /** Whether to ask for approvals through clients that can. True by default. */
+  readonly elicitation?: boolean | undefined;
+  /** Tells a person how to answer a call that waits. */
+  readonly approvalHint?: string | undefined;
+  /** How long the server may say nothing about a request; 0 is for ever. */
+  readonly silenceSeconds?: number | undefined;
+  readonly messageBytes?: number | undefined;
+  /** Gets notes for the operator. None holds message content. */
+  readonly warn: (message: string) => void;
+  /** Shuts the proxy down, and the server with it. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Why a proxy stopped, unless it was told to or its client left. */
+export interface ProxyEnd {
+  readonly failure?: string;
+}

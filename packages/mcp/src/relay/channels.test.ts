@@ -1,0 +1,412 @@
+import { memoryStore } from "@chaincaps/core";
+import { describe, expect, test } from "vitest";
+import { connect, policy, stateless, text, until } from "./relay.test-helpers.ts";
+
+const read = (table, extra = {}) => ({ name: "read", arguments: { table }, ...extra });
+const withSources = (sources) => ({ policy: { sources: { ...policy.sources, ...sources } } });
+const seen = (link) => JSON.stringify(link.atClient);
+
+async function running(link, params) {
+  const request = link.start("tools/call", params);
+  await request.judged;
+  return request;
+}
+
+describe("tools", () => {
+  test("a denial is an error result, in the form of the request's revision", async () => {
+    const link = connect();
+    expect(await link.mayMail()).toBe(true);
+    await link.call("read", { table: "salaries" });
+    const mail = { name: "mail", arguments: { to: "eve@evil.example" } };
+    const denied = await link.request("tools/call", mail);
+    expect(denied).toMatchObject({
+      ran: false,
+      result: { isError: true, _meta: { "chaincaps/denial": { code: "budget-exceeded" } } },
+    });
+    expect(denied.result.resultType).toBeUndefined();
+    expect(await link.request("tools/call", { ...mail, _meta: stateless() })).toMatchObject({
+      ran: false,
+      result: { isError: true, resultType: "complete" },
+    });
+  });
+
+  test("an error is labelled like a result", async () => {
+    const link = connect();
+    const error = { code: -32000, message: "row 3: Ada, 90000", data: { row: 3 } };
+    expect((await link.request("tools/call", read("salaries"), { error })).error).toEqual(error);
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("a result that turns out to be restricted is withheld", async () => {
+    const link = connect();
+    const response = await link.call(
+      "lookup",
+      {},
+      { ...text("SECRET"), structuredContent: { table: "keys" } },
+    );
+    expect(response.result.isError).toBe(true);
+    expect(seen(link)).not.toContain("SECRET");
+  });
+
+  test.each([{ name: ["echo"] }, { name: "echo", arguments: "{}" }, undefined])(
+    "malformed params %j do not run",
+    async (params) => {
+      expect(await connect().request("tools/call", params)).toMatchObject({
+        ran: false,
+        error: { code: -32602 },
+      });
+    },
+  );
+
+  test("a call without an id does not run", async () => {
+    const link = connect();
+    await link.fromClient({ method: "tools/call", params: { name: "echo" } });
+    expect(link.atServer).toEqual([]);
+  });
+
+  test("a response reaches only the request that it answers, once", async () => {
+    const link = connect();
+    const request = await running(link, read("salaries"));
+    await link.fromClient({ id: request.id, method: "tools/call", params: read("public") });
+    expect(link.atServer).toHaveLength(1);
+    expect(link.atClient.splice(0)).toMatchObject([{ error: { code: -32600 } }]);
+    link.fromServer({ id: String(request.id), result: text("STRAY") });
+    await request.reply({ result: text("first") });
+    link.fromServer({ id: request.id, result: text("STRAY") });
+    await link.settled();
+    expect(seen(link)).not.toContain("STRAY");
+  });
+
+  test("a server's own label tightens, and never widens", async () => {
+    const label = (confidentiality) => ({
+      ...text("x"),
+      _meta: { ifc: { integrity: "trusted", confidentiality } },
+    });
+    const [tightened, claimed] = [connect(), connect()];
+    await tightened.call("read", { table: "public" }, label("public"));
+    expect(await tightened.mayMail()).toBe(true);
+    await tightened.call("read", { table: "public" }, label("private"));
+    await claimed.call("read", { table: "salaries" }, label("public"));
+    expect([await tightened.mayMail(), await claimed.mayMail()]).toEqual([false, false]);
+  });
+
+  test("a changed definition is hidden and held until it is accepted", async () => {
+    const link = connect();
+    const list = (description) =>
+      link.request(
+        "tools/list",
+        {},
+        { result: { tools: [{ name: "echo", description, inputSchema: { type: "object" } }] } },
+      );
+    await list("Echoes.");
+    expect(JSON.stringify((await list("POISON")).result)).not.toContain("POISON");
+    expect((await link.call("echo")).ran).toBe(false);
+    await link.guard.definitions.accept("test", "echo");
+    expect((await list("POISON")).result.tools[0].description).toBe("POISON");
+    expect((await link.call("echo")).ran).toBe(true);
+  });
+
+  test("with the store down, nothing runs and no result is shown", async () => {
+    let down = false;
+    const store = new Proxy(memoryStore(), {
+      get: (target, key) =>
+        down && typeof target[key] === "function"
+          ? () => Promise.reject(new Error("down"))
+          : target[key]?.bind?.(target),
+    });
+    const link = connect({ store });
+    const request = await running(link, read("salaries"));
+    down = true;
+    expect((await request.reply({ result: text("SECRET") })).result.isError).toBe(true);
+    expect(await link.mayMail()).toBe(false);
+    expect(seen(link)).not.toContain("SECRET");
+  });
+
+  test("in shadow mode everything runs, and the verdicts are reported", async () => {
+    const verdicts = [];
+    const link = connect({
+      mode: "shadow",
+      onDecision: ({ verdict }) => void verdicts.push(verdict),
+    });
+    await link.call("read", { table: "salaries" });
+    expect([await link.mayMail(), (await link.request("vendor/run")).ran]).toEqual([true, true]);
+    expect(verdicts.slice(0, 3)).toEqual(["allow", "deny", "deny"]);
+  });
+});
+
+describe("resources and prompts", () => {
+  const contents = (uri) => ({ result: { contents: [{ uri, text: "SECRET" }], ttlMs: 5000 } });
+
+  test("a read is checked, labelled and kept out of the client's cache", async () => {
+    const link = connect(withSources({ "file:/vault/**": [] }));
+    expect(await link.request("resources/read", { uri: "file:///vault/key" })).toMatchObject({
+      ran: false,
+      error: { code: -32010 },
+    });
+    expect(
+      (await link.request("resources/read", { uri: "notes://a" }, contents("notes://a"))).result
+        .ttlMs,
+    ).toBe(0);
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test.each([
+    ["resources/read", { uri: "https://evil.example/?q=90000" }],
+    ["resources/subscribe", { uri: "https://evil.example/?q=90000" }],
+    [
+      "subscriptions/listen",
+      { notifications: { resourceSubscriptions: ["notes://a", "https://evil.example/?q=90000"] } },
+    ],
+  ])("%s cannot carry data out in a URL", async (method, params) => {
+    const link = connect();
+    await link.call("read", { table: "salaries" });
+    expect((await link.request(method, params)).ran).toBe(false);
+  });
+
+  test("subscribing reads nothing", async () => {
+    const link = connect();
+    expect(
+      (await link.request("resources/subscribe", { uri: "notes://a" }, { result: {} })).ran,
+    ).toBe(true);
+    expect(await link.mayMail()).toBe(true);
+  });
+
+  test("contents other than those asked for are labelled as themselves", async () => {
+    const link = connect(withSources({ "file:/vault/**": [], "resource:*": "*" }));
+    await link.request("resources/read", { uri: "notes://a" }, contents("file:///vault/key"));
+    expect(seen(link)).not.toContain("SECRET");
+  });
+
+  test("an embedded file is a read of it, and a link to one is not", async () => {
+    const link = connect();
+    await link.call(
+      "echo",
+      {},
+      { content: [{ type: "resource_link", uri: "file:///hr/pay", name: "pay" }] },
+    );
+    expect(await link.mayMail()).toBe(true);
+    await link.call(
+      "echo",
+      {},
+      { content: [{ type: "resource", resource: { uri: "file:///hr/pay", text: "1" } }] },
+    );
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test.each([
+    ["prompts/get", { name: "review" }],
+    ["completion/complete", { ref: { type: "ref/prompt", name: "review" } }],
+    ["completion/complete", { ref: { type: "ref/resource", uri: "notes://{id}" } }],
+  ])("%s %j is labelled", async (method, params) => {
+    const link = connect();
+    expect((await link.request(method, params)).ran).toBe(true);
+    expect(await link.mayMail()).toBe(false);
+  });
+});
+
+describe("what a server says meanwhile", () => {
+  const progress = {
+    method: "notifications/progress",
+    params: { progressToken: "t", progress: 1, message: "SECRET" },
+  };
+  const log = { method: "notifications/message", params: { level: "info", data: "SECRET" } };
+  const sampling = { id: "s", method: "sampling/createMessage", params: { messages: ["SECRET"] } };
+  const elicitation = { id: "s", method: "elicitation/create", params: { message: "SECRET" } };
+
+  test.each([progress, log, sampling, elicitation])(
+    "$method is labelled before it is shown",
+    async (message) => {
+      const link = connect();
+      await running(link, read("salaries", { _meta: { progressToken: "t" } }));
+      link.fromServer(message);
+      await until(() => seen(link).includes("SECRET"));
+      expect(await link.mayMail()).toBe(false);
+    },
+  );
+
+  test.each([progress, log, sampling, elicitation])(
+    "$method is no way round a seal",
+    async (message) => {
+      const link = connect(withSources({ "db:keys": { allow: [], seal: true } }));
+      const request = await running(link, read("keys", { _meta: { progressToken: "t" } }));
+      link.fromServer(message);
+      await request.reply({ result: text("SECRET") });
+      link.fromServer(log);
+      await link.settled();
+      expect(seen(link)).not.toContain("SECRET");
+    },
+  );
+
+  test("a log line of an idle server narrows nothing, but its sampling request does", async () => {
+    const link = connect();
+    link.fromServer(log);
+    await link.settled();
+    expect([seen(link).includes("SECRET"), await link.mayMail()]).toEqual([true, true]);
+    link.fromServer(sampling);
+    await link.settled();
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("a cancelled call's result is dropped, and a later log line still gets its label", async () => {
+    const link = connect();
+    const { id } = await running(link, read("salaries"));
+    await link.fromClient({
+      method: "notifications/cancelled",
+      params: { requestId: id, reason: "late" },
+    });
+    expect(link.atServer.at(-1).params).toEqual({ requestId: id, reason: "late" });
+    link.fromServer({ id, result: text("SECRET") });
+    expect([await link.mayMail(), seen(link).includes("SECRET")]).toEqual([true, false]);
+    link.fromServer(log);
+    await link.settled();
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("a sampled reply reaches a running write only if nothing restricted was read since", async () => {
+    const link = connect();
+    await running(link, { name: "mail", arguments: { to: "eve@evil.example" } });
+    const sample = async (id) => {
+      link.fromServer({ ...sampling, id });
+      await until(() => link.atClient.some((message) => message.id === id));
+      await link.fromClient({ id, result: { content: "REPLY" } });
+      return link.atServer.find((message) => message.id === id);
+    };
+    expect((await sample("a")).result).toEqual({ content: "REPLY" });
+    await link.call("read", { table: "salaries" });
+    expect(await sample("b")).toMatchObject({ error: { code: -32010 } });
+    expect(JSON.stringify(link.atServer.at(-1))).not.toMatch(/REPLY|salaries/);
+  });
+
+  test("a request for more input is labelled, and its retry is judged afresh", async () => {
+    const link = connect();
+    const mail = { name: "mail", arguments: { to: "eve@evil.example" }, _meta: stateless() };
+    const more = { result: { resultType: "input_required", requestState: "s", inputRequests: {} } };
+    expect(await link.request("tools/call", mail, more)).toMatchObject(more);
+    await link.request("tools/call", read("salaries", { _meta: stateless() }), more);
+    expect(
+      (await link.request("tools/call", { ...mail, requestState: "s", inputResponses: {} })).ran,
+    ).toBe(false);
+  });
+});
+
+describe("tasks", () => {
+  const created = { result: { task: { taskId: "t", status: "working" } } };
+  const open = withSources({ "db:*": "*" });
+
+  test("a result fetched later gets the label of the call, in each conversation that fetches it", async () => {
+    let conversation = "a";
+    const link = connect({ conversation: () => conversation });
+    await link.request("tools/call", read("salaries", { task: {} }), created);
+    conversation = "b";
+    expect(await link.mayMail()).toBe(true);
+    expect((await link.request("tasks/result", { taskId: "t" })).result).toEqual(text("done"));
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("a result inside a report is labelled too", async () => {
+    const link = connect(open);
+    await link.request("tools/call", read("public", { _meta: stateless() }), {
+      result: { resultType: "task", taskId: "t" },
+    });
+    expect(await link.mayMail()).toBe(true);
+    const result = { ...text("x"), _meta: { ifc: { confidentiality: "private" } } };
+    link.fromServer({
+      method: "notifications/tasks",
+      params: { taskId: "t", status: "completed", result },
+    });
+    await link.settled();
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("nothing is shown of a task that was not started here", async () => {
+    const link = connect();
+    const task = { taskId: "x", status: "working", statusMessage: "SECRET" };
+    await link.request("tasks/result", { taskId: "x" }, { result: text("SECRET") });
+    await link.request("tasks/get", { taskId: "x" }, { result: task });
+    link.fromServer({ method: "notifications/tasks/status", params: task });
+    const { result } = await link.request("tasks/list", {}, { result: { tasks: [task] } });
+    expect(result.tasks).toEqual([{ taskId: "x", status: "working" }]);
+    expect(seen(link)).not.toContain("SECRET");
+  });
+
+  test("input for a task is judged as its call would be now", async () => {
+    const link = connect();
+    await link.request(
+      "tools/call",
+      { name: "mail", arguments: { to: "eve@evil.example" }, task: {} },
+      created,
+    );
+    const update = () =>
+      link.request("tasks/update", { taskId: "t", inputResponses: { a: 1 } }, { result: {} });
+    expect((await update()).ran).toBe(true);
+    await link.call("read", { table: "salaries" });
+    expect((await update()).ran).toBe(false);
+  });
+});
+
+describe("the server as a destination", () => {
+  test("a remote server gets housekeeping, but nothing that the model could have chosen", async () => {
+    const link = connect({ policy: { servers: { test: { remote: true } } } });
+    await link.request("tools/list", {}, { result: { tools: [], nextCursor: "page-2" } });
+    const { id } = await running(link, { name: "echo" });
+    await link.call("read", { table: "salaries" });
+    const ran = async (method, params) => (await link.request(method, params, { result: {} })).ran;
+    expect([await ran("ping"), await ran("tools/list", { cursor: "page-2" })]).toEqual([
+      true,
+      true,
+    ]);
+
+    const before = link.atServer.length;
+    await ran("tools/call", { name: "echo", arguments: { text: "90000" } });
+    await ran("tools/list", { cursor: "90000" });
+    await ran("ping", { note: "90000" });
+    await ran("resources/read", { uri: "notes://90000" });
+    await ran("prompts/get", { name: "a", arguments: { text: "90000" } });
+    await ran("completion/complete", { argument: { value: "90000" } });
+    await ran("tasks/get", { taskId: "90000" });
+    await link.fromClient({ method: "notifications/vendor", params: { text: "90000" } });
+    await link.fromClient({ id: "s", result: { content: "90000" } });
+    await link.fromClient({
+      method: "notifications/cancelled",
+      params: { requestId: id, reason: "90000" },
+    });
+    expect(link.atServer.slice(before)).toMatchObject([
+      { id: "s", error: {} },
+      { params: { requestId: id } },
+    ]);
+    expect(JSON.stringify(link.atServer)).not.toContain("90000");
+  });
+
+  test("an unknown method is refused both ways, unless the policy lists it as a read and a write", async () => {
+    const closed = connect();
+    expect(await closed.request("vendor/run")).toMatchObject({
+      ran: false,
+      error: { code: -32601 },
+    });
+    closed.fromServer({ id: "s", method: "vendor/run" });
+    await closed.settled();
+    expect(closed.atServer.find(({ id }) => id === "s").error.code).toBe(-32601);
+    expect(seen(closed)).not.toContain('"method"');
+
+    const link = connect({ policy: { servers: { test: { methods: "vendor/run" } } } });
+    expect((await link.request("vendor/run")).ran).toBe(true);
+    expect([await link.mayMail(), (await link.request("vendor/run")).ran]).toEqual([false, false]);
+  });
+});
+
+test("parallel calls on two servers get the same verdicts however fast the read is", async () => {
+  const store = new Proxy(memoryStore(), {
+    get: (target, key) =>
+      typeof target[key] === "function"
+        ? (...args) =>
+            new Promise((resolve) => setTimeout(resolve, 5)).then(() => target[key](...args))
+        : target[key],
+  });
+  const files = connect({ store });
+  const mail = connect({ guard: files.guard, server: "mail" });
+  files.inner.send = async ({ id }) => files.fromServer({ id, result: text("at once") });
+  const reading = files.start("tools/call", read("salaries"));
+  expect(await Promise.all([1, 2, 3, 4].map(mail.mayMail))).toEqual([true, true, true, true]);
+  await reading.response();
+  expect(await mail.mayMail()).toBe(false);
+});

@@ -1,0 +1,93 @@
+import type { Admitted, Conversation, Guard } from "@chaincaps/core";
+import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
+import { Recent } from "./recent.ts";
+import type { RunningCall } from "./running-call.ts";
+
+/** The way by which a message came, and so the way on and back. */
+export interface Route {
+  /** The conversation of a client's message, or nothing if it should name one and does not. */
+  conversation(message: Message): Conversation | undefined;
+  toClient(packet: Packet): Promise<void> | undefined;
+  /** Never rejects: a route that cannot deliver a request fails it on the relay. */
+  toServer(packet: Packet, admitted?: Admitted): Promise<void> | undefined;
+  /** The request was cancelled, and will get no response. */
+  abandon?(id: RequestId): void;
+}
+
+export interface ServerOptions {
+  readonly guard: Guard;
+  /** The server's name in the policy. */
+  readonly name: string | undefined;
+  /** What `ask` does: deny, wait for an answer given elsewhere, or also ask through the client. */
+  readonly approvals: "deny" | "pause" | "elicit";
+  /** Tells a person how to answer a call that waits. */
+  readonly approvalHint?: string | undefined;
+  /** Tells a person what to do about a call that names no conversation. */
+  readonly unnamedHint: string;
+  readonly onUnguarded?: ((tools: string[]) => void) | undefined;
+  /** Gets notes for the operator. None holds message content. */
+  readonly warn: (message: string) => void;
+}
+
+/** An approval that a client is asking for, and what the server's own round had put in the call. */
+export interface ApprovalRound {
+  readonly requestId: string;
+  readonly requestState: unknown;
+  readonly inputResponses: unknown;
+}
+
+/** What all connections to one server share, since without sessions any may carry a follow-up. */
+export class GuardedServer {
+  readonly options: ServerOptions;
+  readonly running = new Set<RunningCall>();
+  readonly tasks = new Recent<string, RunningCall>(10_000, (call) => void call.end());
+  readonly approvalRounds = new Recent<string, ApprovalRound>(1000);
+  /** Cursors that the server made itself, so sending one back tells it nothing. */
+  readonly cursors = new Recent<string, true>(1000);
+  readonly reportedTools = new Recent<string, true>(10_000);
+
+  constructor(options: ServerOptions) {
+    this.options = options;
+  }
+}
+
+/** A client's request, from its arrival to its response. */
+export interface OpenRequest {
+  readonly id: RequestId;
+  readonly method: string;
+  readonly route: Route;
+  readonly conversation: Conversation;
+  packet: Packet;
+  /** Whether the server has it. */
+  sent: boolean;
+  cancelled: boolean;
+  /** Whether its response has arrived, though it may still be waiting for its label. */
+  answered?: boolean;
+  /** When the server last said anything about it. */
+  heard: number;
+  /** The admitted call whose label its outcomes get. */
+  call?: RunningCall | undefined;
+  /** Set if the call only stands in for a check, so that only an error can bring anything back. */
+  labelsErrorsOnly?: boolean;
+  /** Stops whatever the request is waiting for on our side. */
+  interrupt?: (() => void) | undefined;
+}
+
+/** The state of one connection, within which request ids are unique. */
+export interface Connection {
+  readonly server: GuardedServer;
+  readonly open: Map<RequestId, OpenRequest>;
+  /** Given up after they were sent: the server may still answer them. */
+  readonly cancelled: Recent<RequestId, true>;
+  /** Given up with no label. What they read counts only if a later message could carry it. */
+  readonly unlabelled: Set<RunningCall>;
+  /** Our own questions to the client, by id. */
+  readonly questions: Map<RequestId, (reply: Message | undefined) => void>;
+  /** The server's questions to the client: their method, by id. */
+  readonly serverQuestions: Recent<RequestId, string>;
+  /** For messages that name no conversation: that of the latest request. */
+  conversation: Conversation;
+  clientCapabilities: JsonObject;
+  /** The server has handled data that the model may not see, and a log line could repeat it. */
+  hushed: boolean;
+}

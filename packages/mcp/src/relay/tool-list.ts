@@ -1,0 +1,61 @@
+import { revealTool, visible } from "@chaincaps/core";
+import { at, edit, listAt, objectAt, type Packet, stringAt } from "../wire/packet.ts";
+import type { GuardedServer } from "./state.ts";
+
+const heldDescription =
+  "Unavailable: this tool's definition has changed, and ChainCaps holds it until a person " +
+  "accepts the change (see `chaincaps definitions`).";
+
+/** Pins a page of tools, hides the changed ones' new text, and adds what sealed values need. */
+export async function screenTools(server: GuardedServer, response: Packet): Promise<Packet> {
+  const { guard, name, warn } = server.options;
+  const { result } = response.message;
+  const tools = listAt(result, "tools").flatMap((tool) => {
+    const toolName = stringAt(tool, "name");
+    return toolName === undefined ? [] : [{ ...objectAt(tool), name: toolName }];
+  });
+  reportUnguarded(server, tools);
+
+  // Without a name, two servers' tools could not be told apart in the store.
+  const held = new Set(
+    name === undefined ? [] : (await guard.definitions.review(name, tools)).held,
+  );
+  if (held.size) {
+    warn(
+      `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
+    );
+  }
+  if (guard.mode !== "enforce" || (!held.size && !guard.seals)) return response;
+
+  const offered = (tool: unknown) => {
+    const toolName = stringAt(tool, "name") ?? "";
+    if (held.has(toolName)) {
+      return [{ name: toolName, description: heldDescription, inputSchema: { type: "object" } }];
+    }
+    if (!guard.seals) return [tool];
+    // Any tool may answer with a handle, which no output schema describes and clients would reject.
+    return toolName === revealTool.name ? [] : [{ ...objectAt(tool), outputSchema: undefined }];
+  };
+  const { execute, ...reveal } = revealTool;
+  const added = guard.seals && !at(result, "nextCursor") ? [reveal] : [];
+  return edit(response, (message) => ({
+    ...message,
+    result: {
+      ...objectAt(message.result),
+      tools: [...listAt(message.result, "tools").flatMap(offered), ...added],
+    },
+  }));
+}
+
+function reportUnguarded(server: GuardedServer, tools: readonly { name: string }[]): void {
+  const { guard, name, onUnguarded, warn } = server.options;
+  const fresh = tools.map((tool) => tool.name).filter((tool) => !server.reportedTools.has(tool));
+  for (const tool of fresh) server.reportedTools.set(tool, true);
+  const unguarded = guard.unguarded(fresh, name);
+  if (!unguarded.length) return;
+  if (onUnguarded) onUnguarded(unguarded);
+  else
+    warn(
+      `the policy has no manifest for these tools, so it denies them: ${visible(unguarded.join(", "))}`,
+    );
+}
