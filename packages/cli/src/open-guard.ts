@@ -1,11 +1,9 @@
 import { join } from "node:path";
-import { createGuard, type Guard } from "@chaincaps/core";
+import { createGuard, type Guard, type GuardOptions } from "@chaincaps/core";
 import { UsageError } from "./command.ts";
 import { absolutePath, ensureHome, homePath } from "./home.ts";
 import { openPolicy } from "./open-policy.ts";
 import { openStore } from "./open-store.ts";
-
-type GuardOptions = Parameters<typeof createGuard>[0];
 
 interface StateValues {
   readonly policy?: string | undefined;

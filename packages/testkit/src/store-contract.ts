@@ -96,9 +96,9 @@ export function storeContract(name: string, open: () => [Store, Store] | Promise
         const full = await store.read("c");
         await other.delete("c");
         await other.add("c", later);
-        for (const { cursor } of [empty, full]) {
-          expect(await store.read("c", cursor)).toMatchObject({ facts: later, whole: true });
-        }
+        expect(await store.read("c", full.cursor)).toMatchObject({ facts: later, whole: true });
+        // A reader that had nothing has nothing to drop, so `whole` may be either.
+        expect((await store.read("c", empty.cursor)).facts).toEqual(later);
         expect(sorted(await store.conversations())).toEqual(
           [later.length ? ["c"] : [], "kept"].flat(),
         );

@@ -1,0 +1,62 @@
+import { type ConversationStatus, visible } from "@chaincaps/core";
+import { defineCommand } from "../command.ts";
+import { describeList, describeRule } from "../describe.ts";
+import { withState } from "../open-guard.ts";
+import { conversationOption, defaultConversation, jsonOption, storeOption } from "../options.ts";
+import { columns, count, print, printJson, style } from "../output.ts";
+
+function describeStatus({
+  id,
+  sources,
+  allowed,
+  askable,
+  except,
+  grants,
+}: ConversationStatus): string[] {
+  const title = style("bold", `Conversation "${visible(id)}"`);
+  const read = columns(
+    sources.map(({ origin, rule }) => [visible(origin), `by the rule ${describeRule(rule)}`]),
+  );
+  const lists = { "Not to": except, "With approval": askable, Granted: grants };
+  const budget = columns([
+    ["May send to:", describeList(allowed) || "nowhere"],
+    ...Object.entries(lists)
+      .filter(([, list]) => list.length > 0)
+      .map(([name, list]) => [`${name}:`, describeList(list)]),
+  ]);
+  if (sources.length === 0) return [`${title} has read nothing that restricts it.`, ...budget];
+  return [
+    `${title} is restricted by ${count(sources.length, "source")}:`,
+    ...read.map((line) => `  ${line}`),
+    "",
+    ...budget,
+  ];
+}
+
+export const command = defineCommand({
+  usage: "[--conversation ID | --all] [--policy FILE] [--json]",
+  options: {
+    ...conversationOption,
+    all: { type: "boolean", help: "Show every conversation in the store" },
+    policy: {
+      type: "string",
+      value: "FILE",
+      help: "Apply this policy too, as a proxy would (default: the stored restrictions alone)",
+    },
+    ...storeOption,
+    ...jsonOption,
+  },
+  examples: ["chaincaps status", "chaincaps status --conversation support-17 --json"],
+  run: (values) =>
+    withState(values, async (guard) => {
+      const id = values.conversation ?? defaultConversation;
+      const ids = values.all && !values.conversation ? (await guard.conversations()).sort() : [id];
+      if (ids.length === 0 && !values.json) print("The store holds no conversation.");
+      for (const [index, each] of ids.entries()) {
+        const status = await guard.conversation(each).status({ stored: !values.policy });
+        if (values.json) printJson(status);
+        else print(...(index > 0 ? [""] : []), ...describeStatus(status));
+      }
+      return 0;
+    }),
+});
