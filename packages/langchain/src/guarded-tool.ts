@@ -1,0 +1,165 @@
+import type { Admitted, Conversation, Guard } from "@chaincaps/core";
+import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
+import type { ToolCall } from "@langchain/core/messages";
+import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import {
+  DynamicStructuredTool,
+  DynamicTool,
+  StructuredTool,
+  Tool,
+  ToolInputParsingException,
+  type ClientTool,
+} from "@langchain/core/tools";
+import { interopParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
+import { runCall, type CallOptions } from "./run-call.ts";
+
+type Config = RunnableConfig & { toolCall?: ToolCall };
+type Resolve = (config: Config) => Conversation;
+
+/** The members of a tool that are replaced here. LangChain declares `_call` protected. */
+interface ToolInternals {
+  readonly name: string;
+  readonly schema: unknown;
+  readonly responseFormat?: string;
+  readonly metadata?: Record<string, unknown>;
+  invoke: (input: unknown, config?: Config) => Promise<unknown>;
+  call?: (input: unknown, config?: Config) => Promise<unknown>;
+  _call: (input: unknown, run?: CallbackManagerForToolRun, config?: Config) => unknown;
+  func?: ToolInternals["_call"];
+}
+
+const stock = [StructuredTool, Tool, DynamicTool, DynamicStructuredTool].map(
+  ({ prototype }) => prototype as unknown as ToolInternals,
+);
+const originals = new WeakMap<object, { tool: ClientTool; guard: Guard }>();
+
+function isToolCall(input: unknown): input is ToolCall {
+  return typeof input === "object" && (input as Partial<ToolCall> | null)?.type === "tool_call";
+}
+
+function isGenerator(value: unknown): value is AsyncGenerator<unknown, unknown> {
+  return (
+    typeof (value as Partial<AsyncGenerator> | null)?.[Symbol.asyncIterator] === "function" &&
+    "next" in (value as object)
+  );
+}
+
+/** Runs `work` cut off from the run's streams and callbacks, which must not carry a sealed value. */
+function unobserved<T>(config: Config, work: (config: Config) => T): T {
+  const writer = () => undefined;
+  const configurable = { ...config.configurable, writer, __pregel_stream: undefined };
+  const quiet = { ...config, callbacks: [], writer, configurable };
+  const storage = AsyncLocalStorageProviderSingleton.getInstance();
+  const inner = { ...quiet, config: quiet };
+  return storage.run(undefined, () =>
+    AsyncLocalStorageProviderSingleton.runWithConfig(quiet, () => work(inner)),
+  );
+}
+
+async function drain(
+  output: unknown,
+  admitted: Pick<Admitted, "label">,
+  run: CallbackManagerForToolRun | undefined,
+): Promise<unknown> {
+  if (!isGenerator(output)) return output;
+  for (;;) {
+    const { done, value } = await output.next();
+    if (done) return value;
+    const labelled = await admitted.label({ result: value, partial: true });
+    if (labelled.status === "shown") await run?.handleToolEvent(value);
+  }
+}
+
+/** Checks inside `_call`: after the schema has changed the arguments, before any event is sent. */
+function guardInside(tool: ToolInternals, options: CallOptions, resolve: Resolve) {
+  const paired = tool.responseFormat === "content_and_artifact";
+  return async (input: unknown, run?: CallbackManagerForToolRun, given?: Config) => {
+    const config = given ?? ensureConfig();
+    // A tool of one string is offered to the model as `{ input }`.
+    const single = typeof input === "string";
+    let raw: unknown;
+    const ended = await runCall(options, resolve(config), {
+      call: { tool: tool.name, args: single ? { input } : input, id: config.toolCall?.id },
+      config,
+      headless: tool.metadata?.headlessTool === true,
+      async run(admitted) {
+        const args = single ? (admitted.args as { input: string }).input : admitted.args;
+        const start = async (runConfig: Config, manager?: CallbackManagerForToolRun) =>
+          drain(await tool._call(args, manager, runConfig), admitted, manager);
+        raw = await (admitted.sealed ? unobserved(config, start) : start(config, run));
+        return paired && Array.isArray(raw) ? (raw[0] as unknown) : raw;
+      },
+    });
+    if (ended.shown) return raw;
+    return paired ? [ended.output, undefined] : ended.output;
+  };
+}
+
+/** For a tool with an entrance of its own, such as a runnable's `asTool()`. */
+function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve) {
+  return async (input: unknown, given?: Config) => {
+    const config: Config = ensureConfig(given);
+    const toolCall = isToolCall(input) ? input : undefined;
+    const written: unknown = toolCall ? toolCall.args : input;
+    const parsed = isInteropZodSchema(tool.schema)
+      ? await interopParseAsync(tool.schema, written).catch((error: unknown) => {
+          throw new ToolInputParsingException(
+            `The input does not fit the schema: ${String(error)}`,
+          );
+        })
+      : written;
+    const args: unknown = typeof parsed === "string" ? { input: parsed } : parsed;
+    let raw: unknown;
+    const ended = await runCall(options, resolve(config), {
+      call: { tool: tool.name, args, id: toolCall?.id },
+      config,
+      headless: false,
+      async run(admitted) {
+        // Bare arguments may skip the schema, so they are passed as a call.
+        const filled = admitted.args === args ? written : admitted.args;
+        const call = { name: tool.name, ...toolCall, type: "tool_call", args: filled };
+        const start = (runConfig: Config) => tool.invoke(call, runConfig);
+        return (raw = await (admitted.sealed ? unobserved(config, start) : start(config)));
+      },
+    });
+    return ended.shown ? raw : ended.output;
+  };
+}
+
+/** The tool as it was before `guard` wrapped it, so that no call is judged twice. */
+function unwrap(tool: ClientTool, guard: Guard): ToolInternals {
+  const known = originals.get(tool);
+  return (known?.guard === guard ? known.tool : tool) as unknown as ToolInternals;
+}
+
+/** A tool like `given`, every entrance of which leads through the guard. */
+export function guardedTool<T extends ClientTool>(
+  given: T,
+  options: CallOptions,
+  resolve: Resolve,
+): T {
+  const tool = unwrap(given, options.guard);
+  const copy = Object.create(Object.getPrototypeOf(tool) as object) as ToolInternals;
+  Object.assign(copy, tool);
+  const isStock = stock.some(({ invoke, call }) => tool.invoke === invoke && tool.call === call);
+  const inside = guardInside(tool, options, resolve);
+  copy._call = inside;
+  if (tool.func) copy.func = inside;
+  const enter = isStock ? tool.invoke.bind(copy) : guardAround(tool, options, resolve);
+  if (!isStock) copy.call = enter;
+
+  copy.invoke = async (input, config) => {
+    try {
+      return await enter(input, config);
+    } catch (error) {
+      // The complaint about its arguments tells the model nothing new.
+      if (error instanceof ToolInputParsingException && isToolCall(input) && input.id) {
+        await resolve(ensureConfig(config)).labelContext({ origins: [], callId: input.id });
+      }
+      throw error;
+    }
+  };
+  originals.set(copy, { tool: tool as unknown as ClientTool, guard: options.guard });
+  return copy as unknown as T;
+}

@@ -1,0 +1,113 @@
+import type { ReplyConversation } from "@chaincaps/reply";
+import {
+  CallbackManager,
+  type CallbackManagerForLLMRun,
+  type Callbacks,
+} from "@langchain/core/callbacks/manager";
+import { AIMessage } from "@langchain/core/messages";
+import type { ChatGeneration } from "@langchain/core/outputs";
+import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import { filterEvents, filterTokens } from "./token-stream.ts";
+
+/** What stands between a model and those who listen to it. */
+export interface ReplyCheck {
+  readonly conversation: ReplyConversation;
+  /** Send no token before {@link ReplyCheck.finish}, as the reply itself may narrow the budget. */
+  readonly buffered: boolean;
+  finish(reply: AIMessage): Promise<void>;
+}
+
+function checkRun(run: CallbackManagerForLLMRun, check: ReplyCheck): void {
+  const tokens = filterTokens(check.conversation, run.handleLLMNewToken.bind(run));
+  const events = filterEvents(check.conversation, run.handleChatModelStreamEvent.bind(run));
+  const end = run.handleLLMEnd.bind(run);
+  const held: (() => Promise<void>)[] = [];
+  // Some models do not wait for one token's callback before they send the next.
+  let queue = Promise.resolve();
+  const enqueue = (send: () => Promise<void>) => (queue = queue.then(send));
+  const forward = async (send: () => Promise<void>) => {
+    if (check.buffered) held.push(send);
+    else await enqueue(send);
+  };
+
+  run.handleLLMNewToken = (...args) => forward(() => tokens.push(...args));
+  run.handleChatModelStreamEvent = (event) => forward(() => events.push(event));
+  run.handleLLMEnd = async (output, ...rest) => {
+    await queue;
+    for (const generation of output.generations.flat()) {
+      const { message } = generation as Partial<ChatGeneration>;
+      if (!AIMessage.isInstance(message)) continue;
+      await check.finish(message);
+      generation.text = message.text;
+    }
+    for (const send of [...held, () => tokens.end(), () => events.end()]) await send();
+    return end(output, ...rest);
+  };
+}
+
+function checkManager(manager: CallbackManager, check: ReplyCheck): CallbackManager {
+  const copy = manager.copy.bind(manager);
+  const start = manager.handleChatModelStart.bind(manager);
+  manager.copy = (...args) => checkManager(copy(...args), check);
+  manager.handleChatModelStart = async (...args) => {
+    const runs = await start(...args);
+    for (const run of runs) checkRun(run, check);
+    return runs;
+  };
+  return manager;
+}
+
+function checkCallbacks(callbacks: Callbacks | undefined, check: ReplyCheck): CallbackManager {
+  if (callbacks && !Array.isArray(callbacks)) return checkManager(callbacks.copy(), check);
+  return checkManager(CallbackManager.configure(callbacks) ?? new CallbackManager(), check);
+}
+
+/** The members through which one runnable leads to a chat model. */
+interface ModelInternals {
+  invoke: (input: unknown, config?: RunnableConfig) => Promise<unknown>;
+  bindTools?: (...args: unknown[]) => object;
+  bound?: object;
+  runnable?: object;
+  fallbacks?: object[];
+  first?: object;
+  middle?: object[];
+  last?: object;
+  callbacks?: unknown;
+}
+
+function shallowCopy<T extends object>(value: T, changes: object): T {
+  return Object.assign(Object.create(Object.getPrototypeOf(value) as object) as T, value, changes);
+}
+
+/** The same model, except that its callbacks, and so all streams, get a checked reply. */
+export function withCheckedCallbacks<T extends object>(given: T, check: ReplyCheck): T {
+  const model = given as ModelInternals;
+  const wrap = (inner: object) => withCheckedCallbacks(inner, check);
+  const { bound, runnable, fallbacks, first, middle, last } = model;
+  if (!("_streamResponseChunks" in model)) {
+    if (bound) return shallowCopy(given, { bound: wrap(bound) });
+    if (runnable && fallbacks) {
+      return shallowCopy(given, { runnable: wrap(runnable), fallbacks: fallbacks.map(wrap) });
+    }
+    if (first && middle && last) {
+      return shallowCopy(given, { first: wrap(first), middle: middle.map(wrap), last: wrap(last) });
+    }
+  }
+  const invoke: ModelInternals["invoke"] = (input, config) => {
+    const callbacks = config?.callbacks ?? ensureConfig().callbacks;
+    if (!callbacks && !model.callbacks) return model.invoke(input, config);
+    return model.invoke(input, { ...config, callbacks: checkCallbacks(callbacks, check) });
+  };
+  const bindTools =
+    model.bindTools && ((...args: unknown[]) => wrap(model.bindTools?.(...args) ?? model));
+  // Everything else runs on the model itself, which may have private fields.
+  return new Proxy(given, {
+    get(target, key) {
+      if (key === "invoke") return invoke;
+      if (key === "bindTools") return bindTools;
+      const value: unknown = Reflect.get(target, key);
+      const binds = typeof value === "function" && key !== "constructor" && key !== "pipe";
+      return binds ? (value.bind(target) as unknown) : value;
+    },
+  });
+}

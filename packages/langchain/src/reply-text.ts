@@ -1,0 +1,65 @@
+import type { Conversation } from "@chaincaps/core";
+import { replyFilter, type ReplyConversation, type ReplyFilter } from "@chaincaps/reply";
+import type { BaseMessage } from "@langchain/core/messages";
+
+/** A reply passes as tokens and again whole. This makes one decision of each link in it. */
+export function judgingOnce(conversation: Conversation): ReplyConversation {
+  const verdicts = new Map<string, Promise<boolean>>();
+  return {
+    expand: (text) => conversation.expand(text),
+    checkLink(url, options) {
+      const key = JSON.stringify([url, options]);
+      const verdict = verdicts.get(key) ?? conversation.checkLink(url, options);
+      verdicts.set(key, verdict);
+      return verdict;
+    },
+  };
+}
+
+/** Filters text that comes in blocks, which some clients render one by one and others joined. */
+export class BlockFilter {
+  readonly #conversation: ReplyConversation;
+  readonly #joined: ReplyFilter;
+  #block: { readonly index: unknown; readonly filter: ReplyFilter } | undefined;
+
+  constructor(conversation: ReplyConversation) {
+    this.#conversation = conversation;
+    this.#joined = replyFilter(conversation);
+  }
+
+  async push(index: unknown, text: string): Promise<string> {
+    let rest = "";
+    if (!this.#block || this.#block.index !== index) {
+      rest = (await this.#block?.filter.end()) ?? "";
+      this.#block = { index, filter: replyFilter(this.#conversation) };
+    }
+    return this.#joined.push(rest + (await this.#block.filter.push(text)));
+  }
+
+  async end(): Promise<string> {
+    const rest = await this.#joined.push((await this.#block?.filter.end()) ?? "");
+    return rest + (await this.#joined.end());
+  }
+}
+
+/** Defuses forbidden links in a message, in place, since LangChain holds it in several spots. */
+export async function defuse(conversation: ReplyConversation, message: BaseMessage): Promise<void> {
+  const { content } = message;
+  const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  const texts = blocks.map((block) =>
+    block.type === "text" && typeof block.text === "string" ? block.text : undefined,
+  );
+  const filter = new BlockFilter(conversation);
+  const last = texts.findLastIndex((text) => text !== undefined);
+  const safe: (string | undefined)[] = [];
+  for (const [index, text] of texts.entries()) {
+    const shown = text === undefined ? text : await filter.push(index, text);
+    safe.push(index === last ? `${shown ?? ""}${await filter.end()}` : shown);
+  }
+  if (safe.join("") === texts.join("")) return;
+  message.content =
+    typeof content === "string"
+      ? safe.join("")
+      : content.map((block, at) => (safe[at] === undefined ? block : { ...block, text: safe[at] }));
+  message.lc_kwargs.content = message.content;
+}

@@ -1,0 +1,113 @@
+import {
+  ChainCapsError,
+  type Admitted,
+  type Call,
+  type Conversation,
+  type ErrorCode,
+  type Labelled,
+  type Outcome,
+  type Substitute,
+} from "@chaincaps/core";
+import { BaseMessage, ToolMessage } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
+import { canPause, nextResumeValue, passAnswersOn, pauseFor, settleAnswers } from "./approvals.ts";
+import { recordDerived } from "./history.ts";
+import type { ToolOptions } from "./options.ts";
+import { markAddedMessages, outcomeOf } from "./tool-output.ts";
+
+/** One call, at the point where its tool is about to run. */
+export interface Execution {
+  readonly call: Call;
+  readonly config: RunnableConfig & { state?: unknown };
+  /** The tool runs on the client, and the run is resumed with its result. */
+  readonly headless: boolean;
+  /** Runs the tool, and gives its output without any artifact. */
+  run(admitted: Pick<Admitted, "args" | "sealed" | "label">): Promise<unknown>;
+}
+
+export type CallOptions = Pick<ToolOptions, "guard" | "approvals">;
+
+/** Either the tool's own output may be passed on, or this stands in for it. */
+export type Ending = { readonly shown: true } | { readonly shown: false; readonly output: unknown };
+
+export function messagesIn(state: unknown): BaseMessage[] {
+  const list: unknown = Array.isArray(state)
+    ? state
+    : (state as { messages?: unknown } | undefined)?.messages;
+  return Array.isArray(list) ? list.filter((message) => BaseMessage.isInstance(message)) : [];
+}
+
+export function substituteMessage({ tool, id = "" }: Call, { message, isError }: Substitute) {
+  const status = isError ? "error" : "success";
+  return new ToolMessage({ content: message, name: tool, tool_call_id: id, status });
+}
+
+/** A caller that passed bare arguments expects no message, so it gets text or an error. */
+function substitute(call: Call, replacement: Substitute, code: ErrorCode): Ending {
+  if (call.id) return { shown: false, output: substituteMessage(call, replacement) };
+  if (replacement.isError) throw new ChainCapsError(code, replacement.message);
+  return { shown: false, output: replacement.message };
+}
+
+function ending(call: Call, labelled: Labelled): Ending {
+  if (labelled.status === "shown") return { shown: true };
+  return substitute(call, labelled, "result-withheld");
+}
+
+async function admit(options: CallOptions, conversation: Conversation, execution: Execution) {
+  const { call, config } = execution;
+  const pause = options.approvals ? options.approvals === "pause" : canPause(config);
+  for (;;) {
+    await settleAnswers(options.guard, conversation, config);
+    // The call was admitted when it went out to the client. Only its result is new.
+    if (execution.headless && nextResumeValue(config) !== undefined) return "returning";
+    const admission = await conversation.admit(call, { pause });
+    if (admission.status !== "paused") return admission;
+    pauseFor(admission.request);
+  }
+}
+
+/** Admits a call, runs it, and labels whatever comes out before anyone else sees that. */
+export async function runCall(
+  options: CallOptions,
+  conversation: Conversation,
+  execution: Execution,
+): Promise<Ending> {
+  const { call, config } = execution;
+  const admission = await admit(options, conversation, execution);
+  if (admission === "returning") {
+    const label = (outcome: Outcome) => conversation.labelResult(call, outcome);
+    const output = await execution.run({ args: call.args, sealed: false, label });
+    return ending(call, await label(outcomeOf(output)));
+  }
+  if (admission.status === "refused") {
+    return substitute(call, admission, admission.decision.code ?? "guard-error");
+  }
+
+  passAnswersOn(conversation, admission.conversation, config);
+  const finish = async (output: unknown) => {
+    const labelled = await admission.label(outcomeOf(output));
+    if (labelled.status === "shown") {
+      await recordDerived(conversation, markAddedMessages(output, messagesIn(config.state)));
+    }
+    return ending(call, labelled);
+  };
+  let output: unknown;
+  try {
+    output = await admission.enter(() => execution.run(admission));
+  } catch (error) {
+    const parentCommand = isParentCommand(error);
+    if (isGraphBubbleUp(error) && !parentCommand) {
+      await admission.release();
+      throw error;
+    }
+    const ended = parentCommand
+      ? await finish(error.command)
+      : ending(call, await admission.label({ error }));
+    if (ended.shown) throw error;
+    config.signal?.throwIfAborted();
+    return ended;
+  }
+  return finish(output);
+}

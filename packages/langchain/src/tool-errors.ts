@@ -1,0 +1,35 @@
+import type { ToolCall } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { ToolInputParsingException, type ClientTool } from "@langchain/core/tools";
+import { isGraphBubbleUp } from "@langchain/langgraph";
+import { ToolInvocationError } from "langchain";
+
+function recoverable(error: unknown, call: ToolCall): Error {
+  const wrapped = new ToolInvocationError(error, call);
+  wrapped.message = `${String(error)}\n Please fix your mistakes.`;
+  if (!(error instanceof Error)) return wrapped;
+  Object.assign(wrapped, {
+    name: error.name,
+    cause: error,
+    code: (error as { code?: unknown }).code,
+  });
+  return Object.setPrototypeOf(wrapped, error) as Error;
+}
+
+/**
+ * With any `wrapToolCall` hook present, LangChain ends the run on a tool's error, unless it is a
+ * `ToolInvocationError`. This changes `tool` to throw ones that read to the model as they would with
+ * no hook, and that retry middleware still sees as instances of the original's class.
+ */
+export function withRecoverableErrors(tool: ClientTool, call: ToolCall): ClientTool {
+  const invoke = (
+    tool.invoke as (input: unknown, config?: RunnableConfig) => Promise<unknown>
+  ).bind(tool);
+  return Object.assign(tool, {
+    invoke: (input: unknown, config?: RunnableConfig) =>
+      invoke(input, config).catch((error: unknown) => {
+        const passes = error instanceof ToolInputParsingException || isGraphBubbleUp(error);
+        throw passes || config?.signal?.aborted ? error : recoverable(error, call);
+      }),
+  });
+}

@@ -1,0 +1,41 @@
+import { revealTool as reveal } from "@chaincaps/core";
+import {
+  DynamicStructuredTool,
+  type ClientTool,
+  type StructuredToolInterface,
+} from "@langchain/core/tools";
+import type { JSONSchema } from "@langchain/core/utils/json_schema";
+import { guardedTool } from "./guarded-tool.ts";
+import { conversationOf, unguardedReporter, type ToolOptions } from "./options.ts";
+
+/**
+ * Lets the model read a sealed value, which narrows the budget. The middleware adds it by itself.
+ * Elsewhere, add it to your tools where `guard.seals` is true.
+ *
+ * @example
+ * const tools = guardTools([readFile, sendEmail, revealTool], { guard });
+ */
+export const revealTool: StructuredToolInterface = new DynamicStructuredTool({
+  name: reveal.name,
+  description: reveal.description,
+  schema: reveal.inputSchema as JSONSchema,
+  func: (args: { handle: string }) => Promise.resolve(reveal.execute(args)),
+});
+
+/**
+ * Guards tools for a loop of your own. The tools keep their types, and the originals are unchanged.
+ *
+ * @example
+ * const [read, send] = guardTools([readFile, sendEmail], { guard, conversation: chatId });
+ * const message = await send.invoke(toolCall);
+ */
+export function guardTools<const Tools extends readonly ClientTool[], Context = unknown>(
+  tools: Tools,
+  options: ToolOptions<Context>,
+): { -readonly [Index in keyof Tools]: Tools[Index] } {
+  unguardedReporter(options)(tools);
+  const guarded = tools.map((tool) =>
+    guardedTool(tool, options, (config) => conversationOf(options, config)),
+  );
+  return guarded as { -readonly [Index in keyof Tools]: Tools[Index] };
+}
