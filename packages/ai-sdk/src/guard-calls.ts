@@ -1,0 +1,53 @@
+import { generateText, streamText } from "ai";
+import { admitAhead, GuardedRun, type Settings } from "./guarded-run.ts";
+import { type CallContext, type GuardOptions, resolveOptions } from "./options.ts";
+import { sealableTools } from "./sealable-tools.ts";
+import { reportUnguarded } from "./unguarded.ts";
+
+/** The SDK's own functions, with their own types. */
+export interface GuardedCalls {
+  readonly generateText: typeof generateText;
+  readonly streamText: typeof streamText;
+}
+
+type OnStart = (event: { toolCall: object }) => unknown;
+
+interface CallSettings extends Settings {
+  readonly runtimeContext?: CallContext["runtimeContext"];
+  readonly onToolExecutionStart?: OnStart;
+  readonly experimental_onToolCallStart?: OnStart;
+}
+
+/**
+ * Returns `generateText` and `streamText` under a guard. Call them as you would the SDK's.
+ *
+ * @example
+ * const guard = createGuard({ policy: "chaincaps.yaml" });
+ * const { generateText } = guardCalls({ guard, conversation: chatId });
+ * const { text } = await generateText({ model, tools, prompt, stopWhen: isStepCount(10) });
+ */
+export function guardCalls(options: GuardOptions<undefined>): GuardedCalls {
+  function guarded<Given extends object>(given: Given): Given {
+    const settings: CallSettings = given;
+    const { runtimeContext } = settings;
+    const onStart = settings.onToolExecutionStart ?? settings.experimental_onToolCallStart;
+    const resolved = resolveOptions(options, { options: undefined, runtimeContext });
+    reportUnguarded(settings.tools, options);
+    const tools = settings.tools && sealableTools(settings.tools, options.guard);
+    return {
+      ...given,
+      ...new GuardedRun({ ...settings, tools }, resolved).hooks(),
+      async onToolExecutionStart(event: Parameters<OnStart>[0]) {
+        try {
+          await onStart?.(event);
+        } finally {
+          await admitAhead(event);
+        }
+      },
+    };
+  }
+  return {
+    generateText: async (settings) => generateText(guarded(settings)),
+    streamText: (settings) => streamText(guarded(settings)),
+  };
+}

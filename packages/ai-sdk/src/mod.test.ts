@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import * as mod from "./mod.ts";
+
+test("exports exactly the public names", () => {
+  expect(Object.keys(mod).sort()).toEqual([
+    "createGuard",
+    "definePolicy",
+    "guardAgent",
+    "guardCalls",
+    "guardReply",
+    "isSealedOutput",
+    "loadPolicy",
+    "memoryStore",
+    "replyFilter",
+    "sealableTools",
+  ]);
+});

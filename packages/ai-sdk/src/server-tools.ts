@@ -1,0 +1,131 @@
+import {
+  type Admission,
+  type AdmitOptions,
+  type Call,
+  type Conversation,
+  handlePattern,
+} from "@chaincaps/core";
+import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
+import type { Admissions } from "./admissions.ts";
+import { finalOutput, isAsyncIterable, runTool } from "./run-tool.ts";
+import { acceptSealed, refusalError } from "./substitute.ts";
+import { amend, callerOf } from "./tool-kind.ts";
+
+type ExecuteOptions = ToolExecutionOptions<unknown>;
+
+export interface ToolHost {
+  readonly conversation: Conversation;
+  /** Absent for the tools that another tool calls: the SDK runs no hook before those. */
+  readonly admissions?: Admissions;
+}
+
+/** The tool behind each guarded `execute`. The SDK copies tools, but keeps their functions. */
+const originals = new WeakMap<object, Tool>();
+
+/** A tool that runs only once it is admitted, whichever other hooks ran or did not. */
+export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool {
+  const { conversation, admissions } = host;
+  const input = deferInputCallbacks(tool);
+  const caller = callerOf(tool);
+
+  function start(admission: Admission, options: ExecuteOptions): unknown {
+    if (admission.status !== "admitted") return Promise.reject(refusalError(admission));
+    return runTool(admission, () => tool.execute?.(admission.args, options));
+  }
+
+  async function admit(call: Call, held: Admission | undefined, options: ExecuteOptions) {
+    const admission = held ?? (await conversation.admit(call, admitOptions(tool, call)));
+    if (admission.status !== "admitted") return admission;
+    try {
+      await input.replay(call.args, options);
+    } catch (error) {
+      await admission.label({ error });
+      throw error;
+    }
+    return admission;
+  }
+
+  function execute(args: unknown, options: ExecuteOptions): unknown {
+    const call = { tool: name, args, id: admissions && options.toolCallId };
+    const held = admissions?.take(call);
+    if (held && !input.deferred) return start(held, options);
+    if (!isGeneratorFunction(tool.execute)) {
+      return admit(call, held, options).then((admission) => finalOutput(start(admission, options)));
+    }
+    return (async function* () {
+      const output = start(await admit(call, held, options), options);
+      if (isAsyncIterable(output)) yield* output;
+      else yield await output;
+    })();
+  }
+
+  originals.set(execute, tool);
+  return amend(tool, {
+    ...input.callbacks,
+    ...(tool.execute && { execute }),
+    ...(caller?.type === "local" && {
+      experimental_toolCaller: {
+        ...caller,
+        bind(callable: ToolSet) {
+          const bound = caller.bind(guardCallable(callable, conversation));
+          const plain = amend(acceptSealed(bound), { experimental_toolCaller: undefined });
+          callers.add(plain);
+          return guardServerTool(name, plain, host);
+        },
+      },
+    }),
+  });
+}
+
+const callers = new WeakSet<Tool>();
+
+/** Code that calls tools could pass a sealed value on where its label does not follow. */
+export function admitOptions(tool: Tool, call: Call): AdmitOptions {
+  const callsTools = callers.has(tool) || callerOf(tool) !== undefined;
+  return callsTools ? refuseHandles(call, "a tool that calls other tools") : {};
+}
+
+export function refuseHandles({ args }: Call, recipient: string): AdmitOptions {
+  if (!handlePattern().test(JSON.stringify(args ?? null))) return {};
+  const message = `A sealed value cannot be passed to ${recipient}.`;
+  return { refuse: { code: "unsupported", message } };
+}
+
+function guardCallable(tools: ToolSet, conversation: Conversation): ToolSet {
+  return Object.fromEntries(
+    Object.entries(tools).map(([name, tool]) => {
+      if (!tool.execute) return [name, tool];
+      return [name, guardServerTool(name, originals.get(tool.execute) ?? tool, { conversation })];
+    }),
+  );
+}
+
+function isGeneratorFunction(execute: unknown): boolean {
+  return Object.prototype.toString.call(execute) === "[object AsyncGeneratorFunction]";
+}
+
+/** The SDK hands a tool's input callbacks the arguments before any verdict. This holds them back. */
+export function deferInputCallbacks(tool: Tool) {
+  const { onInputDelta, onInputAvailable } = tool;
+  const deltas = new Map<string, string[]>();
+  return {
+    deferred: Boolean(onInputDelta ?? onInputAvailable),
+    callbacks: {
+      onInputAvailable: undefined,
+      onInputDelta:
+        onInputDelta &&
+        (({ toolCallId, inputTextDelta }: ExecuteOptions & { inputTextDelta: string }) => {
+          const earlier = deltas.get(toolCallId) ?? [];
+          earlier.push(inputTextDelta);
+          deltas.set(toolCallId, earlier);
+        }),
+    },
+    async replay(input: unknown, options: ExecuteOptions): Promise<void> {
+      for (const inputTextDelta of deltas.get(options.toolCallId) ?? []) {
+        await onInputDelta?.call(tool, { ...options, inputTextDelta });
+      }
+      deltas.delete(options.toolCallId);
+      await onInputAvailable?.call(tool, { ...options, input });
+    },
+  };
+}
