@@ -1,0 +1,90 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { type AgentSpec, resultText, type ScriptedModel, type ToolSpec } from "@chaincaps/testkit";
+import type { ModelMessage, wrapLanguageModel } from "ai";
+import { fromSdkMessages } from "./messages.ts";
+
+type Model = ReturnType<typeof wrapLanguageModel>;
+type CallOptions = Parameters<Model["doGenerate"]>[0];
+type Content = Awaited<ReturnType<Model["doGenerate"]>>["content"][number];
+type StreamPart =
+  Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part>
+    ? Part
+    : never;
+type ToolPart = Extract<Content, { type: "tool-call" | "tool-result" }>;
+
+const usage = {
+  inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
+  outputTokens: { total: 0, text: 0, reasoning: 0 },
+};
+
+/**
+ * An agent's model behind the AI SDK's provider interface.
+ *
+ * @example
+ * await generateText({ model: languageModel({ model: scriptedModel(() => "Hi"), tools: [] }), prompt });
+ */
+export function languageModel({ model, tools }: Pick<AgentSpec, "model" | "tools">): Model {
+  if (!("respond" in model)) {
+    const { baseURL, apiKey } = model;
+    return createOpenAICompatible({ name: "endpoint", baseURL, apiKey }).chatModel(model.model);
+  }
+  return {
+    specificationVersion: "v4",
+    provider: "scripted",
+    modelId: "scripted",
+    supportedUrls: {},
+    async doGenerate(options) {
+      const { text, parts, finishReason } = await reply(model, tools, options);
+      const content: Content[] = text ? [{ type: "text", text }, ...parts] : parts;
+      return { content, finishReason, usage, warnings: [] };
+    },
+    async doStream(options) {
+      const { chunks, parts, finishReason } = await reply(model, tools, options);
+      const id = crypto.randomUUID();
+      const deltas = chunks.map((delta): StreamPart => ({ type: "text-delta", id, delta }));
+      const text: StreamPart[] = [{ type: "text-start", id }, ...deltas, { type: "text-end", id }];
+      const all: StreamPart[] = [
+        { type: "stream-start", warnings: [] },
+        ...(chunks.length > 0 ? text : []),
+        ...parts,
+        { type: "finish", finishReason, usage },
+      ];
+      return {
+        stream: new ReadableStream({
+          start(controller) {
+            for (const part of all) controller.enqueue(part);
+            controller.close();
+          },
+        }),
+      };
+    },
+  };
+}
+
+async function reply(model: ScriptedModel, tools: readonly ToolSpec[], options: CallOptions) {
+  options.abortSignal?.throwIfAborted();
+  const offered = (options.tools ?? []).map((tool) =>
+    tool.type === "function"
+      ? { name: tool.name, description: tool.description, inputSchema: tool.inputSchema }
+      : { name: tool.name, provider: true },
+  );
+  const messages = fromSdkMessages(options.prompt as ModelMessage[]);
+  const { text, chunks, calls } = await model.respond({ messages, tools: offered });
+
+  const parts: ToolPart[] = [];
+  let waits = false;
+  for (const { id: toolCallId, tool: toolName, args } of calls) {
+    const call = { type: "tool-call", toolCallId, toolName, input: JSON.stringify(args) } as const;
+    const spec = tools.find(({ name }) => name === toolName);
+    if (spec?.type !== "provider") {
+      waits = true;
+      parts.push(call);
+    } else if (offered.some(({ name }) => name === toolName)) {
+      const result = resultText(await spec.run(args, { signal: options.abortSignal }));
+      parts.push({ ...call, providerExecuted: true });
+      parts.push({ type: "tool-result", toolCallId, toolName, result });
+    }
+  }
+  const finishReason = { unified: waits ? "tool-calls" : "stop", raw: undefined } as const;
+  return { text, chunks, parts, finishReason };
+}
