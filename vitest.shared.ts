@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 // Workspaces resolve to their source, so tests need no build.
 export default defineConfig({
-  ssr: { resolve: { conditions: ["@chaincaps/source", "module", "node"] } },
+  ssr: { resolve: { conditions: ["@chaincaps/source", "node"] } },
   test: {
     include: ["src/**/*.test.{ts,tsx}"],
     testTimeout: 60_000,

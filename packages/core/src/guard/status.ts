@@ -1,4 +1,5 @@
 import { grantText } from "../budget/budget.ts";
+import { isChainCapsError } from "../errors.ts";
 import { spaceOf } from "../state/format.ts";
 import { Session } from "../state/session.ts";
 import type { Source } from "./decision.ts";
@@ -51,7 +52,10 @@ export async function statusOf(
 /** Deletes a conversation with its sealed values, approvals and children, even if it is damaged. */
 export async function deleteConversation(runtime: Runtime, id: string): Promise<void> {
   const { store, approvals } = runtime;
-  const { facts } = await store.read(id);
+  const { facts } = await store.read(id).catch((error: unknown) => {
+    if (isChainCapsError(error) && error.code === "store-corrupt") return { facts: [] };
+    throw error;
+  });
   for (const fact of facts) {
     const [, child] = /^\{"v":1,"is":"child","conversation":(".*")\}$/s.exec(fact) ?? [];
     if (child !== undefined) await deleteConversation(runtime, JSON.parse(child) as string);

@@ -17,7 +17,10 @@ export function objectDocument(data: unknown, file: string): PolicyDocument {
 
 const QUOTE = 'Put patterns in double quotes, as in "file:{path}" or "*".';
 
-function syntaxFix({ code }: yaml.YAMLError): string {
+function syntaxFix({ code, pos }: yaml.YAMLError, text: string): string {
+  const line = text.slice(text.lastIndexOf("\n", pos[0]) + 1).split("\n", 1)[0] ?? "";
+  if (line.startsWith("```")) return "Remove the Markdown fence around the policy.";
+  if (/[^\S \t]/.test(line)) return "Replace the non-breaking space on this line with a plain one.";
   if (code === "TAB_AS_INDENT") return "Indent with spaces.";
   if (code === "BAD_DQ_ESCAPE") return "Write Windows paths with / or in single quotes.";
   if (code === "MULTIPLE_DOCS") return 'Keep one policy in a file, and join files with "extends".';
@@ -37,7 +40,8 @@ export function textDocument(
   const lineCounter = new yaml.LineCounter();
   // The parser's own check for repeated keys takes quadratic time.
   const options = { lineCounter, uniqueKeys: false, merge: true, prettyErrors: false };
-  const document = yaml.parseDocument(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"), options);
+  const plain = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const document = yaml.parseDocument(plain, options);
   const at = (offset = 0): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
@@ -47,7 +51,7 @@ export function textDocument(
   const startOf = (node: unknown) => (yaml.isNode(node) ? node.range?.[0] : undefined);
 
   const problems = [...document.errors, ...document.warnings];
-  for (const error of problems) report(error.pos[0], `${error.message}.`, syntaxFix(error));
+  for (const error of problems) report(error.pos[0], `${error.message}.`, syntaxFix(error, plain));
   if (problems.length > 0) return undefined;
 
   const pairsOf = new Map<unknown, Map<string, yaml.Pair>>();
