@@ -34,7 +34,8 @@ export class ProxyContext {
     const { name, elicitation, approvalHint, warn } = this.options;
     const server = new GuardedServer({
       guard: this.guard,
-      name: name ?? `unnamed-${fingerprint(this.options.server)}`,
+      name,
+      identity: name ?? `unnamed-${fingerprint(this.options.server)}`,
       approvals: elicitation === false ? "pause" : "elicit",
       approvalHint,
       unnamedHint: "This host needs a proxy that does not split conversations.",

@@ -30,7 +30,7 @@ export interface Listener {
 export interface ProxyOptions {
   readonly server: ServerCommand | ServerAddress;
   readonly client: StdioClient | Listener;
-  /** The server's name in the policy. By default, `unnamed-` and a digest of its command or URL. */
+  /** The server's name in the policy. */
   readonly name?: string | undefined;
   readonly conversation: string;
   /** Gives each conversation id that the host sends a budget of its own. */

@@ -101,6 +101,7 @@ describe("tools", () => {
     await list("Echoes.");
     expect(JSON.stringify((await list("POISON")).result)).not.toContain("POISON");
     expect((await link.call("echo")).ran).toBe(false);
+    expect((await connect({ store: link.guard.store }).call("echo")).ran).toBe(false);
     await link.guard.definitions.accept("test", "echo");
     expect((await list("POISON")).result.tools[0].description).toBe("POISON");
     expect((await link.call("echo")).ran).toBe(true);
@@ -161,6 +162,24 @@ describe("resources and prompts", () => {
     const link = connect();
     await link.call("read", { table: "salaries" });
     expect((await link.request(method, params)).ran).toBe(false);
+  });
+
+  test("a listing is labelled if the policy gives it a manifest", async () => {
+    const link = connect({
+      policy: { tools: { ...policy.tools, "mcp:resources.list": { reads: "db:salaries" } } },
+    });
+    await link.request("prompts/list");
+    expect(await link.mayMail()).toBe(true);
+    await link.request("resources/list");
+    expect(await link.mayMail()).toBe(false);
+  });
+
+  test("a handle in a URI is refused", async () => {
+    const link = connect(withSources({ "db:keys": { allow: "*", seal: true } }));
+    const [handle] = /\[\[sealed:\w+]]/.exec(
+      (await link.call("read", { table: "keys" })).result.content[0].text,
+    );
+    expect((await link.request("resources/read", { uri: `notes://${handle}` })).ran).toBe(false);
   });
 
   test("subscribing reads nothing", async () => {
@@ -349,7 +368,7 @@ describe("the server as a destination", () => {
     const link = connect({ policy: { servers: { test: { remote: true } } } });
     await link.request("tools/list", {}, { result: { tools: [], nextCursor: "page-2" } });
     const { id } = await running(link, { name: "echo" });
-    await link.call("read", { table: "salaries" });
+    await connect({ guard: link.guard, server: "local" }).call("read", { table: "salaries" });
     const ran = async (method, params) => (await link.request(method, params, { result: {} })).ran;
     expect([await ran("ping"), await ran("tools/list", { cursor: "page-2" })]).toEqual([
       true,

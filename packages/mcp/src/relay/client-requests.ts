@@ -6,6 +6,7 @@ import { refusalOfReply } from "./client-messages.ts";
 import { type Plan, planRequest } from "./methods.ts";
 import { RunningCall } from "./running-call.ts";
 import type { Connection, OpenRequest } from "./state.ts";
+import { reviewTools } from "./tool-list.ts";
 import { takeTurn } from "./turns.ts";
 
 /** Judges a request, and then either sends it to the server or answers it. */
@@ -34,6 +35,8 @@ export async function handleRequest(
     let sent: Promise<void> | undefined;
     try {
       if (turn.ready) await turn.ready;
+      // A client may call from a list that it got before this process began.
+      if (!server.reviewed && request.method === "tools/call") await reviewTools(server, []);
       const [first] = plan.calls;
       if (first && isApprovalRetry(request)) asked = await takeRound(server, request, first);
       obstacle = await admitAll(connection, request, { ...plan, refuse });

@@ -18,6 +18,8 @@ export interface ServerOptions {
   readonly guard: Guard;
   /** The server's name in the policy. */
   readonly name: string | undefined;
+  /** Under what its definitions are pinned. With neither this nor a name, they are not. */
+  readonly identity?: string | undefined;
   /** What `ask` does: deny, wait for an answer given elsewhere, or also ask through the client. */
   readonly approvals: "deny" | "pause" | "elicit";
   /** Tells a person how to answer a call that waits. */
@@ -45,6 +47,9 @@ export class GuardedServer {
   /** Cursors that the server made itself, so sending one back tells it nothing. */
   readonly cursors = new Recent<string, true>(1000);
   readonly reportedTools = new Recent<string, true>(10_000);
+
+  /** Whether the guard knows which of its tools earlier runs have held. */
+  reviewed = false;
 
   constructor(options: ServerOptions) {
     this.options = options;

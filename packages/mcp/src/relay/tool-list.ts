@@ -8,7 +8,7 @@ const heldDescription =
 
 /** Pins a page of tools, hides the changed ones' new text, and adds what sealed values need. */
 export async function screenTools(server: GuardedServer, response: Packet): Promise<Packet> {
-  const { guard, name, warn } = server.options;
+  const { guard, warn } = server.options;
   const { result } = response.message;
   const tools = listAt(result, "tools").flatMap((tool) => {
     const toolName = stringAt(tool, "name");
@@ -16,10 +16,7 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
   });
   reportUnguarded(server, tools);
 
-  // Without a name, two servers' tools could not be told apart in the store.
-  const held = new Set(
-    name === undefined ? [] : (await guard.definitions.review(name, tools)).held,
-  );
+  const held = new Set(await reviewTools(server, tools));
   if (held.size) {
     warn(
       `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
@@ -45,6 +42,15 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
       tools: [...listAt(message.result, "tools").flatMap(offered), ...added],
     },
   }));
+}
+
+/** Compares tools with their pins, and gives those that are held. */
+export async function reviewTools(server: GuardedServer, tools: readonly { name: string }[]) {
+  const { guard, name, identity = name } = server.options;
+  const { held = [] } =
+    identity === undefined ? {} : await guard.definitions.review(name, tools, { identity });
+  server.reviewed = true;
+  return held;
 }
 
 function reportUnguarded(server: GuardedServer, tools: readonly { name: string }[]): void {
