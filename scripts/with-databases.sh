@@ -3,9 +3,8 @@
 #
 #   scripts/with-databases.sh npm test
 #
-# The command gets CHAINCAPS_TEST_REDIS_URL and CHAINCAPS_TEST_POSTGRES_URL, the folder of the
-# Postgres programs in CHAINCAPS_TEST_POSTGRES_BIN, and CHAINCAPS_TEST_REQUIRE_SERVICES=1, which
-# makes the tests that need them fail where they would be skipped.
+# The command gets CHAINCAPS_TEST_REDIS_URL and CHAINCAPS_TEST_POSTGRES_URL, and
+# CHAINCAPS_TEST_REQUIRE_SERVICES=1, which makes a test fail where it would be skipped.
 set -euo pipefail
 
 fail() {
@@ -91,7 +90,6 @@ postgres_port=$(free_port)
 
 export CHAINCAPS_TEST_REDIS_URL="redis://127.0.0.1:$redis_port"
 export CHAINCAPS_TEST_POSTGRES_URL="postgres://chaincaps@127.0.0.1:$postgres_port/postgres"
-export CHAINCAPS_TEST_POSTGRES_BIN="$postgres_bin"
 export CHAINCAPS_TEST_REQUIRE_SERVICES=1
 
 # In the background, so that a signal is handled at once and not when the command ends.

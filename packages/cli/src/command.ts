@@ -33,7 +33,8 @@ export interface Command<O extends Options = Options> {
   /** How many arguments it takes, those after `--` included. None by default. */
   readonly positionals?: { readonly name: string; readonly min: number; readonly max?: number };
   readonly examples: readonly string[];
-  run(values: Values<O>, positionals: string[]): Promise<ExitCode> | ExitCode;
+  /** Returns an {@link ExitCode}. */
+  run(values: Values<O>, positionals: string[]): Promise<number> | number;
 }
 
 /** Bad usage or input: the message goes to standard error, and the exit code is 2. */

@@ -17,7 +17,9 @@ export async function connectRedis(url: string): Promise<OpenStore> {
     prefix: searchParams.get("prefix") ?? undefined,
     assumeNoEviction: searchParams.get("assumeNoEviction") === "true",
   });
-  const close = () => Promise.resolve(client.isOpen ? client.destroy() : undefined);
+  const close = () => {
+    if (client.isOpen) client.destroy();
+  };
   try {
     await client.connect().catch((error: unknown) => {
       const { code, message } = error as NodeJS.ErrnoException;
@@ -27,7 +29,7 @@ export async function connectRedis(url: string): Promise<OpenStore> {
     connected = true;
     await store.read("");
   } catch (error) {
-    await close();
+    close();
     throw error;
   }
   return { store, files: [], close };

@@ -8,7 +8,7 @@ export interface OpenStore {
   readonly store: Store;
   /** The local files that hold it, which no tool may touch. */
   readonly files: readonly string[];
-  close(): Promise<void>;
+  close(): Promise<void> | void;
 }
 
 /** Opens the store that `--store` or `CHAINCAPS_STORE` names, or else SQLite in the home. */
@@ -48,6 +48,6 @@ async function openSqlite(path: string): Promise<OpenStore> {
   return {
     store,
     files: ["", "-wal", "-shm", "-journal"].map((suffix) => path + suffix),
-    close: () => Promise.resolve(store.close()),
+    close: () => store.close(),
   };
 }

@@ -3,6 +3,8 @@ import type { Queries } from "./queries.ts";
 
 type Head = Record<"epoch" | "size", number>;
 
+const nothing: FactPage = { facts: [], cursor: "0.0", whole: true };
+
 export function addFacts(queries: Queries, id: string, facts: readonly string[]): void {
   // Most calls bring nothing new, and finding that out takes no lock.
   if (facts.every((fact) => queries.hasFact.get(id, fact))) return;
@@ -17,16 +19,21 @@ export function addFacts(queries: Queries, id: string, facts: readonly string[])
 }
 
 /** A cursor is `EPOCH.SIZE`. */
-export function readFacts(queries: Queries, id: string, cursor = "0.0"): FactPage {
+export function readFacts(queries: Queries, id: string, cursor = nothing.cursor): FactPage {
+  // Most reads find nothing new, which one row can tell.
+  const current = queries.cursor.get(id)?.cursor;
+  if (current === cursor) return { facts: [], cursor, whole: false };
+  if (current === undefined) return nothing;
+
   const [epoch = 0, seen = 0] = cursor.split(".").map(Number);
   const rows = queries.factsSince.all(epoch, seen, id) as (Head & { fact: string | null })[];
   const [head] = rows;
-  if (!head) return { facts: [], cursor: "0.0", whole: true };
+  if (!head) return nothing;
 
   const whole = head.epoch !== epoch;
   const facts = head.fact === null ? [] : rows.map((row) => row.fact as string);
   if (facts.length !== head.size - (whole ? 0 : seen)) {
     throw new StoreError("store-corrupt", "The store has lost part of this conversation.");
   }
-  return { facts, cursor: whole || facts.length ? `${head.epoch}.${head.size}` : cursor, whole };
+  return { facts, cursor: `${head.epoch}.${head.size}`, whole };
 }

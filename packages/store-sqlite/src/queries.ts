@@ -10,6 +10,7 @@ export function prepareQueries(database: DatabaseSync) {
     transaction: <T>(work: () => T) => transaction(database, work),
 
     hasFact: sql("SELECT 1 FROM conversations JOIN facts USING (epoch) WHERE id = ? AND fact = ?"),
+    cursor: sql("SELECT epoch || '.' || size AS cursor FROM conversations WHERE id = ?"),
     conversation: sql("SELECT epoch, size FROM conversations WHERE id = ?"),
     // 52 random bits, so that an epoch is exact as a JavaScript number.
     createConversation: sql(

@@ -1,4 +1,5 @@
-import { mkdtempSync, renameSync, rmSync } from "node:fs";
+import { mkdtempSync, renameSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { canStartRedis, serviceUrl, startRedis, tcpRelay } from "@chaincaps/testkit/databases";
@@ -64,7 +65,7 @@ async function sqlite(): Promise<Backend> {
     },
     stop() {
       admin?.close();
-      return Promise.resolve(rmSync(root, { recursive: true }));
+      return rm(root, { recursive: true });
     },
   };
 }

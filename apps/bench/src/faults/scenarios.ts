@@ -83,7 +83,7 @@ export async function randomKills(address: Address, kills: number) {
       const worker = await startWorker({ address, task: "loop", prefix: `killed-${started++}` });
       worker.go();
       await worker.nextLine();
-      await setTimeout(Math.random() * 25);
+      await setTimeout(Math.random() * 100);
       worker.kill();
       reports.push(...(await worker.finished).map((line) => line.split(" ")));
     }
