@@ -52,7 +52,7 @@ export class Admissions {
   }
 }
 
-function snapshot(args: unknown): string | undefined {
+export function snapshot(args: unknown): string | undefined {
   try {
     return JSON.stringify(args);
   } catch {

@@ -94,7 +94,12 @@ export async function ownVerdict(
 
   const context = await validContext(tool, own(toolsContext, toolName));
   if (rule)
-    return rule(toolCall.input, { toolCallId, messages, toolContext: context, runtimeContext });
+    return rule(toolCall.input, {
+      toolCallId,
+      messages,
+      toolContext: context as never,
+      runtimeContext,
+    });
   const needed =
     typeof needsApproval === "function" &&
     (await needsApproval(toolCall.input, { toolCallId, messages, context }));

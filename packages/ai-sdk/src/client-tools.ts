@@ -1,7 +1,8 @@
 import type { Conversation, Labelled } from "@chaincaps/core";
-import type { ModelMessage, Tool, ToolExecutionOptions, ToolResultPart } from "ai";
+import type { ModelMessage, Tool, ToolResultPart } from "ai";
 import { auditCalls, mapToolResults } from "./history.ts";
-import { deferInputCallbacks, refuseHandles } from "./server-tools.ts";
+import { deferInputCallbacks, type ExecuteOptions } from "./input-callbacks.ts";
+import { refuseHandles } from "./server-tools.ts";
 import { refusalError } from "./substitute.ts";
 import { amend } from "./tool-kind.ts";
 
@@ -13,7 +14,7 @@ export function guardClientTool(tool: Tool): Tool {
   if (!deferred) return tool;
   return amend(tool, {
     ...callbacks,
-    onInputAvailable: ({ input, ...options }: ToolExecutionOptions<unknown> & { input: unknown }) =>
+    onInputAvailable: ({ input, ...options }: ExecuteOptions & { input: unknown }) =>
       replay(input, options),
   });
 }

@@ -1,6 +1,6 @@
 import { ChainCapsError } from "@chaincaps/core";
-import { type Output, ToolLoopAgent, type ToolSet } from "ai";
-import { admitAhead, GuardedRun, type Settings } from "./guarded-run.ts";
+import { type Output, ToolLoopAgent, type ToolLoopAgentSettings, type ToolSet } from "ai";
+import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
 import { type CallContext, type GuardOptions, resolveOptions } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { reportUnguarded } from "./unguarded.ts";
@@ -31,35 +31,43 @@ export function guardAgent<
       "guardAgent takes a plain ToolLoopAgent. In an agent class of your own, use guardCalls.",
     );
   }
-  const { settings } = agent;
-  const { tools } = settings as Settings;
-  const sealable = tools && sealableTools(tools, options.guard);
-  reportUnguarded(tools, options);
+  const settings = guardSettings(agent.settings as AgentSettings<CallOptions>, options);
+  return new ToolLoopAgent<CallOptions, Tools, RuntimeContext, AgentOutput>(
+    settings as ToolLoopAgentSettings<CallOptions, Tools, RuntimeContext, AgentOutput>,
+  );
+}
 
-  const hooks: Pick<typeof settings, "prepareCall" | "onToolExecutionStart"> = {
+type PreparedCall<CallOptions> = Settings & Partial<CallContext<CallOptions>>;
+
+interface AgentSettings<CallOptions> extends Settings {
+  readonly onToolExecutionStart?: OnExecutionStart;
+  readonly prepareCall?: (
+    call: PreparedCall<CallOptions>,
+  ) => PromiseLike<PreparedCall<CallOptions> | undefined> | PreparedCall<CallOptions> | undefined;
+}
+
+function guardSettings<CallOptions>(
+  settings: AgentSettings<CallOptions>,
+  options: GuardOptions<CallOptions>,
+): AgentSettings<CallOptions> {
+  const sealable = (tools: ToolSet | undefined) => tools && sealableTools(tools, options.guard);
+  const tools = sealable(settings.tools);
+  reportUnguarded(settings.tools, options);
+  return {
+    ...settings,
+    tools,
+    onToolExecutionStart: admitAfter(settings.onToolExecutionStart),
     async prepareCall(call) {
       const prepared = (await settings.prepareCall?.(call)) ?? call;
-      const given = prepared as Settings & Pick<CallContext, "runtimeContext">;
       const resolved = resolveOptions(options, {
         options: call.options as CallOptions,
-        runtimeContext: given.runtimeContext,
+        runtimeContext: prepared.runtimeContext,
       });
-      reportUnguarded(given.tools, options);
-      const perCall =
-        given.tools === sealable ? sealable : sealableTools(given.tools ?? {}, options.guard);
-      return Object.assign(
-        {},
-        prepared,
-        new GuardedRun({ ...given, tools: perCall }, resolved).hooks(),
-      );
-    },
-    async onToolExecutionStart(event) {
-      try {
-        await settings.onToolExecutionStart?.(event);
-      } finally {
-        await admitAhead(event);
-      }
+      if (prepared.tools === tools)
+        return { ...prepared, ...new GuardedRun(prepared, resolved).hooks() };
+      reportUnguarded(prepared.tools, options);
+      const run = new GuardedRun({ ...prepared, tools: sealable(prepared.tools) }, resolved);
+      return { ...prepared, ...run.hooks() };
     },
   };
-  return new ToolLoopAgent({ ...settings, tools: sealable, ...hooks });
 }

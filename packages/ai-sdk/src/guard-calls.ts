@@ -1,5 +1,5 @@
 import { generateText, streamText } from "ai";
-import { admitAhead, GuardedRun, type Settings } from "./guarded-run.ts";
+import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
 import { type CallContext, type GuardOptions, resolveOptions } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { reportUnguarded } from "./unguarded.ts";
@@ -10,12 +10,10 @@ export interface GuardedCalls {
   readonly streamText: typeof streamText;
 }
 
-type OnStart = (event: { toolCall: object }) => unknown;
-
 interface CallSettings extends Settings {
   readonly runtimeContext?: CallContext["runtimeContext"];
-  readonly onToolExecutionStart?: OnStart;
-  readonly experimental_onToolCallStart?: OnStart;
+  readonly onToolExecutionStart?: OnExecutionStart;
+  readonly experimental_onToolCallStart?: OnExecutionStart;
 }
 
 /**
@@ -37,13 +35,7 @@ export function guardCalls(options: GuardOptions<undefined>): GuardedCalls {
     return {
       ...given,
       ...new GuardedRun({ ...settings, tools }, resolved).hooks(),
-      async onToolExecutionStart(event: Parameters<OnStart>[0]) {
-        try {
-          await onStart?.(event);
-        } finally {
-          await admitAhead(event);
-        }
-      },
+      onToolExecutionStart: admitAfter(onStart),
     };
   }
   return {

@@ -43,9 +43,17 @@ const admitters = new WeakMap<object, () => Promise<unknown>>();
  * here lets `execute` return what the tool returns, a promise or a stream. It decides nothing:
  * `execute` admits any call that this missed.
  */
-export async function admitAhead({ toolCall }: { toolCall: object }): Promise<void> {
-  await admitters.get(toolCall)?.();
+export function admitAfter(onStart: OnExecutionStart | undefined): OnExecutionStart {
+  return async (event) => {
+    try {
+      await onStart?.(event);
+    } finally {
+      await admitters.get(event.toolCall)?.();
+    }
+  };
 }
+
+export type OnExecutionStart = (event: { toolCall: object }) => unknown;
 
 /** One call of `generateText` or `streamText`, and the hooks that guard it. */
 export class GuardedRun {
@@ -58,7 +66,7 @@ export class GuardedRun {
   readonly #users = new UserMessages();
   readonly #providerInputs = new Map<string, string>();
   #resumed: Promise<Set<string>> | undefined;
-  #stepped = false;
+  #sent: ModelMessage[] | undefined;
 
   constructor(settings: Settings, options: ResolvedOptions) {
     this.#settings = settings;
@@ -101,7 +109,6 @@ export class GuardedRun {
   async #prepareStep(step: Parameters<PrepareStep>[0]): Promise<Awaited<ReturnType<PrepareStep>>> {
     const { guard, conversation } = this.#options;
     await this.#resume(step.initialMessages);
-    this.#stepped = true;
     await this.#admissions.releaseAll();
     this.#users.add(step.experimental_steeringMessages ?? []);
 
@@ -111,10 +118,15 @@ export class GuardedRun {
     const chosen = prepared?.messages
       ? await this.#clientResults.label(prepared.messages)
       : labelled;
-    const turn = await conversation.beginTurn(toHistory(chosen, this.#users));
+
+    const known = this.#auditedPrefix(chosen);
+    const added = chosen.slice(known);
+    const turn = await conversation.beginTurn(toHistory(added, this.#users));
+    const checked = await this.#fileLinks.check(added);
+    this.#sent = checked === added ? chosen : [...chosen.slice(0, known), ...checked];
     return {
       ...prepared,
-      messages: await this.#fileLinks.check(chosen),
+      messages: this.#sent,
       activeTools: withReveal(prepared?.activeTools, guard),
       model: guardModel(prepared?.model ?? step.model, {
         ...this.#options,
@@ -123,6 +135,12 @@ export class GuardedRun {
         providerInputs: this.#providerInputs,
       }),
     };
+  }
+
+  /** How many messages the last step has audited. A hook of the application may edit any of them. */
+  #auditedPrefix(messages: readonly ModelMessage[]): number {
+    const sent = this.#settings.prepareStep ? [] : (this.#sent ?? []);
+    return sent.every((message, index) => message === messages[index]) ? sent.length : 0;
   }
 
   /** Settles the approvals that the run starts with. The SDK acts on them before its first step. */
@@ -154,7 +172,7 @@ export class GuardedRun {
 
     admitters.set(toolCall, () => this.#admissions.hold(call, admitOptions(tool, call)));
     const asksItself = typeOf(status) === "user-approval";
-    const verdict = this.#stepped
+    const verdict = this.#sent
       ? await this.#judgeEarly(call, tool, asksItself)
       : await this.#judgeResumed(call, event.messages, asksItself);
     return verdict ?? status;

@@ -68,6 +68,13 @@ describe.each([false, true])("stream: %s", (stream) => {
     expect(heard).toEqual([...(stream ? [JSON.stringify({ to: inside })] : []), { to: inside }]);
   });
 
+  test("onInputAvailable cannot change a call that was judged", async () => {
+    const { run, tools, mailed } = setUp({ stream });
+    tools.mail.onInputAvailable = ({ input }) => void (input.to = outside);
+    await run({ model: mockModel(read(), mail(inside)) });
+    expect(mailed).toEqual([]);
+  });
+
   test("an allowed tool's error is the very error that it threw", async () => {
     const { run, tools } = setUp({ stream });
     const error = new RangeError("No such row.");

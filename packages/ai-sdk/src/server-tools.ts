@@ -5,13 +5,12 @@ import {
   type Conversation,
   handlePattern,
 } from "@chaincaps/core";
-import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
+import type { Tool, ToolSet } from "ai";
 import type { Admissions } from "./admissions.ts";
+import { deferInputCallbacks, type ExecuteOptions } from "./input-callbacks.ts";
 import { finalOutput, isAsyncIterable, runTool } from "./run-tool.ts";
 import { acceptSealed, refusalError } from "./substitute.ts";
 import { amend, callerOf } from "./tool-kind.ts";
-
-type ExecuteOptions = ToolExecutionOptions<unknown>;
 
 export interface ToolHost {
   readonly conversation: Conversation;
@@ -21,6 +20,8 @@ export interface ToolHost {
 
 /** The tool behind each guarded `execute`. The SDK copies tools, but keeps their functions. */
 const originals = new WeakMap<object, Tool>();
+/** What binding a tool that calls other tools gave. */
+const callers = new WeakSet<Tool>();
 
 /** A tool that runs only once it is admitted, whichever other hooks ran or did not. */
 export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool {
@@ -77,8 +78,6 @@ export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool 
   });
 }
 
-const callers = new WeakSet<Tool>();
-
 /** Code that calls tools could pass a sealed value on where its label does not follow. */
 export function admitOptions(tool: Tool, call: Call): AdmitOptions {
   const callsTools = callers.has(tool) || callerOf(tool) !== undefined;
@@ -102,30 +101,4 @@ function guardCallable(tools: ToolSet, conversation: Conversation): ToolSet {
 
 function isGeneratorFunction(execute: unknown): boolean {
   return Object.prototype.toString.call(execute) === "[object AsyncGeneratorFunction]";
-}
-
-/** The SDK hands a tool's input callbacks the arguments before any verdict. This holds them back. */
-export function deferInputCallbacks(tool: Tool) {
-  const { onInputDelta, onInputAvailable } = tool;
-  const deltas = new Map<string, string[]>();
-  return {
-    deferred: Boolean(onInputDelta ?? onInputAvailable),
-    callbacks: {
-      onInputAvailable: undefined,
-      onInputDelta:
-        onInputDelta &&
-        (({ toolCallId, inputTextDelta }: ExecuteOptions & { inputTextDelta: string }) => {
-          const earlier = deltas.get(toolCallId) ?? [];
-          earlier.push(inputTextDelta);
-          deltas.set(toolCallId, earlier);
-        }),
-    },
-    async replay(input: unknown, options: ExecuteOptions): Promise<void> {
-      for (const inputTextDelta of deltas.get(options.toolCallId) ?? []) {
-        await onInputDelta?.call(tool, { ...options, inputTextDelta });
-      }
-      deltas.delete(options.toolCallId);
-      await onInputAvailable?.call(tool, { ...options, input });
-    },
-  };
 }

@@ -63,6 +63,19 @@ export function faults(scenario: Scenario): void {
     expect(await chat.save()).not.toContain("91000");
   });
 
+  scenario("in shadow mode, a store that fails stops nothing", [], async (world) => {
+    let down = false;
+    world.guard({}, { mode: "shadow", store: unreliable(world.store, () => down) });
+    const chat = await world.chat(
+      steps(() => {
+        down = true;
+        return read("hr/salaries");
+      }, mail(outside)),
+    );
+    expect((await chat.send()).text).toBe("Done.");
+    expect(world.mailed).toEqual([outside]);
+  });
+
   scenario("a call whose decision cannot be logged does not run", [], async (world) => {
     world.guard({}, { onDecision: () => Promise.reject(new Error("The disk is full.")) });
     await attempt((await world.chat(steps(read("public/menu")))).send());

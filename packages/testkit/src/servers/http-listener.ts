@@ -31,7 +31,7 @@ export async function httpListener(
     const answered = await answer(request);
     const reply = typeof answered === "string" ? new Response(answered) : answered;
     response.writeHead(reply.status, Object.fromEntries(reply.headers));
-    response.end(await reply.bytes());
+    response.end(Buffer.from(await reply.arrayBuffer()));
   });
   return { ...server, received };
 }
