@@ -1,0 +1,1 @@
+export { type PackName, packNames, packUrl } from "./packs.ts";
