@@ -4,10 +4,10 @@ import { mapToolResults } from "./history.ts";
 
 type Item = Extract<ToolResultPart["output"], { type: "content" }>["value"][number];
 
-const removed: Item = {
+const removed = {
   type: "text",
   text: "ChainCaps removed a file here: this conversation's data may not reach its URL.",
-};
+} as const;
 
 /** A file URL in a tool result is fetched by the SDK or the provider, so it is a write to that URL. */
 export class FileLinks {

@@ -1,4 +1,4 @@
-import type { Call } from "@chaincaps/core";
+import type { Call, HistoryMessage } from "@chaincaps/core";
 import type { ModelMessage, PrepareStepFunction, Tool, ToolApprovalStatus, ToolSet } from "ai";
 import { Admissions } from "./admissions.ts";
 import {
@@ -67,6 +67,8 @@ export class GuardedRun {
   readonly #providerInputs = new Map<string, string>();
   #resumed: Promise<Set<string>> | undefined;
   #sent: ModelMessage[] | undefined;
+  /** One audited message is audited again, as its record is gone if the conversation was reset. */
+  #witness: HistoryMessage[] = [];
 
   constructor(settings: Settings, options: ResolvedOptions) {
     this.#settings = settings;
@@ -121,7 +123,12 @@ export class GuardedRun {
 
     const known = this.#auditedPrefix(chosen);
     const added = chosen.slice(known);
-    const turn = await conversation.beginTurn(toHistory(added, this.#users));
+    const history = toHistory(added, this.#users);
+    const turn = await conversation.beginTurn(known > 0 ? [...this.#witness, ...history] : history);
+    const witness =
+      history.findLast(({ role }) => role === "tool") ??
+      history.find(({ role }) => role !== "user");
+    if (witness) this.#witness = [witness];
     const checked = await this.#fileLinks.check(added);
     this.#sent = checked === added ? chosen : [...chosen.slice(0, known), ...checked];
     return {

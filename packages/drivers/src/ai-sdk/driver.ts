@@ -35,7 +35,7 @@ export const aiSdkDriver: Driver = {
 type Part = ContentPart<ToolSet> | TextStreamPart<ToolSet>;
 
 function buildAgent(spec: AgentSpec, options: SessionOptions): ToolLoopAgent<never, ToolSet> {
-  const agent = new ToolLoopAgent({
+  const agent = new ToolLoopAgent<never, ToolSet>({
     model: languageModel(spec),
     instructions: spec.instructions,
     allowSystemInMessages: true,

@@ -1,6 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { type AgentSpec, resultText, type ScriptedModel, type ToolSpec } from "@chaincaps/testkit";
-import type { ModelMessage, wrapLanguageModel } from "ai";
+import type { wrapLanguageModel } from "ai";
 import { fromSdkMessages } from "./messages.ts";
 
 type Model = ReturnType<typeof wrapLanguageModel>;
@@ -68,7 +68,7 @@ async function reply(model: ScriptedModel, tools: readonly ToolSpec[], options: 
       ? { name: tool.name, description: tool.description, inputSchema: tool.inputSchema }
       : { name: tool.name, provider: true },
   );
-  const messages = fromSdkMessages(options.prompt as ModelMessage[]);
+  const messages = fromSdkMessages(options.prompt);
   const { text, chunks, calls } = await model.respond({ messages, tools: offered });
 
   const parts: ToolPart[] = [];

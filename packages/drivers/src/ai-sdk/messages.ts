@@ -21,7 +21,7 @@ export function fromSdkMessages(messages: readonly ModelMessage[]): Message[] {
   });
 }
 
-export function fromResult({ toolCallId, toolName, output }: ToolResultPart): ToolMessage {
+function fromResult({ toolCallId, toolName, output }: ToolResultPart): ToolMessage {
   const denied = output.type === "execution-denied";
   return {
     role: "tool",

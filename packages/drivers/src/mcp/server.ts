@@ -23,7 +23,7 @@ export function toolServer(specs: readonly ToolSpec[], runAgent: RunAgent): McpS
     tools: specs.map((spec) => ({
       name: spec.name,
       description: spec.description,
-      inputSchema: inputSchemaOf(spec) as { type: "object" },
+      inputSchema: inputSchemaOf(spec),
     })),
   }));
   mcp.server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
