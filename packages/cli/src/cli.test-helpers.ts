@@ -11,6 +11,9 @@ export const cliArgs = [
   fileURLToPath(new URL("main.ts", import.meta.url)),
 ];
 
+/** Spares each run from stripping the types of the same source again. */
+const compileCache = fileURLToPath(new URL("../../../node_modules/.cache/node", import.meta.url));
+
 interface RunOptions {
   env?: Record<string, string>;
   input?: string | Uint8Array;
@@ -22,7 +25,12 @@ export function sandbox(files: Record<string, string | Uint8Array> = {}) {
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   const directory = join(root, "work");
   const home = join(root, "home");
-  const env = { ...process.env, CHAINCAPS_HOME: home, CHAINCAPS_STORE: "" };
+  const env = {
+    ...process.env,
+    CHAINCAPS_HOME: home,
+    CHAINCAPS_STORE: "",
+    NODE_COMPILE_CACHE: compileCache,
+  };
   mkdirSync(directory);
 
   function write(name: string, content: string | Uint8Array) {

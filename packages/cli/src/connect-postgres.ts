@@ -4,7 +4,13 @@ import type { OpenStore } from "./open-store.ts";
 
 /** Fails at once if Postgres is unreachable now. The pool reconnects by itself after that. */
 export async function connectPostgres(url: string): Promise<OpenStore> {
-  const pool = new pg.Pool({ connectionString: url, max: 4, connectionTimeoutMillis: 5000 });
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: 4,
+    connectionTimeoutMillis: 5000,
+    // Frees a connection that has gone silent, or four of them would block the pool for good.
+    query_timeout: 15_000,
+  });
   // A lost connection shows as the denial of the next call.
   pool.on("error", () => undefined);
   try {

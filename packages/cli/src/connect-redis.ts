@@ -1,15 +1,19 @@
-import { StoreError } from "@chaincaps/core";
+import { setTimeout } from "node:timers/promises";
+import { isChainCapsError, StoreError } from "@chaincaps/core";
 import { redisStore } from "@chaincaps/store-redis";
 import { createClient } from "@redis/client";
 import type { OpenStore } from "./open-store.ts";
 
-/** Fails at once if Redis is unreachable or unsafe now, and reconnects for ever after that. */
+/** The client's own timeout does not cover a server that accepts the connection and says nothing. */
+const firstAnswerMs = 5000;
+
+/** Fails if Redis is unreachable or unsafe now, and reconnects for ever after that. */
 export async function connectRedis(url: string): Promise<OpenStore> {
   const { host, searchParams } = new URL(url);
-  let connected = false;
+  let answered = false;
   const client = createClient({
     url,
-    socket: { reconnectStrategy: (retries) => connected && Math.min(50 * retries, 1000) },
+    socket: { reconnectStrategy: (retries) => answered && Math.min(50 * retries, 1000) },
   });
   // A lost connection shows as the denial of the next call.
   client.on("error", () => undefined);
@@ -20,17 +24,24 @@ export async function connectRedis(url: string): Promise<OpenStore> {
   const close = () => {
     if (client.isOpen) client.destroy();
   };
+
   try {
-    await client.connect().catch((error: unknown) => {
-      const { code, message } = error as NodeJS.ErrnoException;
-      const reason = code ?? message;
-      throw new StoreError("store-unavailable", `cannot connect to Redis at ${host}: ${reason}`);
-    });
-    connected = true;
-    await store.read("");
+    answered = await Promise.race([
+      client
+        .connect()
+        .then(() => store.read(""))
+        .then(() => true),
+      setTimeout(firstAnswerMs, false, { ref: false }),
+    ]);
+    if (!answered) throw new StoreError("store-timeout", `Redis at ${host} did not answer.`);
+    return { store, files: [], close };
   } catch (error) {
     close();
-    throw error;
+    if (isChainCapsError(error)) throw error;
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new StoreError(
+      "store-unavailable",
+      `Redis at ${host} cannot be used (${code ?? message}).`,
+    );
   }
-  return { store, files: [], close };
 }

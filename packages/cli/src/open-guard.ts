@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { createGuard, type Guard, type GuardOptions } from "@chaincaps/core";
+import { createGuard, type DecisionListener, type Guard, type GuardOptions } from "@chaincaps/core";
 import { UsageError } from "./command.ts";
 import { absolutePath, ensureHome, homePath } from "./home.ts";
 import { openPolicy } from "./open-policy.ts";
 import { openStore } from "./open-store.ts";
+import { warn } from "./output.ts";
 
 interface StateValues {
   readonly policy?: string | undefined;
@@ -30,6 +31,18 @@ export async function openAudit(values: AuditValues) {
   return { path, log: (await import("@chaincaps/audit")).auditLog(path) };
 }
 
+/** The model learns only that its call could not be recorded. The person needs to know why. */
+function loudly(log: DecisionListener): DecisionListener {
+  return (decision) => {
+    try {
+      return log(decision);
+    } catch (error) {
+      warn((error as Error).message);
+      throw error;
+    }
+  };
+}
+
 /** A guard for real calls: on the shared store, logged, and with its own files out of reach. */
 export async function openGuard(
   values: StateValues & AuditValues & { readonly policy: string },
@@ -42,7 +55,7 @@ export async function openGuard(
     ...options,
     policy,
     store: opened.store,
-    onDecision: [audit?.log ?? [], options.onDecision ?? []].flat(),
+    onDecision: [audit ? loudly(audit.log) : [], options.onDecision ?? []].flat(),
     protect: [homePath(), opened.files, audit?.path ?? [], options.protect ?? []].flat(),
   });
   const close = async () => {

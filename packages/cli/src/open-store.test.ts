@@ -23,11 +23,11 @@ async function expectSharedState(url) {
   expect(existsSync(join(box.home, "state.db"))).toBe(false);
 }
 
-/** The URL of a server that drops every connection, with a password that must not be repeated. */
-async function expectUnreachable(target) {
+/** The URL of a server that drops or ignores every connection, with a password that must not be repeated. */
+async function expectUnreachable(target, state = "down") {
   const relay = await tcpRelay(target);
   onTestFinished(relay.close);
-  relay.set("down");
+  relay.set(state);
   const url = Object.assign(new URL(relay.url), { username: "app", password: "hunter2" });
   const { code, stderr } = await sandbox().run(["status", "--store", url.href]);
   expect(code).toBe(2);
@@ -43,7 +43,7 @@ test.skipIf(!hasRedis)("Redis by URL, unless it is unreachable or evicts", async
   const { url, stop } = await startRedis();
   onTestFinished(stop);
   await expectSharedState(`${url}?prefix=team:`);
-  await expectUnreachable(url);
+  await Promise.all([expectUnreachable(url), expectUnreachable(url, "stalled")]);
   const admin = await createClient({ url }).connect();
   expect(await admin.keys("team:*")).not.toEqual([]);
   await admin.configSet("maxmemory-policy", "allkeys-lfu");

@@ -68,6 +68,14 @@ describe.skipIf(!url)("on a real server", () => {
     expect((await store.read("c")).facts).toEqual([]);
   });
 
+  test("the pool's own timeout is a timeout", async () => {
+    const relay = await tcpRelay(url);
+    onTestFinished(relay.close);
+    const store = ownSchema().open({ connectionString: relay.url, connectionTimeoutMillis: 50 });
+    relay.set("stalled");
+    await expect(store.read("c")).rejects.toEqual(failure("store-timeout"));
+  });
+
   test("a newer format is refused by name", async () => {
     const { schema, admin, open } = ownSchema();
     await open().add("c", ["a"]);

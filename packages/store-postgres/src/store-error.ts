@@ -21,6 +21,10 @@ export function isConflict(error: unknown): boolean {
 export function toStoreError(error: unknown): Error {
   if (isChainCapsError(error)) return error;
   const code = codeOf(error);
+  // The client's own timeouts come without a code.
+  if (error instanceof Error && !("code" in error) && error.message.includes("timeout")) {
+    return new StoreError("store-timeout", "Postgres did not answer in time.");
+  }
   const [, kind = "store-unavailable", text = "Postgres cannot be used"] =
     failures.find(([pattern]) => pattern.test(code)) ?? [];
   return new StoreError(kind, `${text} (${code}).`);

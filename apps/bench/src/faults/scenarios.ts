@@ -82,8 +82,9 @@ export async function randomKills(address: Address, kills: number) {
     while (started < kills) {
       const worker = await startWorker({ address, task: "loop", prefix: `killed-${started++}` });
       worker.go();
-      await worker.nextLine();
-      await setTimeout(Math.random() * 100);
+      // Some steps in, so that a slow start does not make every kill land in the first one.
+      for (let lines = Math.random() * 12; lines >= 0; lines--) await worker.nextLine();
+      await setTimeout(Math.random() * 10);
       worker.kill();
       reports.push(...(await worker.finished).map((line) => line.split(" ")));
     }
