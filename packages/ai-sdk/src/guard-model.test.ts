@@ -20,6 +20,15 @@ describe.each([false, true])("stream: %s", (stream) => {
     expect(listed).toEqual([["search"]]);
   });
 
+  test("a removed tool is not left as the tool choice", async () => {
+    const { run, tools } = setUp({ stream });
+    const search = provided("test.search", { isProviderExecuted: true });
+    const model = mockModel();
+    const toolChoice = { type: "tool", toolName: "search" };
+    await expect(run({ model, tools: { ...tools, search }, toolChoice })).rejects.toThrow("search");
+    expect(requests(model)[0].toolChoice).toEqual({ type: "none" });
+  });
+
   test("a provider's tool that runs here is guarded like any other", async () => {
     const { run, tools } = setUp({ stream, manifests: { shell: { writes: ["*"] } } });
     let runs = 0;

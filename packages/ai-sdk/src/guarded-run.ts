@@ -9,7 +9,8 @@ import {
   passOnAnswers,
   typeOf,
 } from "./approvals.ts";
-import { admitClientCall, ClientResults, guardClientTool } from "./client-tools.ts";
+import { ClientResults } from "./client-results.ts";
+import { admitClientCall, guardClientTool } from "./client-tools.ts";
 import { FileLinks } from "./file-links.ts";
 import { guardModel } from "./guard-model.ts";
 import { toHistory, UserMessages } from "./history.ts";
