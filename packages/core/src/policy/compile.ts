@@ -21,7 +21,7 @@ function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInpu
       key: true,
     });
   }
-  for (const option of ["case", "uuid"] as const) {
+  for (const option of ["case", "uuid", "digest"] as const) {
     if (value[option] !== undefined && ["file", "url", "email"].includes(key)) {
       site
         .at(option)

@@ -41,6 +41,8 @@ export interface KindInput {
   readonly case?: "exact" | "fold";
   /** UUIDs compare equal with or without dashes, in either case. */
   readonly uuid?: boolean;
+  /** Its scopes are secrets, such as passwords: records and the store hold only their digests. */
+  readonly digest?: boolean;
   /** Writes leave a label that later reads meet. */
   readonly storage?: boolean;
   /** For `file`: the directory against which tools resolve relative paths. */

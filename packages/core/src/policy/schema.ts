@@ -66,6 +66,7 @@ const manifest = fields({
 const kind = fields({
   case: about("Whether letter case tells scopes apart.", choice("exact", "fold")),
   uuid: about("UUIDs compare equal with or without dashes.", flag),
+  digest: about("Its scopes are secrets: records hold only their digests.", flag),
   storage: about("Writes leave a label that later reads meet.", flag),
   base: about("For file: the directory against which tools resolve relative paths.", text),
 });

@@ -1,6 +1,7 @@
 import type { KindInput } from "../policy/input.ts";
+import { shortDigest } from "../text/digest.ts";
 import { foldCase } from "./fold.ts";
-import { toSegment } from "./glob.ts";
+import { STAR, toSegment } from "./glob.ts";
 import { Region } from "./region.ts";
 import { AmbiguousScope, NO_ALIASES, type Target } from "./target.ts";
 
@@ -13,7 +14,8 @@ function canonicalSegment(segment: string, options: KindInput | undefined): stri
   if (segment.trim() !== segment) throw new AmbiguousScope("has a segment padded with spaces");
   const groups = options?.uuid === true ? uuid.exec(segment) : null;
   if (groups) return groups.slice(1).join("-").toLowerCase();
-  return options?.case === "fold" ? foldCase(segment) : segment;
+  const name = options?.case === "fold" ? foldCase(segment) : segment;
+  return options?.digest === true && !name.includes(STAR) ? shortDigest(name) : name;
 }
 
 /** The name as a service would read it if a tool put it into a URL unescaped. */
