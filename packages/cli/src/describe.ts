@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { type RuleLocation, visible } from "@chaincaps/core";
+import { type RuleLocation, type Source, visible } from "@chaincaps/core";
+import { columns } from "./output.ts";
 
 /** `file:/hr/** (policy.yaml:12)` */
 export function describeRule({ key, file, line }: RuleLocation): string {
@@ -16,4 +17,13 @@ export function describeList(items: readonly string[], limit = Infinity): string
 /** The tool as a policy names it. */
 export function describeTool({ server, tool }: { server?: string; tool: string }): string {
   return visible(server ? `${server}/${tool}` : tool);
+}
+
+/** A line for each origin and rule. One rule may stand for several budgets, as policies change. */
+export function describeSources(sources: readonly Source[]): string[] {
+  const rows = sources.map(({ origin, rule }) => [
+    visible(origin),
+    `by the rule ${describeRule(rule)}`,
+  ]);
+  return [...new Set(columns(rows))];
 }

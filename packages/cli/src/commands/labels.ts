@@ -1,9 +1,9 @@
 import { visible } from "@chaincaps/core";
 import { defineCommand } from "../command.ts";
-import { describeRule } from "../describe.ts";
+import { describeSources } from "../describe.ts";
 import { withState } from "../open-guard.ts";
 import { jsonOption, storeOption } from "../options.ts";
-import { columns, print, printJson, style } from "../output.ts";
+import { print, printJson, style } from "../output.ts";
 
 export const command = defineCommand({
   usage: "[--json]",
@@ -19,11 +19,8 @@ export const command = defineCommand({
       for (const label of labels) {
         if (values.json) printJson(label);
         else {
-          const rows = label.sources.map(({ origin, rule }) => [
-            `  from ${visible(origin)}`,
-            `by the rule ${describeRule(rule)}`,
-          ]);
-          print(style("bold", visible(label.resource)), ...columns(rows));
+          const sources = describeSources(label.sources).map((line) => `  from ${line}`);
+          print(style("bold", visible(label.resource)), ...sources);
         }
       }
       return 0;

@@ -1,6 +1,6 @@
 import { type ConversationStatus, visible } from "@chaincaps/core";
 import { defineCommand } from "../command.ts";
-import { describeList, describeRule } from "../describe.ts";
+import { describeList, describeSources } from "../describe.ts";
 import { withState } from "../open-guard.ts";
 import { conversationOption, defaultConversation, jsonOption, storeOption } from "../options.ts";
 import { columns, count, print, printJson, style } from "../output.ts";
@@ -14,9 +14,7 @@ function describeStatus({
   grants,
 }: ConversationStatus): string[] {
   const title = style("bold", `Conversation "${visible(id)}"`);
-  const read = columns(
-    sources.map(({ origin, rule }) => [visible(origin), `by the rule ${describeRule(rule)}`]),
-  );
+  const read = describeSources(sources);
   const lists = { "Not to": except, "With approval": askable, Granted: grants };
   const budget = columns([
     ["May send to:", describeList(allowed) || "nowhere"],
@@ -26,7 +24,7 @@ function describeStatus({
   ]);
   if (sources.length === 0) return [`${title} has read nothing that restricts it.`, ...budget];
   return [
-    `${title} is restricted by ${count(sources.length, "source")}:`,
+    `${title} is restricted by ${count(read.length, "source")}:`,
     ...read.map((line) => `  ${line}`),
     "",
     ...budget,
