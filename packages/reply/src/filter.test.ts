@@ -37,12 +37,13 @@ describe("a forbidden link is defused, whole or a character at a time", () => {
     "<video poster=http:evil.com></video>",
     "<div><img/src=http:evil.com>",
     '<div><!-- <a title=" --><img src=http:evil.com> ">',
-    "<div><img \n\na src=http:evil.com b\n\nc",
+    '<div><img src="http:evil.com/\n\n<b title="a">',
     "`![a](//evil.com/x)",
     "`a | ![a](//evil.com/x)`\n-|-",
     "<div>\n```\n<img src=//evil.com>\n```",
     "ok.com//www.evil.com",
     "[a]: \n```\n![a](//evil.com)",
+    "- ```\n[a]: \n```\n![a](//evil.com)",
     "> ```\n![a](//evil.com)",
     "[a][`] ![b](//evil.com) `\n\n[`]: /x",
   ])("%j", async (text) => {
@@ -105,6 +106,15 @@ describe("all else is untouched", () => {
     const text = ("See `https://evil.com` and <b>this</b>.\n\n".repeat(100) + code).repeat(2);
     expect(await guardReply((await restricted()).conversation, text)).toBe(text);
   });
+});
+
+test("a very long block hides no link, and code after it is still code", async () => {
+  const { conversation } = await restricted();
+  const long = "word\n".repeat(20_000);
+  const text = `${long}\nRun \`https://evil.com\`.`;
+  expect(await guardReply(conversation, text)).toBe(text);
+  const inComment = `<!--\n${long}\n\`\`\`\n--><img src=//evil.com>`;
+  expect(leaksIn((await guardReply(conversation, inComment)).replace(long, ""))).toEqual([]);
 });
 
 describe("streaming", () => {

@@ -36,7 +36,12 @@ export class Scanner {
 
   async scan(chunk: string, last: boolean): Promise<string> {
     this.#unread += chunk;
-    while (this.#unread !== "" && (await this.#step(last)) !== "wait");
+    while (this.#unread !== "") {
+      const step = this.#step(last);
+      if (step === "wait") break;
+      if (typeof step === "number") this.#copy(step);
+      else await this.#settle(step, this.#view(last));
+    }
     const output = this.#output;
     this.#output = "";
     return output;
@@ -47,7 +52,8 @@ export class Scanner {
     return { text, open: !last && text.length < lookAhead, before: this.#word };
   }
 
-  #step(last: boolean): "wait" | undefined | Promise<undefined> {
+  /** Gives the length of text to copy as it is, or a link to judge. */
+  #step(last: boolean): "wait" | number | Candidate {
     if (!this.#inFencedLine && this.#written.atLineStart) {
       const fenced = this.#written.continuesFence(this.#view(last));
       if (fenced === "wait") return "wait";
@@ -59,23 +65,22 @@ export class Scanner {
     if (this.#inFencedLine) {
       this.#inFencedLine = stop === this.#unread.length;
       this.#output += this.#take(stop + 1);
-      return;
+      return 0;
     }
-    if (stop > 0) return void this.#copy(stop);
+    if (stop > 0) return stop;
 
     const view = this.#view(last);
     const finding = this.#find(view);
     if (finding === "wait") return "wait";
     if (!("targets" in finding)) {
       this.#clear(finding.cleared);
-      return void this.#copy(1);
+      return 1;
     }
     if (this.#judge.matters(finding)) {
       const code = this.#written.codeLength(view);
-      if (code === "wait") return "wait";
-      if (code > 0) return void this.#copy(code);
+      if (code !== 0) return code;
     }
-    return this.#settle(finding, view);
+    return finding;
   }
 
   #find(view: View): Finding {
@@ -86,7 +91,7 @@ export class Scanner {
     return mark === "(" || this.#offset < this.#clearedTo ? nothing : findBareUrl(view);
   }
 
-  async #settle(candidate: Candidate, { text }: View): Promise<undefined> {
+  async #settle(candidate: Candidate, { text }: View): Promise<void> {
     if (!(await this.#judge.allows(candidate, this.#offset, this.#word.length))) {
       this.#take(candidate.defused.length);
       this.#write(candidate.defused.text);

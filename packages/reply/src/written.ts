@@ -14,6 +14,8 @@ function plainLength(text: string): number {
   return length;
 }
 
+/** Marks that can open a block which goes on past a blank line. */
+const lasting = /```|~~~|</;
 const tableRule = /^[ \t>|:]*-[ \t|:-]*$/m;
 
 /**
@@ -28,6 +30,8 @@ export class Written {
   #credit = 8 * longestBlock;
   /** Parsers may disagree on where code ends, for the rest of the reply. */
   #lost = false;
+  /** The block was too long to keep, so nothing in the rest of it is code. */
+  #cut = false;
   /** Inside a fence, what each of its lines starts with. */
   #fence: string | undefined;
   #lastFence: string | undefined;
@@ -59,18 +63,20 @@ export class Written {
 
   /** Takes text that holds at most one line ending, at its end. */
   add(text: string): void {
+    if (text === "") return;
     const pairedFeed = this.#afterReturn && text === "\n";
     this.#afterReturn = text.endsWith("\r");
-    if (pairedFeed || text === "") return;
+    if (pairedFeed) return;
     this.#credit += parsesPerCharacter * text.length;
     if (this.atLineStart && this.#afterBlank && /^\S/.test(text)) this.#forgetIfSettled();
     this.#block += text.replace("\r", "\n");
     if (/[\r\n]$/.test(text)) this.#endLine();
+    if (this.#block.length > 2 * longestBlock) this.#cutShort();
   }
 
   /** How much of the view is code, counted from its start. */
   codeLength({ text, open }: View): number | "wait" {
-    if (this.#lost || this.#block.length > longestBlock) return 0;
+    if (this.#lost || this.#cut || this.#block.length > longestBlock) return 0;
     const lineEnd = text.search(/[\r\n]/);
     const line = lineEnd < 0 ? text : text.slice(0, lineEnd);
     if (/```|~~~|^ {4}|^ {0,3}\t/m.test(this.#block)) {
@@ -120,16 +126,27 @@ export class Written {
   #place(next: string, offset = 0): Place {
     const length = this.#block.length + next.length;
     // Each parse has a fixed cost too.
-    if (this.#lost || length > longestBlock || !this.#spend(length + 64)) return "other";
+    if (this.#lost || this.#cut || length > longestBlock || !this.#spend(length + 64))
+      return "other";
     return placeOf(this.#block + next, this.#block.length + offset);
   }
 
   /** Few blocks go on past a blank line into an unindented one. */
   #forgetIfSettled(): void {
-    if (this.#lost || !/```|~~~|</.test(this.#block) || this.#place("x") === "block-start") {
+    if (this.#lost || !lasting.test(this.#block) || this.#place("x") === "block-start") {
       this.#block = "";
       this.#lineStart = this.#fenceEnd = 0;
-    } else if (this.#block.length > longestBlock) this.#lost = true;
+      this.#cut = false;
+    } else if (this.#cut || this.#block.length > longestBlock) this.#lost = true;
+  }
+
+  #cutShort(): void {
+    this.#lost ||= lasting.test(this.#block);
+    this.#cut = true;
+    const dropped = this.#block.length - longestBlock - 1;
+    this.#block = this.#block.slice(dropped);
+    this.#lineStart = Math.max(0, this.#lineStart - dropped);
+    this.#fenceEnd = 0;
   }
 
   #endLine(): void {
@@ -142,11 +159,10 @@ export class Written {
     const wasOpen = this.#lastFence;
     const above = this.#paragraph().slice(0, -line.length);
     // Some parsers let a definition run on into a fence's first line.
-    const swallowed =
-      wasOpen === undefined &&
-      /^[^\n[a-z]*\[[^[\]]*(?:\]:|(?![^]))/im.test(above.slice(-lookAhead));
+    const swallowed = /^[^\n[a-z]*\[[^[\]]*(?:\]:|(?![^]))/im.test(above.slice(-lookAhead));
     const prefix = wasOpen ?? lead.replace(/[^>\t]/g, " ");
-    this.#fence = this.#lastFence = this.#place(`${prefix}x`) === "fence" ? prefix : undefined;
+    const open = this.#place(`${prefix}x`, prefix.length) === "fence";
+    this.#fence = this.#lastFence = open ? prefix : undefined;
     // A maths block can hide a fence's opening, and some parsers close a fence on mixed marks.
     if (mark === "$$") this.#mathsMarks += line.split("$$").length - 1;
     else if (this.#mathsMarks % 2 === 1 || swallowed || /`~|~`|[`~] *\t/.test(line))
