@@ -1,7 +1,7 @@
 import type { Admitted, Conversation, Guard } from "@chaincaps/core";
 import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
-import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import { ensureConfig, Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import {
   DynamicStructuredTool,
@@ -31,6 +31,19 @@ interface ToolInternals {
 
 const stock = [StructuredTool, Tool, DynamicTool, DynamicStructuredTool].map(
   ({ prototype }) => prototype as unknown as ToolInternals,
+);
+// A runnable's `asTool()` sends these straight to what it wraps. The base class goes through `invoke`.
+const throughInvoke = Object.fromEntries(
+  [
+    "batch",
+    "stream",
+    "_streamIterator",
+    "transform",
+    "streamEvents",
+    "withConfig",
+    "withRetry",
+    "withListeners",
+  ].map((method) => [method, Reflect.get(Runnable.prototype, method) as unknown]),
 );
 const originals = new WeakMap<object, { tool: ClientTool; guard: Guard }>();
 
@@ -102,7 +115,7 @@ function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve
     const config: Config = ensureConfig(given);
     const toolCall = isToolCall(input) ? input : undefined;
     const written: unknown = toolCall ? toolCall.args : input;
-    const parsed = isInteropZodSchema(tool.schema)
+    const parsed: unknown = isInteropZodSchema(tool.schema)
       ? await interopParseAsync(tool.schema, written).catch((error: unknown) => {
           throw new ToolInputParsingException(
             `The input does not fit the schema: ${String(error)}`,
@@ -147,7 +160,7 @@ export function guardedTool<T extends ClientTool>(
   copy._call = inside;
   if (tool.func) copy.func = inside;
   const enter = isStock ? tool.invoke.bind(copy) : guardAround(tool, options, resolve);
-  if (!isStock) copy.call = enter;
+  if (!isStock) Object.assign(copy, throughInvoke, { call: enter });
 
   copy.invoke = async (input, config) => {
     try {

@@ -11,9 +11,22 @@ export function isSynthetic(message: BaseMessage): boolean {
   );
 }
 
+/** Like `message.text`, which converts every block first and would double the cost of a step. */
+export function textOf({ content }: BaseMessage): string {
+  if (typeof content === "string") return content;
+  return content
+    .map((block) => (block.type === "text" && typeof block.text === "string" ? block.text : ""))
+    .join("");
+}
+
+const ordinaryBlocks = new Set(["text", "reasoning", "thinking", "tool_call", "tool_use"]);
+
 /** The calls that a reply's provider ran by itself, each with its result. */
 export function providerCalls(message: AIMessage) {
-  if (typeof message.content === "string" && !message.additional_kwargs.tool_outputs) return [];
+  const { content, additional_kwargs: extras } = message;
+  const ordinary =
+    typeof content === "string" || content.every(({ type }) => ordinaryBlocks.has(type));
+  if (ordinary && !extras.tool_outputs) return [];
   const blocks = message.contentBlocks;
   const results = blocks.filter((block) => block.type === "server_tool_call_result");
   const calls = blocks
@@ -39,18 +52,26 @@ export function callIdsOf(message: AIMessage): string[] {
 
 function toHistoryMessage(message: BaseMessage): HistoryMessage {
   if (message.type === "system") return { role: "system" };
-  if (message.type === "tool") {
-    return { role: "tool", callId: (message as ToolMessage).tool_call_id };
-  }
-  const { text } = message;
-  if (message.type === "ai") {
-    return { role: "assistant", text, callIds: callIdsOf(message as AIMessage) };
-  }
+  if (ToolMessage.isInstance(message)) return { role: "tool", callId: message.tool_call_id };
+  const text = textOf(message);
+  if (AIMessage.isInstance(message))
+    return { role: "assistant", text, callIds: callIdsOf(message) };
   return { role: message.type === "human" && !isSynthetic(message) ? "user" : "summary", text };
 }
 
+/** Every step sends the whole history, so each message is translated once, unless it is edited. */
+const translated = new WeakMap<BaseMessage, { content: unknown; message: HistoryMessage }>();
+
 export function toHistory(messages: readonly BaseMessage[]): HistoryMessage[] {
-  return messages.map(toHistoryMessage);
+  return messages.map((original) => {
+    const { content } = original;
+    const known = translated.get(original);
+    if (known?.content === content) return known.message;
+    const message = toHistoryMessage(original);
+    // Blocks can be edited in place, where no comparison would show it.
+    if (typeof content === "string") translated.set(original, { content, message });
+    return message;
+  });
 }
 
 /** Replies that this process saw the model give, with the conversation that each belongs to. */
@@ -78,7 +99,7 @@ export async function recordDerived(
   for (const message of messages) {
     const known = ToolMessage.isInstance(message)
       ? { callId: message.tool_call_id }
-      : { text: message.text };
+      : { text: textOf(message) };
     await conversation.labelContext({ origins: [], ...known });
   }
 }

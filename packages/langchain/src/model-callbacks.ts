@@ -7,6 +7,7 @@ import {
 import { AIMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import { textOf } from "./history.ts";
 import { filterEvents, filterTokens } from "./token-stream.ts";
 
 /** What stands between a model and those who listen to it. */
@@ -38,7 +39,7 @@ function checkRun(run: CallbackManagerForLLMRun, check: ReplyCheck): void {
       const { message } = generation as Partial<ChatGeneration>;
       if (!AIMessage.isInstance(message)) continue;
       await check.finish(message);
-      generation.text = message.text;
+      generation.text = textOf(message);
     }
     for (const send of [...held, () => tokens.end(), () => events.end()]) await send();
     return end(output, ...rest);

@@ -1,6 +1,6 @@
 import type { Conversation, Turn } from "@chaincaps/core";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
-import { callIdsOf, providerCalls, toHistory, witness } from "./history.ts";
+import { callIdsOf, providerCalls, textOf, toHistory, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
 import type { ModelOptions } from "./options.ts";
 import { defuse, judgingOnce } from "./reply-text.ts";
@@ -14,7 +14,7 @@ export async function recordReply(
   if (providerCalls(reply).length === 0) {
     for (const { id, name } of reply.tool_calls ?? []) if (id) turn.issue({ id, tool: name });
   }
-  const { text } = reply;
+  const text = textOf(reply);
   await turn.record({ texts: text === "" ? [] : [text], callIds: callIdsOf(reply) });
   witness(reply, conversation);
 }

@@ -2,7 +2,8 @@ import { ChainCapsError } from "@chaincaps/core";
 import type { AgentMiddleware } from "langchain";
 import { ensureConfig } from "@langchain/core/runnables";
 import { isSynthetic, recordDerived, toHistory } from "./history.ts";
-import { conversationOf, type GuardOptions } from "./options.ts";
+import { conversationOf, type ModelOptions } from "./options.ts";
+import { defuse } from "./reply-text.ts";
 import { messagesIn } from "./run-call.ts";
 
 type Hook = (state: unknown, runtime: unknown) => unknown;
@@ -18,7 +19,7 @@ type Hook = (state: unknown, runtime: unknown) => unknown;
 export function guardSummarization<
   Middleware extends Pick<AgentMiddleware, "name">,
   Context = unknown,
->(middleware: Middleware, options: GuardOptions<Context>): Middleware {
+>(middleware: Middleware, options: Omit<ModelOptions<Context>, "providerTools">): Middleware {
   const { beforeModel } = middleware as { beforeModel?: Hook | { hook: Hook } };
   if (!beforeModel) {
     throw new ChainCapsError(
@@ -37,6 +38,9 @@ export function guardSummarization<
       // The hook's own runtime holds only the context that this middleware declares.
       const conversation = conversationOf(options, ensureConfig());
       await conversation.beginTurn(toHistory(history));
+      // Clients show a summary like any other message.
+      for (const summary of options.reply === false ? [] : summaries)
+        await defuse(conversation, summary);
       await recordDerived(conversation, summaries);
     }
     return update;

@@ -3,6 +3,7 @@ import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager
 import type { ChatModelStreamEvent } from "@langchain/core/language_models/event";
 import { AIMessageChunk, type ContentBlock } from "@langchain/core/messages";
 import { ChatGenerationChunk } from "@langchain/core/outputs";
+import { textOf } from "./history.ts";
 import { BlockFilter } from "./reply-text.ts";
 
 type NewToken = CallbackManagerForLLMRun["handleLLMNewToken"];
@@ -37,7 +38,7 @@ function channels(conversation: ReplyConversation) {
   };
 }
 
-function textOf(block: ContentBlock): string | undefined {
+function proseOf(block: ContentBlock): string | undefined {
   const text = block[block.type];
   return prose.includes(block.type) && typeof text === "string" ? text : undefined;
 }
@@ -51,7 +52,7 @@ export function filterTokens(
   let last: { id: string | undefined; inBlocks: boolean } = { id: undefined, inBlocks: false };
 
   async function filterBlock(block: ContentBlock): Promise<ContentBlock> {
-    const text = textOf(block);
+    const text = proseOf(block);
     if (text === undefined) return block;
     return { ...block, [block.type]: await filters.push(block.type, block.index, text) };
   }
@@ -62,7 +63,7 @@ export function filterTokens(
       if (!chunk || !("message" in chunk)) {
         return send(await filters.push("text", undefined, token), position);
       }
-      const original = chunk.message as AIMessageChunk;
+      const original = chunk.message;
       let content: string | ContentBlock[] = [];
       if (typeof original.content !== "string") {
         for (const block of original.content) content.push(await filterBlock(block));
@@ -72,7 +73,7 @@ export function filterTokens(
 
       const message = Object.assign(new AIMessageChunk(""), original, { content });
       message.lc_kwargs = { ...original.lc_kwargs, content };
-      const { text } = message;
+      const text = textOf(message);
       const { generationInfo } = chunk;
       const copy = new ChatGenerationChunk({ text, message, generationInfo });
       return send(text, position, runId, parentRunId, tags, { ...fields, chunk: copy });
@@ -138,7 +139,7 @@ export function filterEvents(
       const [type, text] = "text" in delta ? ["text", delta.text] : ["reasoning", delta.reasoning];
       return sendDelta(type, index, await filter(type, index, text));
     }
-    const text = textOf(event.content);
+    const text = proseOf(event.content);
     if (text === undefined) return send(event);
     const type = event.content.type === "text" ? "text" : "reasoning";
     if (event.event === "content-block-start") {

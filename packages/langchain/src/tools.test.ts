@@ -1,4 +1,6 @@
+import { RunnableLambda } from "@langchain/core/runnables";
 import { expect, test, vi } from "vitest";
+import { z } from "zod";
 import * as adapter from "./mod.ts";
 import { inside, mail, office, outside, read, secret, thread } from "./office.test-helpers.ts";
 
@@ -42,6 +44,29 @@ test("every entrance of a tool is guarded", async () => {
   expect(await mailer.invoke(mail(outside))).toMatchObject({ status: "error" });
   expect(await mailer.invoke(mail(inside))).toMatchObject({ content: "Sent." });
   expect(mailed).toEqual([inside]);
+});
+
+test("so is every entrance of a runnable that serves as a tool", async () => {
+  const { guard } = office();
+  const run = vi.fn();
+  const schema = z.object({ to: z.string() });
+  const [mailer] = guardTools([RunnableLambda.from(run).asTool({ name: "mail", schema })], {
+    guard,
+    conversation: "chat",
+  });
+  await guard.conversation("chat").labelContext({ origins: ["doc:salaries"] });
+  for (const enter of [
+    (args) => mailer.invoke(args),
+    (args) => mailer.batch([args]),
+    (args) => mailer.stream(args),
+    (args) => mailer.withConfig({ tags: ["a"] }).invoke(args),
+  ]) {
+    await expect(enter({ to: outside })).rejects.toMatchObject({ code: "budget-exceeded" });
+    expect(run).not.toHaveBeenCalled();
+    await enter({ to: inside });
+    expect(run).toHaveBeenCalledOnce();
+    run.mockClear();
+  }
 });
 
 test("each thread has its own budget, and none is an error", async () => {

@@ -4,7 +4,6 @@ import {
   type ClientTool,
   type StructuredToolInterface,
 } from "@langchain/core/tools";
-import type { JSONSchema } from "@langchain/core/utils/json_schema";
 import { guardedTool } from "./guarded-tool.ts";
 import { conversationOf, unguardedReporter, type ToolOptions } from "./options.ts";
 
@@ -18,7 +17,7 @@ import { conversationOf, unguardedReporter, type ToolOptions } from "./options.t
 export const revealTool: StructuredToolInterface = new DynamicStructuredTool({
   name: reveal.name,
   description: reveal.description,
-  schema: reveal.inputSchema as JSONSchema,
+  schema: reveal.inputSchema,
   func: (args: { handle: string }) => Promise.resolve(reveal.execute(args)),
 });
 

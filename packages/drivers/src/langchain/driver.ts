@@ -43,8 +43,8 @@ function openSession(spec: AgentSpec, options: SessionOptions): Session {
   let unsent = (options.history ?? []).map(toLangChain);
 
   async function stored(): Promise<BaseMessage[]> {
-    const { values } = await agent.graph.getState(thread);
-    return (values as { messages?: BaseMessage[] }).messages ?? [];
+    const state = await agent.graph.getState(thread);
+    return (state.values as { messages?: BaseMessage[] }).messages ?? [];
   }
 
   /** Runs the graph once, to its end or its next pause. */

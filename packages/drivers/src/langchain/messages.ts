@@ -1,4 +1,4 @@
-import { resultText, type Message } from "@chaincaps/testkit";
+import { resultText, type Args, type Message } from "@chaincaps/testkit";
 import {
   AIMessage,
   HumanMessage,
@@ -33,7 +33,7 @@ export function fromLangChain(message: BaseMessage): Message[] {
   const blocks = typeof message.content === "string" ? [] : message.contentBlocks;
   const provided = blocks
     .filter((block) => block.type === "server_tool_call")
-    .map(({ id = "", name, args }) => ({ id, tool: name, args }));
+    .map(({ id = "", name, args }) => ({ id, tool: name, args: args as Args }));
   const results = blocks
     .filter((block) => block.type === "server_tool_call_result")
     .map(({ toolCallId: callId, output }): Message => {
