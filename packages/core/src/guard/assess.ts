@@ -6,7 +6,7 @@ import type { Target } from "../scope/target.ts";
 import type { Ledger } from "../state/ledger.ts";
 import { mayRelease } from "./declassify.ts";
 import { type Intake, intakeOf, storedInflows } from "./inflows.ts";
-import { type Finding, type Inflow, isSameResource, judge } from "./judge.ts";
+import { type Finding, holdsAlready, type Inflow, judge } from "./judge.ts";
 import type { Resolved } from "./manifest.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { Runtime } from "./runtime.ts";
@@ -104,7 +104,7 @@ function conclude(plan: Plan, sure: Intake, guessed: Intake, standing: Standing)
   ];
   const storage = [...sure.storage, ...guessed.storage];
   const moved = storage
-    .filter(({ read }) => writes.some((write) => !isSameResource(read, write)))
+    .filter(({ read }) => writes.some((write) => !holdsAlready(write, read)))
     .map(({ target }) => target);
   // Throws now, before the tool runs, if its label could not be stored.
   ledger.toStore(own.map((inflow) => inflow.restriction));

@@ -251,7 +251,7 @@ describe("MCP channels", () => {
 
   test("whatever is sent to a remote server is a write to it", async () => {
     const guard = setUp({ sources, servers: { far: { remote: true } } });
-    await guard.call("query", { table: "pay" });
+    expect(await guard.call("far_query", { table: "pay" })).toBe(RAN);
     expect(await verdict(guard, messageCall("completion/complete", "far"))).toBe(DENIED);
     expect(await verdict(guard, messageCall("completion/complete", "near"))).toBe(RAN);
     expect(await guard.call("far_query", { table: "news" })).toBe(DENIED);

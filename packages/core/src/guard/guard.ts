@@ -1,8 +1,8 @@
-import type { AsyncLocalStorage } from "node:async_hooks";
 import { sourcesOf } from "../budget/context.ts";
 import { Rulebook } from "../budget/rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
-import { builtin } from "../files.ts";
+import { builtin, type FileAccess } from "../files.ts";
+import type { CompiledPolicy } from "../policy/compiled.ts";
 import type { PolicyInput } from "../policy/input.ts";
 import {
   compiledOf,
@@ -68,7 +68,18 @@ interface Ambient {
   readonly options: ConversationOptions;
 }
 
-let ambient: AsyncLocalStorage<Ambient> | undefined;
+let ambient: import("node:async_hooks").AsyncLocalStorage<Ambient> | undefined;
+
+const rulebooks = new WeakMap<CompiledPolicy, { files: FileAccess; rules: Rulebook }>();
+
+/** Guards that are given the same policy and the same `files` share its index. */
+function rulebookFor(policy: CompiledPolicy, files: PolicyOptions["files"]): Rulebook {
+  const known = rulebooks.get(policy);
+  if (known && known.files === files) return known.rules;
+  const rules = new Rulebook(policy, fileAccess(files));
+  if (files) rulebooks.set(policy, { files, rules });
+  return rules;
+}
 
 /** Makes every decision for the tools that it guards. Get one from {@link createGuard}. */
 export class Guard {
@@ -90,7 +101,7 @@ export class Guard {
     this.store = options.store ?? memoryStore();
     this.mode = options.mode ?? "enforce";
     this.#approve = options.approve;
-    const rules = new Rulebook(compiledOf(policy), fileAccess(options.files));
+    const rules = rulebookFor(compiledOf(policy), options.files);
     const store = timedStore(this.store, options.storeTimeoutMs ?? 5000);
     this.#runtime = {
       rules,

@@ -51,8 +51,10 @@ export interface ContextLabel {
   readonly callId?: string | undefined;
 }
 
-function isRecorded(message: HistoryMessage, { seen }: Ledger): boolean {
-  if (message.role === "system" || message.role === "user") return true;
+function isRecorded(
+  message: Exclude<HistoryMessage, { role: "system" | "user" }>,
+  { seen }: Ledger,
+): boolean {
   if (message.role === "tool") return seen.has(seenId.result(message.callId));
   if (message.text?.trim() && !seen.has(seenId.text(message.text))) return false;
   if (message.role === "summary" || message.callIds === undefined) return true;
@@ -98,7 +100,14 @@ async function openTurn(
     );
   }
   const unrecorded = new Set<string>();
-  for (const message of messages) if (!isRecorded(message, ledger)) unrecorded.add(message.role);
+  for (const message of messages) {
+    if (message.role === "system" || message.role === "user") continue;
+    // Remembering costs more than hashing a short text again.
+    const isLong = message.role !== "tool" && (message.text?.length ?? 0) > 128;
+    if (isLong && ledger.audited.has(message)) continue;
+    if (!isRecorded(message, ledger)) unrecorded.add(message.role);
+    else if (isLong) ledger.audited.add(message);
+  }
   const lost = [...unrecorded]
     .map((role) => unknownOrigin(`${role}-message`))
     .filter((one) => !ledger.has(one));

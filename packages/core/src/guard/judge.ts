@@ -31,8 +31,13 @@ export interface Finding {
   readonly grantedBy?: string | undefined;
 }
 
+export interface Write extends Named {
+  /** The remote server that runs the call, which receives its arguments. */
+  readonly isOwnServer?: boolean;
+}
+
 export interface Flow {
-  readonly writes: readonly Named[];
+  readonly writes: readonly Write[];
   readonly exec: Budget | undefined;
   readonly context: Context;
   readonly inflows: readonly Inflow[];
@@ -66,6 +71,11 @@ export function boundTest(ledger: Ledger, rules: Rulebook, restriction?: Restric
 export function isSameResource(read: Target, write: Target): boolean {
   const { region } = read;
   return region.isSingle && write.region.isSingle && region.containsWithQuery(write.region);
+}
+
+/** Whether a write takes a read's data nowhere new: back to its resource, or to the server reading it. */
+export function holdsAlready(write: Write, read: Target): boolean {
+  return write.isOwnServer === true || isSameResource(read, write);
 }
 
 /** The rule itself: every write must lie within `exec` and within every budget that feeds the call. */
@@ -106,7 +116,7 @@ export function judge(
   };
 
   for (const write of writes) {
-    if (exec && !exec.allows(write, common)) {
+    if (exec && !write.isOwnServer && !exec.allows(write, common)) {
       findings.push({ code: "exec-exceeded", askable: exec.asks(write, common), write });
     }
     for (const { budget, members } of context.groups) {
@@ -114,7 +124,7 @@ export function judge(
       for (const member of members) if (!test(write, member, "conversation")) return findings;
     }
     for (const { restriction, through, read } of inflows) {
-      if (read && isSameResource(read, write)) continue;
+      if (read && holdsAlready(write, read)) continue;
       if (!test(write, restriction, through, read)) return findings;
     }
   }

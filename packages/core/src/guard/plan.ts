@@ -6,6 +6,7 @@ import { expand, type Named } from "../template/expand.ts";
 import { type Inputs, NO_RESULT } from "../template/hole.ts";
 import type { Choice } from "../template/lookup.ts";
 import type { Template } from "../template/parse.ts";
+import type { Write } from "./judge.ts";
 import type { Resolved } from "./manifest.ts";
 
 /** One origin that a call reads. */
@@ -19,7 +20,7 @@ export interface Read {
 /** What a call reads and writes. */
 export interface Plan extends Resolved {
   readonly reads: readonly Read[];
-  readonly writes: readonly Named[];
+  readonly writes: readonly Write[];
 }
 
 const NOBODY: readonly Region[] = [];
@@ -70,9 +71,9 @@ export function readsOf(
   return reads;
 }
 
-function serverWrite(server: string | undefined, rules: Rulebook): Named[] {
+function serverWrite(server: string | undefined, rules: Rulebook): Write[] {
   if (server === undefined || rules.policy.servers.get(server)?.remote !== true) return [];
-  const rest = { written: server, choice: undefined, lists: 0, guessed: false };
+  const rest = { written: server, choice: undefined, lists: 0, guessed: false, isOwnServer: true };
   return canonicalise("server", server, rules).map((target) => ({ ...target, ...rest }));
 }
 

@@ -9,7 +9,14 @@ const world = [
   ...["doc", "memory", "out"].flatMap((kind) => ["", ...scopes].map((scope) => `${kind}:${scope}`)),
 ];
 
+const matched = new Map();
+
 export function namesIn(pattern) {
+  if (!matched.has(pattern)) matched.set(pattern, match(pattern));
+  return matched.get(pattern);
+}
+
+function match(pattern) {
   if (pattern === "*") return world;
   if (/^\w+:\*$/.test(pattern))
     return world.filter((name) => name.startsWith(pattern.slice(0, -1)));

@@ -7,6 +7,7 @@ import { AmbiguousScope, NO_ALIASES, type Target } from "./target.ts";
 
 const plainAddress = /^[\w+-]+(?:\.[\w+-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*\.?$/i;
 const MAX_MAILBOX_LENGTH = 1000;
+const EXAMPLE = 'Write it like "email:*@corp.example".';
 
 function address(local: string, domain: string): Target {
   if (/["%!\s]|=\?/.test(local))
@@ -49,7 +50,8 @@ export function parseMailbox(mailbox: string): Target {
     mailbox.length > MAX_MAILBOX_LENGTH || hidesAnAddress(mailbox)
       ? null
       : addresses.parseOneAddress({ input: mailbox.replace(/\.(?=>?$)/, ""), rfc6532: true });
-  if (parsed?.type !== "mailbox") throw new AmbiguousScope("is not a plain list of mail addresses");
+  if (parsed?.type !== "mailbox")
+    throw new AmbiguousScope("is not a plain list of mail addresses", EXAMPLE);
   const spelled = `${parsed.local}@${parsed.domain}`;
   const bare = mailbox.replace(/\([^)]*\)/g, " ").trim();
   const inner = /<([^<>]*)>$/.exec(bare)?.[1]?.trim() ?? bare;
@@ -62,7 +64,7 @@ export function parseMailbox(mailbox: string): Target {
 function emailPattern(scope: string): Target {
   const [local, domain, ...more] = scope.split("@");
   if (!local || !domain || more.length > 0 || /[<>,;:]/.test(scope)) {
-    throw new AmbiguousScope("is not one address", 'Write it like "email:*@corp.example".');
+    throw new AmbiguousScope("is not one address", EXAMPLE);
   }
   return address(local, domain);
 }

@@ -86,7 +86,7 @@ function follow(parts: readonly string[], files: FileAccess, before: readonly Re
       }
       for (const twin of twinsOf(part, real, files)) twins.push(...via([...real, twin]));
     }
-    found = entry?.type as Target["found"];
+    found = entry?.type;
     real.push(part);
   }
   return [{ region: fileRegion(real), aliases: before, found }, ...twins];

@@ -10,7 +10,7 @@ export type Fact =
   | ({ readonly is: "budget"; readonly id: string } & BudgetJson)
   | RestrictionJson
   /** A message of the history that we have a record of. */
-  | { readonly is: "seen"; readonly id: string }
+  | { readonly is: "seen"; readonly id: number }
   | { readonly is: "named" | "known"; readonly destination: RegionJson }
   /** The user's own words, kept only if `$named` is used for a kind other than email and url. */
   | { readonly is: "said"; readonly text: string }

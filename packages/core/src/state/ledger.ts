@@ -29,7 +29,9 @@ export interface LedgerOptions {
 /** A conversation's facts, decoded. It only grows; a reset makes a new one. */
 export class Ledger {
   cursor: string | undefined;
-  readonly seen = new Set<string>();
+  readonly seen = new Set<number>();
+  /** Messages already found recorded, so that a long history is not hashed at every step. */
+  readonly audited = new WeakSet();
   readonly named = new Destinations();
   readonly known = new Destinations();
   readonly said: string[] = [];

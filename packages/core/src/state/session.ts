@@ -3,19 +3,19 @@ import { factsOf, type Restriction } from "../budget/restriction.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
 import { fingerprint } from "../text/digest.ts";
 import { boundedMemo } from "../text/values.ts";
-import { encode } from "./format.ts";
+
 import { Ledger, type LedgerOptions } from "./ledger.ts";
 import type { FactPage, Store } from "./store.ts";
 
 /** Ids under which messages of the history are recorded. */
 export const seenId = {
-  call: (id: string) => `c${fingerprint(id)}`,
-  result: (id: string) => `r${fingerprint(id)}`,
-  text: (text: string) => `t${fingerprint(text.trim())}`,
+  call: (id: string) => fingerprint(id, 1),
+  result: (id: string) => fingerprint(id, 2),
+  text: (text: string) => fingerprint(text.trim(), 3),
 };
 
-export function seenFact(id: string): string {
-  return encode({ is: "seen", id });
+export function seenFact(id: number): string {
+  return `{"v":1,"is":"seen","id":${id}}`;
 }
 
 /** This process's view of one conversation. It is only a cache: every decision reads the store. */

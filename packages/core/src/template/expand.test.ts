@@ -60,6 +60,7 @@ test.each([
     { a: { deep: [{ text: "https://a.test/b" }] } },
     ["url:https://a.test/b"],
   ],
+  ["url:{a|values|links}", { a: '["\\u0068ttps://a.test/b"]' }, ["url:https://a.test/b"]],
   ["url:https://{host}", { host: "a.test" }, ["url:https://a.test/**"]],
   ["url:https://{sub}.corp.test/x", { sub: "evil.test#" }, ["url:https://evil.test/"]],
   ["url:https://a.test/u/{id}", { id: "../admin" }, ["url:https://a.test/admin"]],

@@ -26,6 +26,9 @@ function stringsIn(value: unknown): string[] {
   const strings: string[] = [];
   const seen = new Set<unknown>([value]);
   for (const part of seen) {
+    // Some servers unpack JSON that arrives as a string, and its escapes could hide a link.
+    const unpacked = typeof part === "string" ? parseStructure(part) : undefined;
+    if (unpacked) seen.add(unpacked);
     if (typeof part === "string") strings.push(part);
     else if (typeof part === "object" && part)
       Object.values(part).forEach((inner) => seen.add(inner));

@@ -21,23 +21,23 @@ export function randomHex(bytes: number): string {
 export function stableJson(value: unknown): string {
   return JSON.stringify(value ?? null, (_key, part: unknown) => {
     if (typeof part === "bigint") return `${part}n`;
-    if (part instanceof Map || part instanceof Set) return [...part];
+    if (part instanceof Map || part instanceof Set) return [...(part as Iterable<unknown>)];
     if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
     return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)));
   });
 }
 
 /**
- * A quick 64-bit hash that recognises a message of the history. It need not resist collisions:
+ * A quick 53-bit hash that recognises a message of the history. It need not resist collisions:
  * whoever can edit the history could paste the same text as the user.
  */
-export function fingerprint(text: string): string {
-  let low = 0x811c9dc5;
+export function fingerprint(text: string, seed: number): number {
+  let low = 0x811c9dc5 ^ seed;
   let high = text.length;
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
     low = Math.imul(low ^ unit, 0x01000193);
     high = Math.imul(high + unit, 0x9e3779b1) ^ (high >>> 15);
   }
-  return `${(low >>> 0).toString(36)}.${(high >>> 0).toString(36)}`;
+  return (Math.imul(high, 0x85ebca6b) >>> 11) * 2 ** 32 + (low >>> 0);
 }
