@@ -77,7 +77,10 @@ export function guardTransport<Transport extends McpTransport>(
     typeof conversation === "function" ? guard.conversation(`mcp-${crypto.randomUUID()}`) : named(),
   );
 
-  const deliver: Route["toClient"] = ({ message }) => void outer.onmessage?.(message);
+  const deliver: Route["toClient"] = ({ message }) => {
+    outer.onmessage?.(message);
+    return undefined;
+  };
   const unsolicited: Route = {
     conversation: () => undefined,
     toClient: deliver,

@@ -72,7 +72,8 @@ describe.each([
   });
 
   // Each session of the older revision would start a proxy of its own.
-  test.runIf(revision === "2026-07-28")("passes from HTTP to stdio and back to HTTP", async () => {
+  if (revision !== "2026-07-28") return;
+  test("passes from HTTP to stdio and back to HTTP", async () => {
     const box = sandbox({ "policy.yaml": openPolicy });
     const inner = proxied("--url", await serve(conformanceHandler));
     const guarded = await runSuite(box, await listening(box, "--", ...inner), revision);

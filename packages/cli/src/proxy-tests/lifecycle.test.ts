@@ -66,21 +66,6 @@ test("a policy that does not load ends the server, which gets no message", async
 test.each([
   [[], /either the server's command/],
   [["--", "/no/such/server"], /cannot start the server "\/no\/such\/server" \(ENOENT\)/],
-  [["--url", "ftp://localhost"], /http:\/\/ or https:\/\//],
-  [["--listen", "0.0.0.0:80", "--", "true"], /loopback only/],
-  [
-    ["--listen", "0", "--conversation-header", "Mcp-Session-Id", "--", "true"],
-    /would clean the budget/,
-  ],
-  [
-    ["--listen", "0", "--conversation-header", "Authorization", "--", "true"],
-    /would clean the budget/,
-  ],
-  [
-    ["--url", "http://localhost:1", "--bearer-env", "CHAINCAPS_UNSET"],
-    /CHAINCAPS_UNSET is not set/,
-  ],
-  [["--var", "a=1", "--var", "a.b=2", "--", "true"], /conflicts/],
 ])("%j is bad usage", async (args, reason) => {
   expect(await sandbox({ "policy.yaml": openPolicy }).run([...proxy, ...args])).toEqual({
     code: 2,

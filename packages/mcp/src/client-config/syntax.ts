@@ -58,7 +58,7 @@ export function parseSyntax(text: string, format: Format, file: string): Syntax 
   const root = parseTree(text, errors, { allowTrailingComma: true });
   const [first] = errors;
   if (first || !root) {
-    const problem = printParseErrorCode(first?.error ?? 4)
+    const problem = (first ? printParseErrorCode(first.error) : "empty")
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
     throw invalid(first?.offset ?? 0, problem);

@@ -204,7 +204,13 @@ class Bridge implements Upstream {
     return this.#remote.read(response, ({ id, retry, frame }) => {
       place.id = id ?? place.id;
       place.retry = retry ?? place.retry;
-      return frame && this.#take(frame, request);
+      const awaited = this.#relay.open.get(request ?? "");
+      const taken = frame && this.#take(frame, request);
+      // Some servers leave a stream open after its answer.
+      if (awaited?.answered && !response.complete) {
+        setTimeout(() => response.complete || response.destroy(), waitMs.farewell).unref();
+      }
+      return taken;
     });
   }
 

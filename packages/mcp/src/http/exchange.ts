@@ -30,7 +30,7 @@ export class Exchange {
   headers: OutgoingHttpHeaders = {};
   readonly #response: ServerResponse;
   readonly #collected: Packet[] = [];
-  #unanswered = 0;
+  #unanswered: unknown[] = [];
 
   constructor(request: IncomingMessage, response: ServerResponse) {
     this.request = request;
@@ -51,7 +51,7 @@ export class Exchange {
 
   expect(packets: readonly Packet[], batch: boolean): void {
     [this.packets, this.batch] = [packets, batch];
-    this.#unanswered = packets.filter(({ message }) => isRequest(message)).length;
+    this.#unanswered = packets.flatMap(({ message }) => (isRequest(message) ? [message.id] : []));
   }
 
   /** Calls back when the response is over; `early` if the client left before its end. */
@@ -67,7 +67,7 @@ export class Exchange {
     let sent;
     if (isResponse && !this.isStreaming) this.#collected.push(packet);
     else sent = this.sendEvent(event, encode(packet));
-    if (isResponse) this.answered();
+    if (isResponse) this.answered(packet.message.id);
     return sent;
   }
 
@@ -89,8 +89,11 @@ export class Exchange {
   }
 
   /** One of the requests needs no more. After the last, the response ends. */
-  answered(): void {
-    if (--this.#unanswered === 0) this.end();
+  answered(id: unknown): void {
+    const index = this.#unanswered.indexOf(id);
+    if (index < 0) return;
+    this.#unanswered.splice(index, 1);
+    if (!this.#unanswered.length) this.end();
   }
 
   /** Ends the response, with `body` if nothing else has been sent. */

@@ -75,14 +75,15 @@ export class ProcessSession {
       conversation: this.#context.conversations(exchange.conversation),
       toClient: (answer) => exchange.send(restore(answer)),
       toServer: this.#upstream.send,
-      abandon: () => exchange.answered(),
+      abandon: () => exchange.answered(original.message.id),
     };
     const relayed = relay.fromClient(packet, route);
     const { message } = packet;
     if (!isRequest(message)) return relayed;
-    // Our streams cannot be resumed, so nobody will ever read the answer.
+    // Without a session, leaving is cancelling. In one, it only drops a call that has not begun.
     exchange.onClose((early) => {
-      if (!early || relay.open.get(message.id)?.route !== route) return;
+      const request = relay.open.get(message.id);
+      if (!early || request?.route !== route || (request.sent && !this.#isShared)) return;
       void relay.fromClient(
         notification("notifications/cancelled", { requestId: message.id }),
         route,

@@ -8,7 +8,7 @@ import { errorCodes, isRequest, type Packet, type RequestId } from "../wire/pack
 import { encode } from "../wire/parse.ts";
 import type { Exchange } from "./exchange.ts";
 import { endToEnd, headerOf } from "./headers.ts";
-import { describeFailure, errorIn, isEventStream, isSuccess, Remote } from "./remote.ts";
+import { describeFailure, errorIn, isEventStream, Remote } from "./remote.ts";
 
 /** An exchange on its way through. */
 interface Passage {
@@ -53,7 +53,7 @@ export class RemoteBackend {
         )
           ? this.#pass(passage, packet)
           : this.#tell(exchange, packet),
-      abandon: () => exchange.answered(),
+      abandon: (id) => exchange.answered(id),
     };
     const passage: Passage = { exchange, relay, route, aborts };
     exchange.onClose((early) => {
@@ -141,9 +141,9 @@ export class RemoteBackend {
       if (session !== undefined && packet?.message.method === "initialize")
         this.#sessions.set(session, relay);
 
-      let resumable = false;
+      const stream = { hasIds: false };
       const body = await this.#remote.read(response, ({ frame, ...event }) => {
-        resumable ||= event.id !== undefined && !exchange.batch;
+        stream.hasIds ||= event.id !== undefined;
         if (!frame) return relay.flushed().then(() => exchange.sendEvent(event));
         const via = { ...route, toClient: (shown: Packet) => exchange.send(shown, event) };
         return this.#context.fromServer(relay, frame, { via }, id);
@@ -152,21 +152,42 @@ export class RemoteBackend {
       await relay.flushed();
 
       if (!body) {
-        const canResume = resumable && exchange.header("mcp-session-id") !== undefined;
+        const canResume =
+          stream.hasIds && !exchange.batch && exchange.header("mcp-session-id") !== undefined;
         if (request && !canResume) await fail("The server closed the stream without an answer.");
         return;
       }
-      const error = errorIn(body);
-      if (request && error && error.message.id === id)
-        await relay.fromServer(error, { via: route });
-      else if (request && (exchange.batch || exchange.isStreaming)) {
-        await fail(`The server answered with HTTP status ${String(response.statusCode)}.`);
-      } else if (!request || (await relay.mayShowFailure(request.id, body.toString()))) {
-        if (!exchange.batch && !isSuccess(response)) exchange.end(body);
-      }
+      if (request)
+        await relayRefusal({ exchange, relay, route }, request.id, response.statusCode, body);
+      else if (!exchange.batch) exchange.end(body);
     } catch (error) {
       aborts.delete(id);
       if (exchange.isOpen) await fail(describeFailure(error));
     }
   }
+}
+
+/** Passes on an HTTP error, labelled. If we answer in its place, the status must not give it away. */
+async function relayRefusal(
+  { exchange, relay, route }: Omit<Passage, "aborts">,
+  id: RequestId,
+  status: number | undefined,
+  body: Buffer,
+): Promise<void> {
+  const error = errorIn(body);
+  exchange.status = undefined;
+  if (error?.message.id === id) {
+    const toClient = (shown: Packet) => {
+      if (shown === error && !exchange.batch) exchange.status = status;
+      return exchange.send(shown);
+    };
+    return relay.fromServer(error, { via: { ...route, toClient } });
+  }
+  if (exchange.batch || exchange.isStreaming) {
+    const reason = `The server answered with HTTP status ${String(status)}.`;
+    return relay.fail(id, errorCodes.connectionClosed, reason);
+  }
+  if (!(await relay.mayShowFailure(id, body.toString()))) return;
+  exchange.status = status;
+  exchange.end(body);
 }

@@ -97,7 +97,7 @@ export class Remote {
   }
 }
 
-export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
+function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
   return statusCode >= 200 && statusCode < 300;
 }
 

@@ -1,5 +1,5 @@
 import { setImmediate as tick } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { text, until } from "../relay/relay.test-helpers.ts";
 import { leak, puppet, readSalaries, rpc, stdioProxy, toolCall } from "./proxy.test-helpers.ts";
 
@@ -207,6 +207,15 @@ describe("conversation ids from the host", () => {
     const { runs } = await open();
     await runs(readSalaries(1, { _meta: hints[0]("a") }));
     expect(await runs(leak(2, { _meta: hints[0]("b") }))).toBe(false);
+  });
+
+  test("once they split the budget, a call without one is refused", async () => {
+    vi.stubEnv("CLAUDE_CODE_SESSION_ID", "");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { runs, guard } = await open({ splitConversations: true });
+    expect(await runs(leak(1))).toBe(false);
+    vi.stubEnv("CLAUDE_CODE_SESSION_ID", "a");
+    expect([await runs(readSalaries(2)), await guard.conversations()]).toEqual([true, ["chat/a"]]);
   });
 
   test.each(hints)("split the budget on request: %#", async (hint) => {

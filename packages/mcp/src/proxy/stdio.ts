@@ -72,7 +72,9 @@ export async function serveStdio(
     (frame) => {
       if ("fault" in frame) {
         const { id, code, reason } = frame.fault;
-        return route.toClient(failure(id, code, `The message ${reason}.`));
+        // It may be a broken reply, whose id is the server's and means another request to the client.
+        const own = id === undefined || relay.open.has(id) ? undefined : id;
+        return route.toClient(failure(own, code, `The message ${reason}.`));
       }
       const way = frame.batch
         ? batchRoute(route, frame.packets, (bytes) => writeLine(output, bytes))
@@ -94,11 +96,10 @@ export async function serveStdio(
     await upstream.stop(relay.open.size ? graceMs.busy : graceMs.idle);
     return undefined;
   });
-  let clientLeft = false;
-  void clientDone.then(() => (clientLeft = true));
 
   const end = await Promise.race([upstream.ended, interrupted, finished]);
-  const failed = end && end.code !== 0 && !(clientLeft as boolean);
+  const isOwed = [...relay.open.values()].some(({ answered }) => !answered);
+  const failed = end && end.code !== 0 && (isOwed || !input.readableEnded);
   input.destroy();
   const stopped = upstream.stop(0);
   const closed = context.closeRelay(relay, `The server ${end?.description ?? "was shut down"}.`);

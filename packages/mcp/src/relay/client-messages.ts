@@ -84,7 +84,10 @@ export async function giveUp(connection: Connection, { id, call, labelsErrorsOnl
 /** Relays the client's answer to a question of the server's, or tells the server that it cannot. */
 export async function handleReply(connection: Connection, packet: Packet, route: Route) {
   const { id, error } = packet.message;
-  if (isId(id) && isOurQuestion(id)) return connection.questions.get(id)?.(packet.message);
+  if (isId(id) && isOurQuestion(id)) {
+    connection.questions.get(id)?.(packet.message);
+    return;
+  }
   const method = (isId(id) ? connection.serverQuestions.get(id) : undefined) ?? "response";
   if (isId(id)) connection.serverQuestions.delete(id);
   if (method === "ping" && JSON.stringify(packet.message.result) === "{}") {

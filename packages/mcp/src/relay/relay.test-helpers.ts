@@ -95,3 +95,15 @@ export function connect({
     settled: () => request("ping", undefined, { result: {} }),
   };
 }
+
+export const read = (table, extra = {}) => ({ name: "read", arguments: { table }, ...extra });
+export const withSources = (sources) => ({
+  policy: { sources: { ...policy.sources, ...sources } },
+});
+export const seen = (link) => JSON.stringify(link.atClient);
+
+export async function running(link, params) {
+  const request = link.start("tools/call", params);
+  await request.judged;
+  return request;
+}

@@ -64,7 +64,7 @@ export async function screenMessage(
       const calls = possibleCauses(connection, conversation);
       const mayShow =
         (await mayAllShow(connection, calls)) &&
-        ((isKnown && calls.length > 0) || (await readOfServer()));
+        ((isKnown && calls.length > 0) || (!connection.hushed && (await readOfServer())));
       if (!mayShow) refusal = { text: "ChainCaps withheld this request from the client." };
     }
     if (refusal) return void route.toServer(denial(packet, refusal.text, refusal));

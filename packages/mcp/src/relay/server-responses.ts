@@ -36,10 +36,16 @@ export async function screenResponse(
   // A read that the client reuses from its cache would reach a later conversation unlabelled.
   const ttl = at(result, "ttlMs");
   const isCacheable = typeof ttl === "number" && ttl > 0 && server.options.guard.mode === "enforce";
-  return isCacheable ? patch(response, "result", { ttlMs: 0 }) : response;
+  if (!isCacheable) return response;
+  const { allowed, except } = await request.conversation.status();
+  const isUnrestricted = allowed.includes("*") && except.length === 0;
+  return isUnrestricted ? response : patch(response, "result", { ttlMs: 0 });
 }
 
 function holdsOutput(result: unknown): boolean {
   const fields = ["content", "structuredContent", "contents", "messages", "result"];
-  return fields.some((field) => at(result, field) !== undefined);
+  return (
+    fields.some((field) => at(result, field) !== undefined) ||
+    at(result, "_meta", "ifc") !== undefined
+  );
 }
