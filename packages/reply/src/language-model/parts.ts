@@ -1,0 +1,44 @@
+// What we read of the AI SDK's provider protocol, versions 2 to 4. Parts have more fields than these.
+
+export type TextKind = "text" | "reasoning";
+
+export interface ToolCallPart {
+  readonly type: "tool-call";
+  readonly toolCallId: string;
+  readonly toolName: string;
+  readonly input: string;
+  readonly providerExecuted?: boolean | undefined;
+}
+
+export interface ProviderResultPart {
+  readonly type: "tool-result";
+  readonly toolCallId: string;
+  readonly toolName: string;
+  readonly result: unknown;
+  readonly isError?: boolean | undefined;
+  readonly preliminary?: boolean | undefined;
+}
+
+/** A part of a reply, whole or streamed. Those of any other type are passed on unread. */
+export type ReplyPart =
+  | ToolCallPart
+  | ProviderResultPart
+  | { readonly type: TextKind; readonly text: string }
+  | {
+      readonly type: `${TextKind}-delta`;
+      readonly id: string;
+      readonly delta: string;
+      readonly providerMetadata?: unknown;
+    }
+  | { readonly type: `${TextKind}-end`; readonly id: string }
+  | { readonly type: "source"; readonly sourceType: "url"; readonly url: string }
+  | { readonly type: "source"; readonly sourceType: "document" }
+  | { readonly type: "file" | "reasoning-file" | "custom" | "finish" | "error" };
+
+/** A message on its way to a model. */
+export interface PromptMessage {
+  readonly role: string;
+  readonly content:
+    | string
+    | readonly { readonly type: string; readonly text?: string; readonly toolCallId?: string }[];
+}
