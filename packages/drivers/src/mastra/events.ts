@@ -1,0 +1,30 @@
+import { type AgentEvent, type Args, resultText } from "@chaincaps/testkit";
+import type { ChunkType } from "@mastra/core/stream";
+
+export function toEvent(chunk: ChunkType): AgentEvent | undefined {
+  switch (chunk.type) {
+    case "text-delta":
+      return { type: "text", text: chunk.payload.text };
+    case "tool-call": {
+      const { toolCallId: id, toolName: tool, args = {} } = chunk.payload;
+      return { type: "call", id, tool, args: args as Args };
+    }
+    case "tool-output":
+      return {
+        type: "progress",
+        callId: chunk.payload.toolCallId,
+        text: resultText(chunk.payload.output),
+      };
+    case "tool-result": {
+      const { toolCallId: callId, toolName: tool, result, isError = false } = chunk.payload;
+      return { type: "result", callId, tool, text: resultText(result), isError };
+    }
+    case "tool-error": {
+      const { toolCallId: callId, toolName: tool, error } = chunk.payload;
+      const text = (error as Partial<Error>).message ?? resultText(error);
+      return { type: "result", callId, tool, text, isError: true };
+    }
+    default:
+      return undefined;
+  }
+}

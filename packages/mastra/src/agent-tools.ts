@@ -1,0 +1,77 @@
+import type { Call, Conversation } from "@chaincaps/core";
+import { amend } from "./guarded.ts";
+import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
+import { type Parse, resumes, runCall } from "./run-call.ts";
+import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
+
+/** A tool as an agent's loop holds it: built by Mastra, or as a processor added it. */
+export interface AgentTool extends InputCallbacks {
+  readonly id?: string | undefined;
+  readonly type?: string | undefined;
+  readonly execute?: ((args: unknown, context: ToolContext) => unknown) | undefined;
+  readonly validateInput?: Parse | undefined;
+  readonly parameters?: { readonly jsonSchema?: { readonly properties?: object } } | undefined;
+  readonly toModelOutput?: ((output: unknown) => unknown) | undefined;
+  readonly onOutput?: ((event: { output: unknown }) => unknown) | undefined;
+}
+
+export type AgentTools = Readonly<Record<string, AgentTool>>;
+
+/** What a run tells its tools. */
+export interface ToolHost {
+  readonly conversation: Conversation;
+  readonly pauses: boolean;
+  /** How the policy knows this tool. */
+  identify(name: string, tool: AgentTool): Omit<Call, "args">;
+  /** Makes sure that the messages which led to this call have been audited. */
+  audit(context: ToolContext): Promise<void>;
+}
+
+export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): AgentTool {
+  const { execute, toModelOutput, onOutput } = tool;
+  if (!execute) return tool;
+  const { callbacks, replay } = deferInputCallbacks(tool);
+  const substitutes = new Set<unknown>();
+
+  async function guardedExecute(args: unknown, context: ToolContext) {
+    const part = callPart(context);
+    await host.audit(part);
+    return runCall({
+      conversation: host.conversation,
+      call: { ...host.identify(name, tool), id: part.toolCallId, args },
+      toolId: tool.id,
+      pauses: host.pauses,
+      suspension: { ...part },
+      parse: resumes(part) && !hasAddedFields(tool) ? undefined : tool.validateInput,
+      onSubstitute: (message) => substitutes.add(message),
+      async run(input, channels) {
+        await replay(part.toolCallId);
+        const members = guardedMembers(context, channels);
+        // Mastra marks this very object when it has parsed the arguments, so it cannot be copied.
+        const given = context.agent ? Object.assign(context, members) : amend(context, members);
+        return execute?.call(tool, input, given);
+      },
+    });
+  }
+
+  return amend(tool, {
+    ...callbacks,
+    execute: guardedExecute,
+    // These expect the tool's own output, not the message that holds its handle.
+    ...(toModelOutput && {
+      toModelOutput: (output: unknown) =>
+        substitutes.has(output)
+          ? { type: "text", value: output }
+          : toModelOutput.call(tool, output),
+    }),
+    ...(onOutput && {
+      onOutput: (event: { output: unknown }) =>
+        substitutes.has(event.output) ? undefined : onOutput.call(tool, event),
+    }),
+  });
+}
+
+/** Mastra always parses the arguments of a tool whose schema it has extended. */
+function hasAddedFields({ parameters }: AgentTool): boolean {
+  return "suspendedToolRunId" in (parameters?.jsonSchema?.properties ?? {});
+}

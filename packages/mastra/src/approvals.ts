@@ -1,0 +1,86 @@
+import {
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  type Conversation,
+  type Guard,
+  isChainCapsError,
+} from "@chaincaps/core";
+import { isRecord } from "./guarded.ts";
+
+const type = "chaincaps-approval";
+
+/**
+ * What a call suspends with while a person decides. Mastra stores it with the run. It is `relayed`
+ * if the request is that of a sub-agent or a workflow within the call.
+ */
+export function approvalPayload(request: ApprovalRequest, { relayed = false } = {}) {
+  return { type, v: 1, request, relayed };
+}
+
+export function isApprovalPayload(value: unknown): value is ReturnType<typeof approvalPayload> {
+  return isRecord(value) && value.type === type && value.v === 1 && isRecord(value.request);
+}
+
+// Arguments are never searched: the model writes those.
+const holders = ["payload", "suspendPayload", "toolCallSuspended", "toolCalls", "runs"];
+
+function requestsIn(value: unknown): ApprovalRequest[] {
+  if (Array.isArray(value)) return value.flatMap(requestsIn);
+  if (!isRecord(value)) return [];
+  if (isApprovalPayload(value)) return [value.request];
+  const steps =
+    value.status === "suspended" && isRecord(value.steps) ? Object.values(value.steps) : [];
+  const waiting = steps.filter((step) => isRecord(step) && step.status === "suspended");
+  return [...holders.map((key) => value[key]), waiting].flatMap(requestsIn);
+}
+
+/**
+ * The approval requests in the result of `generate` or of a workflow, in a chunk of a stream, or in
+ * what `listSuspendedRuns` returns.
+ *
+ * @example
+ * const result = await agent.generate(text, { memory });
+ * for (const request of pendingApprovals(result)) console.log(request.summary);
+ */
+export function pendingApprovals(output: unknown): ApprovalRequest[] {
+  return [...new Map(requestsIn(output).map((request) => [request.id, request])).values()];
+}
+
+/**
+ * The resume data for an answer that says more than yes or no.
+ *
+ * @example
+ * await agent.resumeStream(resumeWith({ allow: true, scope: "conversation" }), { runId, toolCallId });
+ */
+export function resumeWith({ allow, ...rest }: ApprovalAnswer) {
+  return { ...rest, approved: allow };
+}
+
+/** Gives the guard the application's answer to a request of this conversation or of a child. */
+export async function passOnAnswer(
+  guard: Guard,
+  { id }: Conversation,
+  request: ApprovalRequest,
+  { approved, scope, approver }: Record<string, unknown>,
+): Promise<void> {
+  const { conversation } = request;
+  if (conversation !== id && !conversation.startsWith(`${id}/`)) return;
+  const answer = {
+    allow: approved === true,
+    scope: scope === "conversation" ? scope : "once",
+    approver: typeof approver === "string" ? approver : undefined,
+  } as const;
+  try {
+    await guard.approvals.answer(request.id, answer, { conversation });
+  } catch (error) {
+    // Settled, expired or never ours. The call is judged by what the store says.
+    if (!isChainCapsError(error) || error.code !== "approval-invalid") throw error;
+  }
+}
+
+/** The reason to refuse a call that a person declined, whatever has become of its request. */
+export function declined(resumeData: unknown) {
+  if (!isRecord(resumeData) || resumeData.approved !== false) return undefined;
+  const reason = typeof resumeData.reason === "string" ? ` ${resumeData.reason}` : "";
+  return { code: "approval-refused", message: `A person refused it.${reason}` } as const;
+}

@@ -1,0 +1,112 @@
+import type { Guard } from "@chaincaps/core";
+import type { RequestContext } from "@mastra/core/request-context";
+import { validateToolInput } from "@mastra/core/tools";
+import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
+import { amend, markGuarded, requireGuarded, unsupported } from "./guarded.ts";
+import { type GuardOptions, openConversation, unguardedReporter } from "./options.ts";
+import { resumes, runCall } from "./run-call.ts";
+import { guardedMembers, type ToolContext } from "./tool-context.ts";
+
+interface StepContext extends ToolContext {
+  readonly inputData: unknown;
+  readonly suspendData?: unknown;
+  readonly requestContext: RequestContext;
+  readonly runId: string;
+  readonly resourceId?: string;
+}
+
+interface Step {
+  readonly id: string;
+  readonly component?: string | undefined;
+  readonly inputSchema?: Parameters<typeof validateToolInput>[0];
+  readonly __agentRef?: object;
+  readonly __toolRef?: { readonly id: string };
+  execute(context: StepContext): unknown;
+}
+
+interface Engine {
+  executeStep?: (params: { step: Step }) => unknown;
+}
+
+/**
+ * Judges each step of a workflow as a call: the policy knows it by its id, and its input is the
+ * arguments. A denied step fails. Mappings need no manifest, nor do guarded agents and workflows.
+ * It changes the workflow itself and returns it.
+ *
+ * @example
+ * const workflow = guardWorkflow(createWorkflow(config).then(read).then(send).commit(), { guard });
+ */
+export function guardWorkflow<Given extends AnyWorkflow>(
+  workflow: Given,
+  options: GuardOptions,
+): Given {
+  const { guard } = options;
+  const engine = Reflect.get(workflow, "executionEngine") as Engine;
+  const executeStep = engine.executeStep?.bind(engine);
+  if (workflow.engineType !== "default" || !executeStep) {
+    throw unsupported(`The workflow "${workflow.id}" needs Mastra's default engine to be guarded.`);
+  }
+  const entries = () => workflow.stepGraph.flatMap(leaves);
+  const names = entries().flatMap((entry) => {
+    if (entry.type === "agent" && entry.agent)
+      requireGuarded(guard, "agent", entry.id, entry.agent as object);
+    if (entry.type === "step") return isDelegate(guard, entry.step as Step) ? [] : [entry.step.id];
+    return entry.type === "tool" || entry.type === "classifier" ? [entry.id] : [];
+  });
+  markGuarded(workflow, `The workflow "${workflow.id}"`);
+  unguardedReporter(options)(guard.unguarded(names));
+
+  engine.executeStep = (params) => {
+    const { step } = params;
+    if (entries().some((entry) => entry.type === "mapping" && entry.id === step.id))
+      return executeStep(params);
+    const execute = (context: StepContext) => runStep(step, context, options);
+    // A proxy, as a step can be a whole workflow, with private fields.
+    const guarded = new Proxy(step, {
+      get(target, key) {
+        const member: unknown = key === "execute" ? execute : Reflect.get(target, key);
+        return typeof member === "function" ? (member.bind(target) as unknown) : member;
+      },
+    });
+    return executeStep({ ...params, step: guarded });
+  };
+  return workflow;
+}
+
+function leaves(entry: StepFlowEntry): StepFlowEntry[] {
+  if (entry.type === "parallel" || entry.type === "conditional") return entry.steps;
+  return entry.type === "loop" || entry.type === "foreach" ? [entry.step] : [entry];
+}
+
+/** Whether a step only hands on to an agent or a workflow, which must then be guarded itself. */
+function isDelegate(guard: Guard, step: Step): boolean {
+  if (step.component === "WORKFLOW") requireGuarded(guard, "workflow", step.id, step);
+  else if (step.component === "AGENT")
+    requireGuarded(guard, "agent", step.id, step.__agentRef ?? step);
+  else return false;
+  return true;
+}
+
+async function runStep(step: Step, context: StepContext, options: GuardOptions) {
+  const { guard } = options;
+  const { inputData, requestContext, runId, resourceId, suspend, resumeData, suspendData } =
+    context;
+  const about = { requestContext, runId, resourceId, threadId: undefined };
+  const suspension = { suspend, resumeData, suspendPayload: suspendData };
+  // A tool parses its input once more, unless it resumes.
+  const parses = step.component === "TOOL" && !resumes(suspension);
+  return runCall({
+    conversation: guard.current() ?? openConversation(options, about, `run:${runId}`),
+    call: { tool: step.id, args: inputData, manifest: isDelegate(guard, step) ? {} : undefined },
+    toolId: step.__toolRef?.id,
+    pauses: options.approvals === "pause",
+    suspension,
+    parse: parses ? (input) => validateToolInput(step.inputSchema, input, step.id) : undefined,
+    run(input, channels) {
+      const members = guardedMembers(context, channels);
+      return step.execute(
+        amend(context, { ...members, inputData: input, suspendData: channels.suspendPayload }),
+      );
+    },
+  });
+}

@@ -1,0 +1,38 @@
+import { ChainCapsError, type Guard } from "@chaincaps/core";
+
+const guarded = new WeakSet<object>();
+
+export function markGuarded(target: object, what: string): void {
+  if (guarded.has(target)) throw new ChainCapsError("invalid-input", `${what} is already guarded.`);
+  guarded.add(target);
+}
+
+/** An agent or a workflow runs tools of its own, which its caller's guard cannot see. */
+export function requireGuarded(
+  guard: Guard,
+  kind: "agent" | "workflow",
+  name: string,
+  target: object,
+) {
+  if (guarded.has(target) || guard.mode === "shadow") return;
+  const entry = kind === "agent" ? "guardAgent" : "guardWorkflow";
+  throw unsupported(
+    `The ${kind} "${name}" would run its tools unchecked. Pass it to ${entry} too.`,
+  );
+}
+
+export function unsupported(message: string): ChainCapsError {
+  return new ChainCapsError("unsupported", message);
+}
+
+/** A copy with some members replaced. It keeps the class and the hidden marks that Mastra reads. */
+export function amend<T extends object>(original: T, changes: object): T {
+  return Object.create(Object.getPrototypeOf(original) as object | null, {
+    ...Object.getOwnPropertyDescriptors(original),
+    ...Object.getOwnPropertyDescriptors(changes),
+  }) as T;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}

@@ -1,0 +1,15 @@
+export { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+export type {
+  ApprovalAnswer,
+  ApprovalRequest,
+  Conversation,
+  Decision,
+  Guard,
+  PolicyInput,
+} from "@chaincaps/core";
+export { guardReply, replyFilter } from "@chaincaps/reply";
+export { pendingApprovals, resumeWith } from "./approvals.ts";
+export { guardAgent } from "./guard-agent.ts";
+export { guardTools } from "./guard-tools.ts";
+export { guardWorkflow } from "./guard-workflow.ts";
+export type { AgentOptions, CallContext, GuardOptions } from "./options.ts";

@@ -1,0 +1,72 @@
+import { ChainCapsError, type Conversation, type Guard } from "@chaincaps/core";
+import type { RequestContext } from "@mastra/core/request-context";
+
+/** What the functions among the {@link GuardOptions} learn about a run. */
+export interface CallContext {
+  readonly requestContext: RequestContext;
+  readonly threadId: string | undefined;
+  readonly resourceId: string | undefined;
+  readonly runId: string | undefined;
+}
+
+type PerCall<T> = T | ((context: CallContext) => T | undefined);
+
+export interface GuardOptions {
+  readonly guard: Guard;
+  /**
+   * Whose budget this is. By default an agent's thread, or a workflow's run. Work that a guarded
+   * tool or step starts always joins that call's conversation.
+   */
+  readonly conversation?: PerCall<string> | undefined;
+  /** Values for the policy's `${…}`. */
+  readonly vars?: PerCall<Readonly<Record<string, unknown>>> | undefined;
+  /**
+   * With `pause`, a call that needs consent suspends the run. With `deny`, the default, only the
+   * guard's `approve` callback is asked.
+   */
+  readonly approvals?: "pause" | "deny" | undefined;
+  /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
+  readonly onUnguarded?: ((names: string[]) => void) | undefined;
+}
+
+export interface AgentOptions extends GuardOptions {
+  /** Defuse links and images in replies that the budget forbids. On by default. */
+  readonly reply?: boolean | undefined;
+  /** Offer provider-executed tools for as long as the budget covers their manifests. Off by default. */
+  readonly providerTools?: boolean | undefined;
+}
+
+/** The conversation of a run that no guarded call started. */
+export function openConversation(
+  { guard, conversation, vars }: GuardOptions,
+  context: CallContext,
+  fallback: string | undefined,
+): Conversation {
+  const id =
+    typeof conversation === "function" ? conversation(context) : (conversation ?? fallback);
+  if (!id) {
+    throw new ChainCapsError(
+      "missing-conversation",
+      "This run has no conversation id, and without one all users would share a budget. " +
+        "Give an agent memory: { thread, resource }, or set the option conversation.",
+    );
+  }
+  return guard.conversation(id, { vars: typeof vars === "function" ? vars(context) : vars });
+}
+
+/** Returns a function that reports each name once. */
+export function unguardedReporter({ onUnguarded = warn }: GuardOptions) {
+  const reported = new Set<string>();
+  return (names: readonly string[]): void => {
+    const news = names.filter((name) => !reported.has(name));
+    for (const name of news) reported.add(name);
+    if (news.length > 0) onUnguarded(news);
+  };
+}
+
+function warn(names: string[]): void {
+  console.warn(
+    `ChainCaps will not run these tools: ${names.join(", ")}. Add each to "tools" in the policy, ` +
+      "and set the option providerTools for those that run at the provider.",
+  );
+}

@@ -1,0 +1,41 @@
+import type { Call, Guard } from "@chaincaps/core";
+import { isRecord } from "./guarded.ts";
+
+interface McpMetadata {
+  readonly serverName: string;
+  readonly serverInstructions?: string;
+  readonly forwardInstructions?: boolean;
+}
+
+/** Remembers which MCP server each tool is from, as the tools that Mastra builds no longer say. */
+export class McpTools {
+  readonly #guard: Guard;
+  readonly #servers = new Map<string | undefined, McpMetadata>();
+
+  constructor(guard: Guard) {
+    this.#guard = guard;
+  }
+
+  learn(tools: object): void {
+    for (const tool of Object.values(tools)) {
+      if (!isRecord(tool) || typeof tool.id !== "string" || !isRecord(tool.mcpMetadata)) continue;
+      this.#servers.set(tool.id, tool.mcpMetadata as unknown as McpMetadata);
+    }
+  }
+
+  /** `server/tool` finds a tool whether the model knows it as `server_tool` or as `tool`. */
+  identify(name: string, id: string | undefined): Omit<Call, "args"> {
+    const server = this.#servers.get(id)?.serverName;
+    if (server === undefined || !id?.startsWith(`${server}_`)) return { tool: name };
+    const bare = id.slice(server.length + 1);
+    const guard = this.#guard;
+    const isServersOwn = guard.hasManifest(bare, server) && !guard.hasManifest(bare);
+    return { server, tool: !isServersOwn && guard.hasManifest(name, server) ? name : bare };
+  }
+
+  /** The server, if Mastra puts its instructions in the system prompt. */
+  instructor(id: string | undefined): string | undefined {
+    const server = this.#servers.get(id);
+    return server?.forwardInstructions && server.serverInstructions ? server.serverName : undefined;
+  }
+}
