@@ -56,7 +56,9 @@ function applyFilter(filter: Filter, value: unknown): string[] {
 function textsOf(hole: Hole, value: unknown): string[] {
   if (value === DEAD_END) throw new AmbiguousScope("lies inside a value that has no fields");
   let values = [value];
-  for (const filter of hole.filters) values = values.flatMap((one) => applyFilter(filter, one));
+  for (const filter of hole.filters) {
+    values = [...new Set(values.flatMap((one) => applyFilter(filter, one)))];
+  }
   return values.map((one) => {
     const text = scalarText(one);
     checkLiteral(text);
