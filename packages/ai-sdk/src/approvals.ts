@@ -1,4 +1,5 @@
 import { type Call, isChainCapsError } from "@chaincaps/core";
+import { auditCalls } from "@chaincaps/reply/language-model";
 import {
   asSchema,
   type ModelMessage,
@@ -7,7 +8,6 @@ import {
   type ToolApprovalStatus,
   type ToolSet,
 } from "ai";
-import { auditCalls } from "./history.ts";
 import type { ResolvedOptions } from "./options.ts";
 import { own } from "./tool-kind.ts";
 

@@ -1,6 +1,7 @@
 import type { Conversation } from "@chaincaps/core";
+import { auditCalls } from "@chaincaps/reply/language-model";
 import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
-import { auditCalls, mapToolResults } from "./history.ts";
+import { mapToolResults } from "./tool-results.ts";
 
 type Output = ToolResultPart["output"];
 

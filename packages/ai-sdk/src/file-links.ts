@@ -1,6 +1,6 @@
 import type { Conversation } from "@chaincaps/core";
 import type { ModelMessage, ToolResultPart } from "ai";
-import { mapToolResults } from "./history.ts";
+import { mapToolResults } from "./tool-results.ts";
 
 type Item = Extract<ToolResultPart["output"], { type: "content" }>["value"][number];
 

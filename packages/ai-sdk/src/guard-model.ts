@@ -1,12 +1,17 @@
 import type { Turn } from "@chaincaps/core";
-import { type ReplyFilter, replyFilter } from "@chaincaps/reply";
+import {
+  guardContent,
+  guardStream,
+  ModelReply,
+  textFilters,
+} from "@chaincaps/reply/language-model";
 import { gateway, type LanguageModel, type ToolSet, wrapLanguageModel } from "ai";
-import { guardStream, type TextKind } from "./guard-stream.ts";
-import { jsonFilter } from "./json-filter.ts";
-import { ModelReply } from "./model-reply.ts";
-import type { Content, Model, ModelParams } from "./model-types.ts";
 import type { ResolvedOptions } from "./options.ts";
 import { kindOf, own } from "./tool-kind.ts";
+
+// The provider interface is a package of its own, which an application need not have installed.
+type Model = ReturnType<typeof wrapLanguageModel>;
+type ModelParams = Parameters<Model["doGenerate"]>[0];
 
 interface Step extends ResolvedOptions {
   readonly tools: ToolSet | undefined;
@@ -46,11 +51,7 @@ function resolveModel(model: LanguageModel): Exclude<LanguageModel, string> {
 }
 
 function filters({ responseFormat }: ModelParams, { conversation, reply }: Step) {
-  const newFilter = () => replyFilter(conversation);
-  return (kind: TextKind): ReplyFilter | undefined => {
-    if (!reply) return undefined;
-    return kind === "text" && responseFormat?.type === "json" ? jsonFilter(newFilter) : newFilter();
-  };
+  return textFilters(conversation, { reply, json: responseFormat?.type === "json" });
 }
 
 /** A provider runs its tools before any hook of ours, so the verdict must come before the request. */
@@ -74,29 +75,4 @@ async function withoutProviderTools(params: ModelParams, step: Step): Promise<Mo
 async function mayOffer(tool: string, { guard, conversation, providerTools }: Step) {
   if (guard.mode === "shadow") return true;
   return providerTools && (await conversation.check({ tool, args: {} })).verdict === "allow";
-}
-
-async function guardContent(
-  parts: readonly Content[],
-  reply: ModelReply,
-  filterFor: (kind: TextKind) => ReplyFilter | undefined,
-): Promise<Content[]> {
-  // The order of the parts need not be the order in which the model saw and wrote them.
-  for (const part of parts) if (ModelReply.isFromProvider(part)) await reply.add(part);
-  const content: Content[] = [];
-  for (const part of parts) {
-    if (part.type !== "text" && part.type !== "reasoning") {
-      if (!ModelReply.isFromProvider(part)) await reply.add(part);
-      content.push(part);
-      continue;
-    }
-    const filter = filterFor(part.type);
-    const text = filter ? (await filter.push(part.text)) + (await filter.end()) : part.text;
-    reply.addText(text);
-    if (text === part.text) content.push(part);
-    // Changed reasoning loses the provider's signature, which would no longer match.
-    else content.push(part.type === "text" ? { ...part, text } : { type: "reasoning", text });
-  }
-  await reply.record();
-  return content;
 }

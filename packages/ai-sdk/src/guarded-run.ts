@@ -1,4 +1,5 @@
 import type { Call, HistoryMessage } from "@chaincaps/core";
+import { toHistory } from "@chaincaps/reply/language-model";
 import type { ModelMessage, PrepareStepFunction, Tool, ToolApprovalStatus, ToolSet } from "ai";
 import { Admissions } from "./admissions.ts";
 import {
@@ -13,11 +14,11 @@ import { ClientResults } from "./client-results.ts";
 import { admitClientCall, guardClientTool } from "./client-tools.ts";
 import { FileLinks } from "./file-links.ts";
 import { guardModel } from "./guard-model.ts";
-import { toHistory, UserMessages } from "./history.ts";
 import type { ResolvedOptions } from "./options.ts";
 import { withReveal } from "./sealable-tools.ts";
 import { admitOptions, guardServerTool } from "./server-tools.ts";
 import { isBuiltInSearch, kindOf, own } from "./tool-kind.ts";
+import { UserMessages } from "./user-messages.ts";
 
 type PrepareStep = PrepareStepFunction<ToolSet>;
 
@@ -124,7 +125,7 @@ export class GuardedRun {
 
     const known = this.#auditedPrefix(chosen);
     const added = chosen.slice(known);
-    const history = toHistory(added, this.#users);
+    const history = toHistory(added, this.#users.classify);
     const turn = await conversation.beginTurn(known > 0 ? [...this.#witness, ...history] : history);
     const witness =
       history.findLast(({ role }) => role === "tool") ??
@@ -217,7 +218,9 @@ export class GuardedRun {
     const { conversation } = this.#options;
     if ((await this.#resume(messages)).has(call.id)) return undefined;
     // This call's arguments come from the client, like the history around them.
-    await conversation.beginTurn(toHistory(await this.#clientResults.label(messages), this.#users));
+    await conversation.beginTurn(
+      toHistory(await this.#clientResults.label(messages), this.#users.classify),
+    );
     if (asksItself) return undefined;
     // A request that was answered through the guard is open no more, but has left a token.
     const { verdict, approval } = await conversation.check(call);
