@@ -235,7 +235,7 @@ describe("the server as a destination", () => {
     const link = connect({ policy: { servers: { test: { remote: true } } } });
     await link.request("tools/list", {}, { result: { tools: [], nextCursor: "page-2" } });
     const { id } = await running(link, { name: "echo" });
-    await connect({ guard: link.guard, server: "local" }).call("read", { table: "salaries" });
+    expect((await link.call("read", { table: "salaries" })).ran).toBe(true);
     const ran = async (method, params) => (await link.request(method, params, { result: {} })).ran;
     expect([await ran("ping"), await ran("tools/list", { cursor: "page-2" })]).toEqual([
       true,

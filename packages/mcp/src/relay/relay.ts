@@ -11,6 +11,7 @@ import {
 import { substitute } from "./answers.ts";
 import { cancel, giveUp, handleNotification, handleReply } from "./client-messages.ts";
 import { handleRequest } from "./client-requests.ts";
+import { OpenRequests } from "./open-requests.ts";
 import { Recent } from "./recent.ts";
 import { causeOf, screenMessage } from "./server-messages.ts";
 import { screenResponse } from "./server-responses.ts";
@@ -30,7 +31,7 @@ export class Relay {
     this.#connection = {
       server,
       conversation,
-      open: new Map(),
+      open: new OpenRequests(),
       cancelled: new Recent(limits.openRequests),
       unlabelled: new Set(),
       questions: new Map(),
@@ -59,7 +60,7 @@ export class Relay {
 
       const { id, method } = message;
       // One response must never be labelled as another call's.
-      if (this.knows(id) || this.#isFull(packet)) {
+      if (this.knows(id) || connection.open.isFull) {
         const reason = this.knows(id)
           ? "The id belongs to a request that is still open."
           : "Too many requests are open.";
@@ -73,6 +74,7 @@ export class Relay {
         route,
         conversation,
         packet,
+        size: packet.bytes?.length ?? 0,
         sent: false,
         cancelled: false,
         heard: 0,
@@ -110,10 +112,11 @@ export class Relay {
 
     const cause = causeOf(connection, packet.message);
     const route = routeFor(cause);
+    const arrival = ++connection.server.arrivals;
     if (cause) cause.heard = Date.now();
     return this.#inOrder(cause?.conversation ?? connection.conversation, async () => {
       try {
-        const shown = await screenMessage(connection, packet, route);
+        const shown = await screenMessage(connection, packet, { route, arrival });
         if (shown) await route.toClient(shown);
       } catch (error) {
         const refusal = this.#guardFailure(packet, error);
@@ -185,14 +188,6 @@ export class Relay {
       return this.fail(request.id, errorCodes.connectionClosed, reason);
     });
     await Promise.all([...ending, this.#inbound]);
-  }
-
-  #isFull({ bytes }: Packet): boolean {
-    if (this.open.size >= limits.openRequests) return true;
-    if (!bytes || bytes.length <= limits.openBytes / limits.openRequests) return false;
-    let total = 0;
-    for (const { packet } of this.open.values()) total += packet.bytes?.length ?? 0;
-    return total > limits.openBytes;
   }
 
   #settle(request: OpenRequest, route: Route, screen: () => Promise<Packet | undefined>) {

@@ -12,6 +12,8 @@ export class RunningCall {
   readonly call: Call;
   readonly admitted: Admitted;
   readonly progressToken: unknown;
+  /** The server's messages up to this one had arrived when its progress was last labelled. */
+  labelledThrough = 0;
   readonly #running: Set<RunningCall>;
   #substitute: Labelled | undefined;
 

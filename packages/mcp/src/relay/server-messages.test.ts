@@ -43,6 +43,17 @@ describe("what a server says meanwhile", () => {
     },
   );
 
+  test("progress after a reset is labelled again", async () => {
+    const link = connect();
+    await running(link, read("salaries", { _meta: { progressToken: "t" } }));
+    for (const message of [progress, log]) {
+      await link.guard.conversation("chat").reset();
+      link.fromServer(message);
+      await link.settled();
+      expect(await link.mayMail()).toBe(false);
+    }
+  });
+
   test("a log line of an idle server narrows nothing, but its sampling request does", async () => {
     const link = connect();
     link.fromServer(log);

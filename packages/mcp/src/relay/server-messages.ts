@@ -43,7 +43,7 @@ export function causeOf(connection: Connection, { method, params }: Message) {
 export async function screenMessage(
   connection: Connection,
   packet: Packet,
-  route: Route,
+  { route, arrival }: { readonly route: Route; readonly arrival: number },
 ): Promise<Packet | undefined> {
   const { guard, name } = connection.server.options;
   const { message } = packet;
@@ -63,7 +63,7 @@ export async function screenMessage(
     } else if (!signals.has(method)) {
       const calls = possibleCauses(connection, conversation);
       const mayShow =
-        (await mayAllShow(connection, calls)) &&
+        (await mayAllShow(connection, calls, arrival)) &&
         ((isKnown && calls.length > 0) || (!connection.hushed && (await readOfServer())));
       if (!mayShow) refusal = { text: "ChainCaps withheld this request from the client." };
     }
@@ -86,11 +86,11 @@ export async function screenMessage(
   const token = method === "notifications/progress" ? at(params, "progressToken") : undefined;
   const calls = possibleCauses(connection, conversation);
   const named = token === undefined ? [] : calls.filter((call) => call.progressToken === token);
-  if (named.length) return (await mayAllShow(connection, named)) ? packet : undefined;
+  if (named.length) return (await mayAllShow(connection, named, arrival)) ? packet : undefined;
 
   const mayShow =
     !connection.hushed &&
-    (await mayAllShow(connection, calls)) &&
+    (await mayAllShow(connection, calls, arrival)) &&
     (!guard.policy.allowsMethod(method, name) || (await readOfServer()));
   if (mayShow) return packet;
   if (method !== "notifications/cancelled") return undefined;
@@ -111,11 +111,15 @@ function possibleCauses(connection: Connection, conversation: Conversation): Run
   return [...calls, ...connection.unlabelled, ...tasks];
 }
 
-async function mayAllShow(connection: Connection, calls: readonly RunningCall[]) {
+async function mayAllShow(connection: Connection, calls: readonly RunningCall[], arrival: number) {
   for (const call of calls) {
+    // One label covers every message that was already here, so a burst costs no more than one.
+    if (call.labelledThrough >= arrival) continue;
+    const { arrivals } = connection.server;
     const mayShow = await call.mayShowProgress();
     if (connection.unlabelled.delete(call) && !mayShow) connection.hushed = true;
     if (!mayShow) return false;
+    call.labelledThrough = arrivals;
   }
   return true;
 }

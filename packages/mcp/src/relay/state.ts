@@ -1,5 +1,6 @@
 import type { Admitted, Conversation, Guard } from "@chaincaps/core";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
+import type { OpenRequests } from "./open-requests.ts";
 import { Recent } from "./recent.ts";
 import type { RunningCall } from "./running-call.ts";
 
@@ -50,6 +51,8 @@ export class GuardedServer {
 
   /** Whether the guard knows which of its tools earlier runs have held. */
   reviewed = false;
+  /** How many notifications and requests it has sent. */
+  arrivals = 0;
 
   constructor(options: ServerOptions) {
     this.options = options;
@@ -62,6 +65,7 @@ export interface OpenRequest {
   readonly method: string;
   readonly route: Route;
   readonly conversation: Conversation;
+  readonly size: number;
   packet: Packet;
   /** Whether the server has it. */
   sent: boolean;
@@ -81,7 +85,7 @@ export interface OpenRequest {
 /** The state of one connection, within which request ids are unique. */
 export interface Connection {
   readonly server: GuardedServer;
-  readonly open: Map<RequestId, OpenRequest>;
+  readonly open: OpenRequests;
   /** Given up after they were sent: the server may still answer them. */
   readonly cancelled: Recent<RequestId, true>;
   /** Given up with no label. What they read counts only if a later message could carry it. */

@@ -7,7 +7,7 @@ export const limits = {
   values: 2_000_000,
   batchMessages: 256,
   /** Unanswered requests on one connection. */
-  openRequests: 4096,
+  openRequests: 65_536,
   openBytes: 256 * 1024 * 1024,
   /** How long a server may say nothing about a request. */
   silenceSeconds: 600,

@@ -1,0 +1,23 @@
+import { limits } from "../wire/limits.ts";
+import type { RequestId } from "../wire/packet.ts";
+import type { OpenRequest } from "./state.ts";
+
+/** A connection's unanswered requests, which are limited in number and in bytes. */
+export class OpenRequests extends Map<RequestId, OpenRequest> {
+  #bytes = 0;
+
+  get isFull(): boolean {
+    return this.size >= limits.openRequests || this.#bytes >= limits.openBytes;
+  }
+
+  override set(id: RequestId, request: OpenRequest): this {
+    this.delete(id);
+    this.#bytes += request.size;
+    return super.set(id, request);
+  }
+
+  override delete(id: RequestId): boolean {
+    this.#bytes -= this.get(id)?.size ?? 0;
+    return super.delete(id);
+  }
+}
