@@ -15,9 +15,13 @@ export interface FileAccess {
   read(path: string): Uint8Array;
 }
 
-/** Looks a built-in module up without importing it, so that the core bundles for edge runtimes. */
-export const builtin = (globalThis as { process?: Partial<NodeJS.Process> }).process
-  ?.getBuiltinModule;
+/**
+ * Looks a built-in module up without importing it, so that the core bundles for edge runtimes.
+ * @internal
+ */
+export const builtin: NodeJS.Process["getBuiltinModule"] | undefined = (
+  globalThis as { process?: Partial<NodeJS.Process> }
+).process?.getBuiltinModule;
 
 interface TypedEntry {
   isSymbolicLink(): boolean;

@@ -1,0 +1,4 @@
+import { repository } from "@chaincaps/stories";
+import { demoContract } from "@chaincaps/stories/demo-contract";
+
+demoContract(new URL("main.ts", import.meta.url), repository);

@@ -1,0 +1,4 @@
+import { support } from "@chaincaps/stories";
+import { demoContract } from "@chaincaps/stories/demo-contract";
+
+demoContract(new URL("main.ts", import.meta.url), support);

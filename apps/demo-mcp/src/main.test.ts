@@ -1,0 +1,4 @@
+import { salaries } from "@chaincaps/stories";
+import { demoContract } from "@chaincaps/stories/demo-contract";
+
+demoContract(new URL("main.ts", import.meta.url), salaries);
