@@ -95,7 +95,7 @@ export class ClientTools {
   }
 }
 
-function parseInput(input: string): unknown {
+export function parseInput(input: string): unknown {
   try {
     return JSON.parse(input.trim() || "{}");
   } catch {

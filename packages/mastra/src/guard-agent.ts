@@ -69,7 +69,7 @@ function install(agent: Agent, setup: AgentSetup): void {
       );
     }
     const defaults = await agent.getDefaultOptions({ requestContext: given.requestContext });
-    return guardOptions(launch, given, defaults as RunOptions, agent.getConfiguredToolHooks());
+    return guardOptions(launch, given, defaults as RunOptions, agent);
   };
   refuseRealtimeVoice(fixedVoice(agent));
   markGuarded(agent, `The agent "${agent.name}"`);
@@ -96,9 +96,7 @@ function install(agent: Agent, setup: AgentSetup): void {
   wrap("convertTools", (gather) => async (gathering) => {
     const launch = launchOf(gathering.hooks);
     if (!launch)
-      throw unsupported(
-        "A guarded agent's tools run only in its own generate and stream, not in a durable agent.",
-      );
+      throw unsupported("A guarded agent's tools run only in its own generate and stream.");
     launch.run = await startRun(agent, setup, launch, gathering);
     for (const tools of Object.values(gathering.toolsets ?? {})) setup.mcp.learn(tools);
     if (!guard.seals) return gather(gathering);
@@ -112,7 +110,10 @@ function install(agent: Agent, setup: AgentSetup): void {
   wrap("wrapToolsWithHooks", (addHooks) => (tools, hooks) => {
     const run = launchOf(hooks)?.run;
     if (!run) throw unsupported("These tools belong to no guarded run.");
-    return run.adopt(addHooks(run.guardTools(tools), hooks));
+    const guardedTools = run.adopt(addHooks(run.guardTools(tools), hooks));
+    // Until the first step, for the calls that a resumed run has yet to finish.
+    if (run.pauses) run.serial.claim(Object.values(guardedTools));
+    return guardedTools;
   });
   wrap("listTools", (list) => async (given) => {
     const tools = await list(given);
@@ -130,6 +131,14 @@ function install(agent: Agent, setup: AgentSetup): void {
     install(copy, setup);
     return copy;
   });
+  // Only a durable agent asks for these. It ignores an error from gathering the tools, and goes on.
+  for (const name of ["__getNotificationConfig", "__listLLMRequestProcessors"]) {
+    Reflect.set(agent, name, () => {
+      throw unsupported(
+        "A durable agent runs its own loop, round the guard. Use the agent itself.",
+      );
+    });
+  }
   for (const name of refused) {
     const message = `${name}() goes round the guard. Use generate() or stream(), with guarded sub-agents.`;
     Reflect.set(agent, name, () => Promise.reject(unsupported(message)));

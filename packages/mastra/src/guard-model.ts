@@ -6,7 +6,7 @@ import {
   textFilters,
   type ToolCallPart,
 } from "@chaincaps/reply/language-model";
-import type { AgentTools } from "./agent-tools.ts";
+import type { AgentTool, AgentTools } from "./agent-tools.ts";
 import { type ClientTools, deniedToolName } from "./client-tools.ts";
 import type { AgentOptions } from "./options.ts";
 
@@ -35,11 +35,15 @@ export interface ModelHost {
   readonly providerInputs: Map<string, string>;
   beginTurn(prompt: readonly PromptMessage[]): Promise<Turn>;
   /** Notes a call that Mastra will run or answer itself. */
-  expect(callId: string): Promise<void>;
+  expect(call: ToolCallPart, tool: AgentTool | undefined): Promise<void>;
 }
 
 /** The same model, but its prompt is audited and its reply is checked, after every processor. */
-export function guardModel<Model extends object>(model: Model, tools: AgentTools, host: ModelHost) {
+export function guardModel<Model extends object>(
+  model: Model,
+  tools: AgentTools,
+  host: () => ModelHost,
+) {
   // A proxy keeps the class, so that Mastra does not adapt the model a second time.
   return new Proxy(model, {
     get(target, key) {
@@ -47,7 +51,7 @@ export function guardModel<Model extends object>(model: Model, tools: AgentTools
       if (typeof member !== "function" || key === "constructor") return member;
       const method = member.bind(target) as Request;
       if (key !== "doGenerate" && key !== "doStream") return method;
-      return (params: ModelParams) => request(method, params, tools, host);
+      return (params: ModelParams) => request(method, params, tools, host());
     },
   });
 }
@@ -65,7 +69,7 @@ async function request(send: Request, params: ModelParams, tools: AgentTools, ho
     }),
     signal: params.abortSignal,
   });
-  return Object.assign(result, { stream: checked.pipeThrough(gateCalls(host)) });
+  return Object.assign(result, { stream: checked.pipeThrough(gateCalls(tools, host)) });
 }
 
 /** A provider runs its tools out of our sight, so the verdict must come before the request. */
@@ -91,7 +95,7 @@ async function offered(params: ModelParams, tools: AgentTools, host: ModelHost) 
 }
 
 /** Holds back all of a call for the client until it has been judged. */
-function gateCalls(host: ModelHost): TransformStream<StreamPart, StreamPart> {
+function gateCalls(tools: AgentTools, host: ModelHost): TransformStream<StreamPart, StreamPart> {
   const { clientTools } = host;
   const held = new Map<string | undefined, StreamPart[]>();
   return new TransformStream({
@@ -104,7 +108,7 @@ function gateCalls(host: ModelHost): TransformStream<StreamPart, StreamPart> {
 
       const call = part as ToolCallPart;
       const passed = forClient ? await clientTools.admit(call) : call;
-      if (!forClient && !call.providerExecuted) await host.expect(call.toolCallId);
+      if (!forClient && !call.providerExecuted) await host.expect(call, tools[call.toolName]);
       const earlier = passed === call ? held.get(call.toolCallId) : undefined;
       for (const next of [...(earlier ?? []), passed]) controller.enqueue(next);
     },

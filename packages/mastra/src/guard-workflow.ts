@@ -11,8 +11,6 @@ interface StepContext extends ToolContext {
   readonly inputData: unknown;
   readonly suspendData?: unknown;
   readonly requestContext: RequestContext;
-  readonly runId: string;
-  readonly resourceId?: string;
 }
 
 interface Step {
@@ -24,8 +22,16 @@ interface Step {
   execute(context: StepContext): unknown;
 }
 
+interface StepParams {
+  readonly step: Step;
+  /** The context's own `runId` is another for each item that a nested workflow is run on. */
+  readonly runId: string;
+  readonly resourceId?: string;
+  readonly executionContext: { readonly parentWorkflow?: object };
+}
+
 interface Engine {
-  executeStep?: (params: { step: Step }) => unknown;
+  executeStep?: (params: StepParams) => unknown;
 }
 
 /**
@@ -60,7 +66,7 @@ export function guardWorkflow<Given extends AnyWorkflow>(
     const { step } = params;
     if (entries().some((entry) => entry.type === "mapping" && entry.id === step.id))
       return executeStep(params);
-    const execute = (context: StepContext) => runStep(step, context, options);
+    const execute = (context: StepContext) => runStep(params, context, options);
     // A proxy, as a step can be a whole workflow, with private fields.
     const guarded = new Proxy(step, {
       get(target, key) {
@@ -87,10 +93,15 @@ function isDelegate(guard: Guard, step: Step): boolean {
   return true;
 }
 
-async function runStep(step: Step, context: StepContext, options: GuardOptions) {
+async function runStep(params: StepParams, context: StepContext, options: GuardOptions) {
   const { guard } = options;
-  const { inputData, requestContext, runId, resourceId, suspend, resumeData, suspendData } =
-    context;
+  const { step, runId, resourceId, executionContext } = params;
+  if (executionContext.parentWorkflow && !guard.current() && guard.mode !== "shadow") {
+    throw unsupported(
+      "This workflow is guarded but the one that it is a step of is not. Guard both.",
+    );
+  }
+  const { inputData, requestContext, suspend, resumeData, suspendData } = context;
   const about = { requestContext, runId, resourceId, threadId: undefined };
   const suspension = { suspend, resumeData, suspendPayload: suspendData };
   // A tool parses its input once more, unless it resumes.

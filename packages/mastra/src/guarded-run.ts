@@ -1,12 +1,13 @@
 import { type Call, type Conversation, revealTool, type Turn } from "@chaincaps/core";
-import { type PromptMessage, toHistory } from "@chaincaps/reply/language-model";
+import { type PromptMessage, toHistory, type ToolCallPart } from "@chaincaps/reply/language-model";
 import { convertMessages } from "@mastra/core/agent";
 import { isProviderTool } from "@mastra/core/tools";
 import { type AgentTool, type AgentTools, guardAgentTool, type ToolHost } from "./agent-tools.ts";
-import { ClientTools, deniedToolName } from "./client-tools.ts";
+import { ClientTools, deniedToolName, parseInput } from "./client-tools.ts";
 import type { ModelHost } from "./guard-model.ts";
 import { workingMemoryCall } from "./memory.ts";
 import type { AgentOptions } from "./options.ts";
+import { SerialCalls } from "./serial-calls.ts";
 import type { ToolContext } from "./tool-context.ts";
 import type { McpTools } from "./tool-names.ts";
 
@@ -24,6 +25,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   readonly pauses: boolean;
   readonly clientTools: ClientTools;
   readonly providerInputs = new Map<string, string>();
+  readonly serial = new SerialCalls();
   readonly #setup: AgentSetup;
   readonly #workingMemory: string | undefined;
   readonly #instructors = new Set<string>();
@@ -37,7 +39,7 @@ export class GuardedRun implements ToolHost, ModelHost {
     this.#workingMemory = workingMemory;
     this.conversation = conversation;
     this.options = setup.options;
-    this.pauses = setup.options.approvals === "pause";
+    this.pauses = setup.options.approvals === "pause" && setup.options.guard.mode !== "shadow";
     this.clientTools = new ClientTools(conversation);
   }
 
@@ -60,6 +62,7 @@ export class GuardedRun implements ToolHost, ModelHost {
 
   /** The tools of one step, whatever processors and `prepareStep` have added. */
   stepTools(given: AgentTools): AgentTools {
+    this.serial.release();
     const tools = this.guardTools(given);
     if (this.clientTools.names.size === 0) return tools;
     return { ...tools, [deniedToolName]: this.clientTools.deniedTool() };
@@ -98,9 +101,13 @@ export class GuardedRun implements ToolHost, ModelHost {
    * Either the guarded tool answers this call, and labels its result, or Mastra does, with no data:
    * for bad arguments, an unknown tool, a refusal or an abort.
    */
-  expect(callId: string): Promise<void> {
-    this.#emitted.add(callId);
-    return this.conversation.labelContext({ origins: [], callId });
+  async expect({ toolCallId: id, toolName, input }: ToolCallPart, tool: AgentTool | undefined) {
+    const { conversation } = this;
+    this.#emitted.add(id);
+    await conversation.labelContext({ origins: [], callId: id });
+    if (!this.pauses || !tool) return;
+    const call = { ...this.identify(toolName, tool), id, args: parseInput(input) };
+    if ((await conversation.check(call)).verdict === "ask") this.serial.claim([tool]);
   }
 
   async audit({ toolCallId, getMessages }: ToolContext): Promise<void> {

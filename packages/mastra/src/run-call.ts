@@ -25,6 +25,7 @@ export interface Suspension {
 
 /** What the tool gets in place of the channels by which it could reach the outside. */
 export interface Channels extends Suspension {
+  readonly sealed: boolean;
   /** Labels a piece of progress, and says whether it may be passed on. */
   readonly mayShow: (chunk: unknown) => Promise<boolean>;
 }
@@ -96,6 +97,7 @@ async function runAdmitted(invocation: Invocation, admission: Admitted, input: u
     resumeData: wasPaused(suspension) ? undefined : suspension.resumeData,
     suspendPayload: wasPaused(suspension) ? undefined : suspension.suspendPayload,
     suspend: suspension.suspend && suspend,
+    sealed: admission.sealed,
     mayShow,
   };
 

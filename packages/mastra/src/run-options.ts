@@ -1,6 +1,6 @@
 import type { ApprovalRequest, Conversation } from "@chaincaps/core";
-import type { AgentExecutionOptions } from "@mastra/core/agent";
-import { resolveModelConfig } from "@mastra/core/llm";
+import type { Agent, AgentExecutionOptions } from "@mastra/core/agent";
+import { type MastraModelConfig, resolveModelConfig } from "@mastra/core/llm";
 import type { ProcessInputStepResult } from "@mastra/core/processors";
 import type { AgentTools } from "./agent-tools.ts";
 import { guardModel } from "./guard-model.ts";
@@ -43,22 +43,23 @@ function inPlaceOf<T extends object>(original: T | undefined, ours: T): T {
 }
 
 /** The caller's options with ours around them. A per-call callback replaces the agent's default. */
-export function guardOptions(
+export async function guardOptions(
   launch: Launch,
   given: RunOptions,
   defaults: RunOptions,
-  agentHooks: Hooks | undefined,
-): RunOptions {
+  agent: Agent,
+): Promise<RunOptions> {
   const prepare = own(given.prepareStep) ?? defaults.prepareStep;
   const onFinish = own(given.onFinish) ?? defaults.onFinish;
   const before =
     own(given.hooks?.beforeToolCall) ??
     defaults.hooks?.beforeToolCall ??
-    agentHooks?.beforeToolCall;
+    agent.getConfiguredToolHooks()?.beforeToolCall;
   const beforeToolCall = inPlaceOf(before, guardHook(launch, before));
   launches.set(beforeToolCall, launch);
   return {
     ...given,
+    ...(await guardFormatter(launch, given, defaults, agent)),
     hooks: { ...given.hooks, beforeToolCall },
     prepareStep: inPlaceOf(prepare, guardSteps(launch, prepare)),
     onFinish: inPlaceOf(onFinish, async (event) => {
@@ -70,6 +71,22 @@ export function guardOptions(
     // A background task is stored before it is judged, and a worker would run it with no guard.
     disableBackgroundTasks: true,
   };
+}
+
+/** Structured output can come from a second model, whose reply is a way out like the first one's. */
+async function guardFormatter(
+  launch: Launch,
+  given: RunOptions,
+  defaults: RunOptions,
+  agent: Agent,
+) {
+  const formatting = ({ structuredOutput }: { structuredOutput?: { model?: MastraModelConfig } }) =>
+    structuredOutput;
+  const [ofCall, ofAgent] = [formatting(given), formatting(defaults)];
+  const config = ofCall?.model ?? ofAgent?.model;
+  if (config === undefined) return {};
+  const model = await resolveModelConfig(config, given.requestContext, agent.getMastraInstance());
+  return { structuredOutput: { ...ofCall, model: guardModel(model, {}, () => runOf(launch)) } };
 }
 
 function runOf({ run }: Launch): GuardedRun {
@@ -110,7 +127,7 @@ function guardSteps(launch: Launch, prepare: PrepareStep | undefined): PrepareSt
       ...prepared,
       ...(tools !== given && { tools }),
       ...(activeTools && { activeTools }),
-      model: guardModel(model as typeof step.model, tools, run),
+      model: guardModel(model as typeof step.model, tools, () => run),
     };
   };
 }

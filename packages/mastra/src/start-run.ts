@@ -3,7 +3,7 @@ import type { MemoryConfig } from "@mastra/core/memory";
 import type { RequestContext } from "@mastra/core/request-context";
 import { passOnAnswer, pendingApprovals } from "./approvals.ts";
 import { type AgentSetup, GuardedRun } from "./guarded-run.ts";
-import { isRecord, requireGuarded } from "./guarded.ts";
+import { isRecord, requireGuarded, unsupported } from "./guarded.ts";
 import {
   memoryReach,
   requireResourceBudget,
@@ -22,6 +22,7 @@ export interface Gathering {
   readonly memoryConfig?: MemoryConfig | undefined;
   readonly inputProcessors?: readonly object[] | undefined;
   readonly toolsets?: Readonly<Record<string, object>> | undefined;
+  readonly delegation?: RunOptions["delegation"];
   readonly hooks?: Hooks | undefined;
 }
 
@@ -39,6 +40,11 @@ export async function startRun(
   }
   for (const [name, child] of Object.entries(await agent.listWorkflows({ requestContext }))) {
     requireGuarded(guard, "workflow", name, child);
+  }
+  if (gathering.delegation?.enableResultReferences && guard.seals && guard.mode !== "shadow") {
+    throw unsupported(
+      "enableResultReferences would pass a sealed answer on without its budget. Handles do that job.",
+    );
   }
 
   const reach = await reachOf(agent, gathering);

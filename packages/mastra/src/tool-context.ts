@@ -1,4 +1,4 @@
-import { amend } from "./guarded.ts";
+import { amend, unsupported } from "./guarded.ts";
 import type { Channels, Suspension } from "./run-call.ts";
 
 interface Writer {
@@ -6,6 +6,7 @@ interface Writer {
   custom(chunk: unknown): Promise<void>;
 }
 
+type StateWriter = (state: unknown) => unknown;
 type OutputWriter = (chunk: unknown, options?: unknown) => unknown;
 
 /** What we use of the contexts that Mastra gives a tool, at any layer, or a workflow's step. */
@@ -14,6 +15,9 @@ export interface ToolContext extends Suspension {
   readonly getMessages?: (() => unknown) | undefined;
   readonly writer?: Writer | undefined;
   readonly outputWriter?: OutputWriter | undefined;
+  readonly setState?: StateWriter | undefined;
+  readonly updateState?: StateWriter | undefined;
+  readonly bail?: ((result: unknown) => unknown) | undefined;
   readonly agent?: ToolContext | undefined;
   readonly workflow?: ToolContext | undefined;
 }
@@ -26,19 +30,29 @@ export function callPart(context: ToolContext): ToolContext {
 /** The members of `context` to replace, so that all that a tool sends out passes `channels`. */
 export function guardedMembers(context: ToolContext, channels: Channels): ToolContext {
   const { mayShow, suspend, resumeData, suspendPayload } = channels;
-  const { writer, outputWriter, agent, workflow } = context;
+  const { writer, outputWriter, agent, workflow, setState, updateState } = context;
+  // Other steps read a workflow's state, and they know nothing of a sealed value's budget.
+  const guardState = (write: StateWriter) => async (state: unknown) =>
+    (await mayShow(state)) ? write(state) : refuseSideChannel();
   return {
     ...(context.suspend && { suspend }),
     ...("resumeData" in context && { resumeData }),
     ...("suspendPayload" in context && { suspendPayload }),
     ...(agent && { agent: amend(agent, guardedMembers(agent, channels)) }),
     ...(workflow && { workflow: amend(workflow, guardedMembers(workflow, channels)) }),
+    ...(setState && { setState: guardState(setState) }),
+    ...(updateState && { updateState: guardState(updateState) }),
+    ...(context.bail && channels.sealed && { bail: refuseSideChannel }),
     ...(writer && { writer: guardWriter(writer, mayShow) }),
     ...(outputWriter && {
       outputWriter: async (chunk: unknown, options?: unknown) =>
         (await mayShow(chunk)) ? outputWriter(chunk, options) : undefined,
     }),
   };
+}
+
+function refuseSideChannel(): never {
+  throw unsupported("A step whose result is sealed can only return it.");
 }
 
 function guardWriter(writer: Writer, mayShow: Channels["mayShow"]): Writer {
