@@ -1,3 +1,13 @@
+export { type CatalogTool, parseCatalog, type ToolRegistry } from "./catalog/catalog.ts";
+export { type CheckOptions, checkPolicy, type CheckReport } from "./check/check.ts";
+export { type Finding, type FindingCode, findingCodes } from "./check/finding.ts";
+export { diffPolicies, type FlowChange, type PolicyDiff } from "./diff/diff.ts";
+export type { PolicyEdit } from "./explain/edit.ts";
+export { explainCall, explainDecision, type Explanation } from "./explain/explain.ts";
+export type { Chain } from "./flows/chain.ts";
+export type { Flow } from "./flows/flows.ts";
+export { type Draft, type DraftOptions, draftPolicy } from "./init/draft.ts";
+export type { DraftAnswers } from "./init/sources.ts";
 export { parseCases, type ReplayCase, type ReplayStep } from "./replay/cases.ts";
 export {
   replay,

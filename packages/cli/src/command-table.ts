@@ -22,6 +22,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     replay: entry("Run recorded or invented calls against a policy", () => import("./commands/replay.ts")),
     explain: entry("Say why a call is allowed or denied", () => import("./commands/explain.ts")),
     diff: entry("Show what a change of policy allows and forbids", () => import("./commands/diff.ts")),
+    schema: entry("Print the JSON Schema of a policy, for editors", () => import("./commands/schema.ts")),
   },
   "See and clear state": {
     status: entry("Show what a conversation has read and what it may still do", () => import("./commands/status.ts")),

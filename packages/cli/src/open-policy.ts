@@ -1,10 +1,12 @@
 import { createRequire } from "node:module";
-import { loadPolicy, type Policy } from "@chaincaps/core";
+import { loadPolicy, type Policy, type PolicyOptions } from "@chaincaps/core";
 import { absolutePath } from "./home.ts";
 
-/** Loads a policy, which may extend `@chaincaps/packs/…` without installing it. */
+/** Lets a policy extend `@chaincaps/packs/…` without installing it. */
+export const withOwnPacks = {
+  resolve: (specifier) => createRequire(import.meta.url).resolve(specifier),
+} satisfies PolicyOptions;
+
 export function openPolicy(path: string): Policy {
-  return loadPolicy(path.startsWith("~") ? absolutePath(path) : path, {
-    resolve: (specifier) => createRequire(import.meta.url).resolve(specifier),
-  });
+  return loadPolicy(path.startsWith("~") ? absolutePath(path) : path, withOwnPacks);
 }

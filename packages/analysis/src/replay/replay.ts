@@ -34,7 +34,7 @@ export interface ReplayedCase {
   readonly steps: readonly ReplayedStep[];
 }
 
-export type ReplayOptions = Pick<GuardOptions, "approve" | "files">;
+export type ReplayOptions = Pick<GuardOptions, "approve" | "files" | "store">;
 
 /** Handles are random, so a case names them by the step that returned them. */
 function withHandles(args: unknown, handles: readonly (string | undefined)[]): unknown {

@@ -1,0 +1,111 @@
+import { ChainCapsError, decodeText } from "@chaincaps/core";
+import { isRecord } from "@chaincaps/core/engine";
+import { toJsonSchema } from "./json-schema.ts";
+
+/** A tool as its server or framework describes it. Nothing in it is trusted. */
+export interface CatalogTool {
+  readonly name: string;
+  /** The MCP server's name in the policy. */
+  readonly server?: string | undefined;
+  readonly description?: string | undefined;
+  /** JSON Schema. */
+  readonly inputSchema?: Readonly<Record<string, unknown>> | undefined;
+  readonly annotations?: Readonly<Record<string, unknown>> | undefined;
+}
+
+/** A list of tools, or a map from their names, as MCP, LangChain, the AI SDK or Mastra keep them. */
+export type ToolRegistry = readonly unknown[] | Readonly<Record<string, unknown>>;
+
+export function fullName({ server, name }: Pick<CatalogTool, "server" | "name">): string {
+  return server === undefined ? name : `${server}/${name}`;
+}
+
+const textOf = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
+
+function toTool(value: unknown, key: string | undefined, place: string): CatalogTool {
+  const tool = isRecord(value) && isRecord(value.function) ? value.function : value;
+  const name = isRecord(tool) ? (key ?? textOf(tool.name) ?? textOf(tool.id)) : undefined;
+  if (!isRecord(tool) || name === undefined) {
+    throw new ChainCapsError("invalid-input", `${place} is not a tool with a "name".`);
+  }
+  const schema = tool.inputSchema ?? tool.input_schema ?? tool.schema ?? tool.parameters;
+  const inputSchema = toJsonSchema(schema);
+  if (inputSchema === undefined && schema !== undefined && schema !== null) {
+    throw new ChainCapsError(
+      "invalid-input",
+      `${place}: its schema cannot be read as JSON Schema.`,
+    );
+  }
+  const { annotations } = [tool, tool.metadata, tool.mcp]
+    .filter(isRecord)
+    .find((holder) => isRecord(holder.annotations)) ?? { annotations: undefined };
+  return {
+    name,
+    server: textOf(tool.server),
+    description: textOf(tool.description),
+    inputSchema,
+    annotations: isRecord(annotations) ? annotations : undefined,
+  };
+}
+
+export function toolsOf(registry: ToolRegistry, place = "the tools"): CatalogTool[] {
+  const entries: [string | undefined, unknown][] = Array.isArray(registry)
+    ? registry.map((tool) => [undefined, tool])
+    : Object.entries(registry);
+  return entries.map(([key, tool], at) => toTool(tool, key, `${place}: entry ${key ?? at + 1}`));
+}
+
+function listIn(value: unknown): unknown[] | undefined {
+  if (!Array.isArray(value))
+    return isRecord(value) ? listIn(value.tools ?? value.result) : undefined;
+  const items: unknown[] = value;
+  const isPage = (item: unknown) => isRecord(item) && !("name" in item) && listIn(item);
+  return items.flatMap((item) => isPage(item) || [item]);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A saved session has a message a line, of which some are pages of the list. */
+function listInLines(text: string): unknown[] | undefined {
+  const messages = text
+    .split(/\r\n|\r|\n/)
+    .map((line) => line.replace(/^data:|^(event|id):.*/, "").trim())
+    .filter(Boolean)
+    .map(parseJson);
+  if (messages.includes(undefined)) return undefined;
+  const pages = messages.flatMap((message) => [listIn(message)].filter((page) => !!page));
+  return pages.length > 0 ? pages.flat() : undefined;
+}
+
+/**
+ * Reads a saved `tools/list` result, its JSON-RPC envelope or its array, in UTF-8 or UTF-16. Throws
+ * `invalid-input` if it is none of those.
+ *
+ * @example
+ * const tools = parseCatalog(readFileSync("github.json"), { server: "github" });
+ */
+export function parseCatalog(
+  content: string | Uint8Array,
+  { file = "(catalog)", server }: { file?: string; server?: string | undefined } = {},
+): CatalogTool[] {
+  let text: string;
+  try {
+    text = (typeof content === "string" ? content : decodeText(content)).trim();
+  } catch (cause) {
+    throw new ChainCapsError("invalid-input", `${file}: ${(cause as Error).message}`, { cause });
+  }
+  const whole = parseJson(text);
+  const list = whole === undefined ? listInLines(text) : listIn(whole);
+  if (list === undefined) {
+    const problem = whole === undefined ? "is not JSON" : "holds no list of tools";
+    const message = `${file} ${problem}. Give a tools/list result, or its array of tools.`;
+    throw new ChainCapsError("invalid-input", message);
+  }
+  return toolsOf(list, file).map((tool) => ({ ...tool, server }));
+}

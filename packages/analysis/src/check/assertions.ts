@@ -1,0 +1,57 @@
+import { type CompiledPolicy, listOf, parseTemplate, type Region } from "@chaincaps/core/engine";
+import type { Chain } from "../flows/chain.ts";
+import type { Entry } from "../flows/entries.ts";
+import { confirmed, originsOf, shownChain, stashesOf, waysFrom } from "../flows/flows.ts";
+import type { Model } from "../flows/model.ts";
+import type { Finding } from "./finding.ts";
+
+type Assertion = CompiledPolicy["assertions"][number];
+type Outcome = { chain: Chain; verdict: "allow" | "ask" } | "unproven" | undefined;
+
+async function reach(model: Model, entries: readonly Entry[], wanted: Region): Promise<Outcome> {
+  if (wanted.kind === "display") {
+    const chain = await shownChain(model, entries);
+    return chain && { chain, verdict: "allow" };
+  }
+  let outcome: Outcome;
+  for (const holder of [{ entries, chain: [] }, ...(await stashesOf(model, entries))]) {
+    const way = await confirmed(model, waysFrom(model, holder.entries, wanted), holder.chain);
+    if (way) return way;
+    // The budgets leave a way open, though we could not make up calls that take it.
+    if (!waysFrom(model, holder.entries, wanted).next().done) outcome = "unproven";
+  }
+  return outcome;
+}
+
+async function test(model: Model, { source, location: rule }: Assertion, never: string) {
+  const regionsOf = (text: string) => model.rules.regions(parseTemplate(text));
+  let finding: Finding | undefined;
+  for (const { entries } of regionsOf(source).flatMap((region) => originsOf(model, region))) {
+    for (const wanted of regionsOf(never)) {
+      const outcome = await reach(model, entries, wanted);
+      const fix = `Take "${never}" out of the budgets that apply to "${source}".`;
+      const common = { severity: "error", fix, rule } as const;
+      if (outcome === "unproven") {
+        const message = `The budgets let "${source}" reach "${never}", though no example was found.`;
+        finding ??= { ...common, code: "assertion-unproven", message };
+      } else if (outcome) {
+        const how = outcome.verdict === "ask" ? " once a person approves" : "";
+        const message = `"${source}" can reach "${never}"${how}.`;
+        return { ...common, code: "assertion-failed", message, chain: outcome.chain } as const;
+      }
+    }
+  }
+  return finding;
+}
+
+/** Tries to refute each `assert` of the policy. */
+export async function checkAssertions(model: Model): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const assertion of model.compiled.assertions) {
+    for (const never of listOf(assertion.never)) {
+      const finding = await test(model, assertion, never);
+      if (finding) findings.push(finding);
+    }
+  }
+  return findings;
+}

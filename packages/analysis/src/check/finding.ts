@@ -1,0 +1,41 @@
+import type { RuleLocation } from "@chaincaps/core";
+import type { Chain } from "../flows/chain.ts";
+
+/** Every kind of thing that `checkPolicy` finds. */
+export const findingCodes = [
+  "no-manifest",
+  "ambiguous-tool",
+  "unused-manifest",
+  "unknown-argument",
+  "uncovered-argument",
+  "unchecked-links",
+  "role-mismatch",
+  "uncovered-origin",
+  "dead-rule",
+  "wildcard-budget",
+  "unusable-tool",
+  "unlabelled-storage",
+  "assertion-failed",
+  "assertion-unproven",
+] as const;
+
+export type FindingCode = (typeof findingCodes)[number];
+
+/** An error may open a leak or keeps a tool from running. A warning may well be intended. */
+export interface Finding {
+  readonly code: FindingCode;
+  readonly severity: "error" | "warning";
+  readonly message: string;
+  readonly fix: string;
+  /** As `tool` or `server/tool`. */
+  readonly tool?: string;
+  readonly argument?: string;
+  readonly rule?: RuleLocation;
+  /** Calls that show it. `replay` has confirmed them. */
+  readonly chain?: Chain;
+}
+
+/** A pack serves many policies and versions of its server, so some of it always goes unused. */
+export function isFromPack({ file = "" }: RuleLocation): boolean {
+  return /[\\/]packs[\\/]manifests[\\/][\w-]+\.yaml$/.test(file);
+}

@@ -1,0 +1,127 @@
+import { closest, type Manifest, type Template } from "@chaincaps/core/engine";
+import { type Argument, argumentsOf, mayHave } from "../catalog/arguments.ts";
+import { type CatalogTool, fullName } from "../catalog/catalog.ts";
+import { type ArgumentRole, argumentRoles, isDelivery } from "../infer/argument-role.ts";
+import { destinationKinds } from "../infer/manifest.ts";
+import { roleOf } from "../infer/tool-role.ts";
+import { sendVerbs } from "../infer/verbs.ts";
+import type { Finding } from "./finding.ts";
+
+function holesIn(templates: readonly Template[]) {
+  return templates.flatMap((template) =>
+    template.holes.flatMap((hole) =>
+      hole.fields
+        .filter((field) => field.from === "args")
+        .map((field) => ({ template, hole, path: field.path.join(".") })),
+    ),
+  );
+}
+
+const related = (a: string, b: string) => a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
+
+/** Holes that name an argument which none of the manifest's tools has. */
+export function unknownArguments(manifest: Manifest, tools: readonly CatalogTool[]): Finding[] {
+  const { reads, writes, readers, vouches, location: rule } = manifest;
+  const holes = holesIn([...reads, ...writes, ...readers, ...vouches]);
+  const has = (path: string) => tools.some((tool) => mayHave(tool, path));
+  const unused = tools
+    .flatMap((tool) => argumentsOf(tool).map(({ path }) => path))
+    .filter((path) => !holes.some((one) => one.path === path));
+  const tool = tools[0] && fullName(tools[0]);
+  const findings = holes
+    .filter(({ path }) => !has(path))
+    .map(({ template, hole, path }): Finding => {
+      const likely = closest(path, unused);
+      const isSpare =
+        hole.optional || hole.fields.some((one) => one.from !== "args" || has(one.path.join(".")));
+      const isTypo = likely !== undefined && path.length + likely.length > 4;
+      return {
+        code: "unknown-argument",
+        severity: isSpare && !isTypo ? "warning" : "error",
+        message: `"${template.text}" names the argument "${path}", which ${tool ?? ""} does not have.`,
+        fix: likely ? `Did you mean "${likely}"?` : "Use a name from the tool's schema.",
+        tool,
+        argument: path,
+        rule,
+      };
+    });
+  return [...new Map(findings.map((finding) => [finding.argument, finding])).values()];
+}
+
+/** Whether the templates stand for a whole region of some kind, whatever the arguments say. */
+function isWide(templates: readonly Template[], kind?: string): boolean {
+  return templates.some(
+    (one) =>
+      one.kind === "*" ||
+      ((kind === undefined || one.kind === kind) &&
+        /\*|\{result/.test(one.text.replace(/\?\? \*/g, ""))),
+  );
+}
+
+function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: ArgumentRole) {
+  const { reads, writes } = manifest;
+  const isIn = (templates: readonly Template[], links = false) =>
+    holesIn(templates).some(
+      ({ path, hole }) =>
+        related(path, argument.path) && (!links || hole.filters.includes("links")),
+    );
+  const { does, verb = "" } = roleOf(tool);
+  const onlyReads = does === "read" || writes.length === 0;
+  const kind = destinationKinds[role];
+  const hole = `{${argument.path}${argument.required ? "" : "?"}}`;
+  if (role === "code" || role === "sql") {
+    if (isWide(writes) || (role === "sql" && (isWide(reads) || writes.length > 0))) return;
+    if (manifest.isolate || writes.some(({ holes }) => holes.length === 0)) return;
+    const all = role === "sql" ? "db:*" : "*";
+    return { what: "code, which no template can see into", fix: `Read and write "${all}".` };
+  }
+  if (role === "text") {
+    const sends = writes.length > 0 && sendVerbs.has(verb);
+    if (!sends || isIn(writes, true) || isWide(writes, "url")) return;
+    return {
+      what: "text whose links may be fetched",
+      fix: `Add "url:{${argument.path}?|links}" to its writes.`,
+    };
+  }
+  const isOrigin =
+    role === "path" || role === "attachment" || (onlyReads && /^(channel|repo)$/.test(role));
+  if (isOrigin) {
+    const isFile = role === "path" || role === "attachment";
+    if (isIn([...reads, ...writes]) || isWide([...reads, ...writes], isFile ? "file" : undefined))
+      return;
+    // A path into a repository or drive of which the manifest reads or writes the whole.
+    if (
+      role === "path" &&
+      [...reads, ...writes].some((one) => one.kind !== "file" && isWide([one]))
+    )
+      return;
+    return {
+      what: "something that it reads or writes",
+      fix: `Add a template such as "${kind ?? "file"}:${hole}".`,
+    };
+  }
+  if (kind === undefined || (onlyReads && !/url|path/.test(role) && !isDelivery(argument))) return;
+  if (isIn(writes) || isWide(writes, /^(url|email|file)$/.test(kind) ? kind : undefined)) return;
+  if (role === "output-path" && !argument.required && isIn(reads)) return;
+  const template = role === "repo" ? "repo:{owner}/{repo}" : `${kind}:${hole}`;
+  return { what: "a destination", fix: `Add "${template}" to its writes.` };
+}
+
+/** Arguments that seem to name a destination or an origin, and that no template covers. */
+export function uncoveredArguments(manifest: Manifest, tool: CatalogTool): Finding[] {
+  return [...argumentRoles(tool)].flatMap(([argument, role]): Finding[] => {
+    const gap = gapOf(manifest, tool, argument, role);
+    if (!gap) return [];
+    return [
+      {
+        code: role === "text" ? "unchecked-links" : "uncovered-argument",
+        severity: role === "text" ? "warning" : "error",
+        message: `The argument "${argument.path}" of ${fullName(tool)} looks like ${gap.what}, and nothing checks it.`,
+        fix: gap.fix,
+        tool: fullName(tool),
+        argument: argument.path,
+        rule: manifest.location,
+      },
+    ];
+  });
+}

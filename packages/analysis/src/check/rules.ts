@@ -1,0 +1,112 @@
+import type { RuleLocation } from "@chaincaps/core";
+import {
+  closest,
+  listOf,
+  parseTemplate,
+  type SourceSpec,
+  type Template,
+} from "@chaincaps/core/engine";
+import type { Model } from "../flows/model.ts";
+import { type Finding, isFromPack } from "./finding.ts";
+
+/** Kinds that need no tool: the user's message and screen, links in replies, MCP's other channels. */
+const alwaysLive = {
+  reads: new Set(["*", "prompt", "resource", "mcp-prompt", "ifc", "server"]),
+  writes: new Set(["*", "display", "url", "server"]),
+};
+
+/** Finds patterns that no manifest can ever name. */
+class DeadRules {
+  readonly findings: Finding[] = [];
+  readonly #model: Model;
+  readonly #kinds: Record<"reads" | "writes", Set<string>>;
+  readonly #seen = new Set<Template>();
+
+  constructor(model: Model) {
+    const kindsOf = (role: "reads" | "writes") =>
+      new Set(model.tools.flatMap((tool) => tool.manifest[role].map(({ kind }) => kind)));
+    this.#model = model;
+    this.#kinds = { reads: kindsOf("reads"), writes: kindsOf("writes") };
+  }
+
+  /** A dead rule that `restricts` may leave open what it was meant to close. */
+  test(pattern: Template, role: "reads" | "writes", rule: RuleLocation, restricts: boolean): void {
+    const { kind, text } = pattern;
+    if (this.#seen.has(pattern) || isFromPack(rule) || alwaysLive[role].has(kind)) return;
+    this.#seen.add(pattern);
+    const model = this.#model;
+    // A shell touches everything, and would make every misspelling look alive.
+    const names = (one: { template: Template }) => one.template.kind === kind;
+    if (model.rules.regions(pattern).some((region) => model.uses(role, region).some(names))) return;
+    const isKnown = this.#kinds[role].has(kind);
+    const isBuiltIn = /^(file|url|email|memory)$/.test(kind);
+    const likely = isKnown || isBuiltIn ? undefined : closest(kind, this.#kinds[role]);
+    const isTypo = likely !== undefined && kind.length + likely.length > 6;
+    if (!isKnown && !isTypo && this.#kinds[role].has("*")) return;
+    const shape = model.tools
+      .flatMap((tool) => tool.manifest[role])
+      .find((one) => one.kind === kind);
+    this.findings.push({
+      code: "dead-rule",
+      severity: restricts && (isKnown || isTypo) ? "error" : "warning",
+      message: `"${text}" can never match: no tool ${role} anything like it.`,
+      fix: shape
+        ? `Tools name this kind like "${shape.text}". Use ** for any number of segments.`
+        : isTypo
+          ? `Did you mean the kind "${likely}"?`
+          : "Remove it, unless your application labels such data itself.",
+      rule,
+    });
+  }
+}
+
+/** `model` must stand for every manifest, as a rule may serve a server outside the catalog. */
+export function deadRules(model: Model): Finding[] {
+  const { budgets, sources, prompt, assertions } = model.compiled;
+  const dead = new DeadRules(model);
+  for (const { budget, location } of [...budgets.values(), ...sources, ...prompt]) {
+    for (const { pattern, except } of [...budget.allow, ...budget.ask]) {
+      dead.test(pattern, "writes", location, false);
+      for (const taken of except) dead.test(taken, "writes", location, true);
+    }
+  }
+  for (const { pattern, location } of sources) dead.test(pattern, "reads", location, true);
+  for (const { source, never, location } of assertions) {
+    dead.test(parseTemplate(source), "reads", location, true);
+    for (const text of listOf(never)) dead.test(parseTemplate(text), "writes", location, true);
+  }
+  return dead.findings;
+}
+
+/** A folder's own name, as a source, says nothing of the files in it. */
+export function bareFolders(
+  { compiled, rules }: Model,
+  isFolder: (path: string) => boolean,
+): Finding[] {
+  return compiled.sources.flatMap(({ pattern, location: rule }): Finding[] => {
+    if (pattern.kind !== "file" || /[*{]|[\\/]$/.test(pattern.text)) return [];
+    const [region] = rules.regions(pattern);
+    if (!region || !(isFolder(region.text.slice("file:".length)) || rules.hasRuleBeneath(region)))
+      return [];
+    const message = `"${pattern.text}" is a folder, and matches none of the files in it.`;
+    return [
+      { code: "dead-rule", severity: "error", message, fix: `Write "${pattern.text}/**".`, rule },
+    ];
+  });
+}
+
+function wildcardsOf({ pattern, budget }: SourceSpec): string[] {
+  // What came from the web may go back there.
+  const wide = pattern.kind === "url" ? /^\*$/ : /^((url|email):)?\*\*?$/;
+  return budget.allow.map((grant) => grant.pattern.text).filter((text) => wide.test(text));
+}
+
+export function wildcardBudgets({ compiled }: Model): Finding[] {
+  return compiled.sources.flatMap((source): Finding[] => {
+    const [wide, rule] = [wildcardsOf(source), source.location];
+    if (wide.length === 0 || isFromPack(rule)) return [];
+    const message = `Data from "${rule.key}" may go to "${wide.join('" and "')}", so to anyone.`;
+    const fix = "Name the destinations, unless the data is public and no outsider can write it.";
+    return [{ code: "wildcard-budget", severity: "warning", message, fix, rule }];
+  });
+}

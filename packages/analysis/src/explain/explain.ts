@@ -1,0 +1,164 @@
+import {
+  ChainCapsError,
+  type Decision,
+  definePolicy,
+  type DenialCode,
+  type Policy,
+  type PolicyOptions,
+  type Reason,
+  type Route,
+  type RuleLocation,
+  type Verdict,
+} from "@chaincaps/core";
+import { compiledOf, isRecord, rejudge } from "@chaincaps/core/engine";
+import { guessManifest } from "../infer/manifest.ts";
+import type { ReplayCase, ReplayStep } from "../replay/cases.ts";
+import { replay } from "../replay/replay.ts";
+import { type PolicyEdit, sourceEdit } from "./edit.ts";
+
+/** Why a call gets its verdict. */
+export interface Explanation {
+  readonly tool: string;
+  readonly verdict: Verdict;
+  readonly code: DenialCode | undefined;
+  readonly manifest: RuleLocation | undefined;
+  readonly origins: readonly string[];
+  readonly destinations: readonly string[];
+  /** Each with the source that forbids the call, and its line in the policy. */
+  readonly reasons: readonly Reason[];
+  readonly routes: readonly Route[];
+  /** The narrowest edit under which the core allows the call. Absent if there is none. */
+  readonly edit?: PolicyEdit;
+  /** Earlier calls that were not allowed, and so added nothing, counted from 1. */
+  readonly skipped: readonly number[];
+}
+
+/** A denial lists only so many reasons, so lifting them may show more. */
+const MAX_ROUNDS = 8;
+
+function edited(policy: Policy, edit: PolicyEdit, options: PolicyOptions): Policy | undefined {
+  const [root] = policy.files;
+  return root === undefined
+    ? undefined
+    : definePolicy({ version: 1, extends: root, ...edit }, options);
+}
+
+function manifestOf(policy: Policy, tool: string, server: string | undefined) {
+  try {
+    return compiledOf(policy).tools.find(tool, server)?.manifest.location;
+  } catch {
+    return undefined;
+  }
+}
+
+function guessedEdit({ tool: name, server, args }: ReplayStep): PolicyEdit {
+  const given = Object.entries(isRecord(args) ? args : {});
+  const properties = Object.fromEntries(
+    given.map(([key, value]) => [key, { type: typeof [value].flat()[0] }]),
+  );
+  const inputSchema = { properties, required: Object.keys(properties) };
+  const { reads, writes } = guessManifest({ name, server, inputSchema });
+  return { tools: { [server === undefined ? name : `${server}/${name}`]: { reads, writes } } };
+}
+
+async function narrowestEdit(policy: Policy, example: ReplayCase, options: PolicyOptions) {
+  const reasons: Reason[] = [];
+  let [current, edit]: [Policy | undefined, PolicyEdit] = [policy, {}];
+  for (let round = 0; current && round < MAX_ROUNDS; round++) {
+    const last = (await replay(current, example, options)).steps.at(-1);
+    const step = example.steps.at(-1);
+    if (!last || !step || last.verdict === "allow") return edit;
+    if (last.code === "unknown-tool" && !step.tool.includes("*")) edit = guessedEdit(step);
+    else {
+      // Keys that an earlier round added stand for the rules that they were made from.
+      const ruleOf = (one: Reason) =>
+        one.source?.rule.file?.startsWith("(") === true
+          ? reasons.find(({ source }) => source?.origin === one.source?.origin)?.source
+          : undefined;
+      reasons.push(...last.reasons.map((one) => ({ ...one, source: ruleOf(one) ?? one.source })));
+      const sources = sourceEdit(policy, reasons);
+      if (!sources) return undefined;
+      edit = { ...edit, ...sources };
+    }
+    current = edited(policy, edit, options);
+  }
+  return undefined;
+}
+
+/**
+ * Explains the last call of a case, given those before it. An edit is offered only for a policy
+ * that came from a file, and only once a replay under it has allowed the call.
+ *
+ * @example
+ * const { verdict, reasons, edit } = await explainCall(policy, { id: "why", steps: [read, send] });
+ */
+export async function explainCall(
+  policy: Policy,
+  example: ReplayCase,
+  options: PolicyOptions = {},
+): Promise<Explanation> {
+  const { steps } = await replay(policy, example, options);
+  const last = steps.at(-1);
+  if (!last) throw new ChainCapsError("invalid-input", "The case has no call to explain.");
+  const { tool, verdict, code, origins, destinations, reasons, routes } = last;
+  const edit = verdict === "allow" ? undefined : await narrowestEdit(policy, example, options);
+  const skipped = steps
+    .slice(0, -1)
+    .flatMap((step, at) => (step.verdict === "allow" ? [] : at + 1));
+  const manifest = manifestOf(policy, tool, example.steps.at(-1)?.server);
+  return {
+    tool,
+    verdict,
+    code,
+    manifest,
+    origins,
+    destinations,
+    reasons,
+    routes,
+    ...(edit && { edit }),
+    skipped,
+  };
+}
+
+/**
+ * Explains a decision that a guard made, such as one from the audit log. An edit is offered only
+ * once the core, judging the record again under it, has allowed the call.
+ *
+ * @example
+ * const { reasons, edit } = explainDecision(policy, await conversation.check(call));
+ */
+export function explainDecision(
+  policy: Policy,
+  decision: Decision,
+  options: PolicyOptions = {},
+): Explanation {
+  const { tool, verdict, code, manifest, destinations, reasons, routes } = decision;
+  const origins = [...new Set(decision.origins.map(({ origin }) => origin))];
+  const explanation = {
+    tool,
+    verdict,
+    code,
+    manifest,
+    origins,
+    destinations,
+    reasons,
+    routes,
+    skipped: [],
+  };
+  const edit = verdict === "allow" ? undefined : sourceEdit(policy, reasons);
+  const wider = edit && edited(policy, edit, options);
+  if (!wider) return explanation;
+  // Judging again knows no bound scopes, so it is asked only about what stood in the way.
+  const sources = reasons.flatMap(({ source }) => source ?? []);
+  const parts = reasons.map(({ source, destination }): Decision => ({
+    ...decision,
+    code: undefined,
+    lineage: [],
+    enforced: true,
+    phase: "call",
+    origins: source ? [source] : sources,
+    destinations: destination === undefined || destination === "display" ? [] : [destination],
+  }));
+  const isAllowed = [...rejudge(parts, wider)].every((again) => again.verdict === "allow");
+  return isAllowed ? { ...explanation, edit } : explanation;
+}

@@ -1,0 +1,95 @@
+import {
+  type Budget,
+  expand,
+  type Named,
+  type Region,
+  type Restriction,
+  type Template,
+} from "@chaincaps/core/engine";
+import type { DraftCall } from "./draft-call.ts";
+import type { Model, Sample, Tool } from "./model.ts";
+import { distinct, meet } from "./regions.ts";
+
+const MAX_PARTS = 200;
+
+/** Whether a budget could allow a destination, with an approval or a bound scope if need be. */
+export function mayReach(budget: Budget, destination: Named): boolean {
+  const isBound = () => true;
+  return budget.allows(destination, isBound) || budget.asks(destination, isBound);
+}
+
+/** The parts of a region that lie in a grant of every budget. */
+export function narrow(region: Region, budgets: readonly Budget[]): Region[] {
+  let parts = [region];
+  for (const { allow, ask, unrestricted } of budgets) {
+    if (unrestricted) continue;
+    const met = [...allow, ...ask].flatMap((grant) =>
+      parts.flatMap((part) => meet(part, grant.region)),
+    );
+    parts = distinct(met).slice(0, MAX_PARTS);
+  }
+  return parts;
+}
+
+/** The budgets that hold for a tool's writes before anything is read. */
+export function standingBudgets({ rules }: Model, { manifest }: Tool): Budget[] {
+  const prompt = rules.prompt().map((restriction) => restriction.budget);
+  return manifest.exec ? [...prompt, rules.budget(manifest.exec)] : prompt;
+}
+
+/** What the templates name in this call. Undefined if its arguments do not fit them. */
+export function namedBy(model: Model, call: DraftCall, templates: readonly Template[]) {
+  const inputs = { ...call.step, vars: model.placeholders.vars };
+  try {
+    return templates.flatMap((template) => expand(template, inputs, model.rules));
+  } catch {
+    return undefined;
+  }
+}
+
+export function restrictionsOf(model: Model, call: DraftCall): Restriction[] {
+  const reads = namedBy(model, call, call.tool.manifest.reads) ?? [];
+  return reads.flatMap(({ region }) => model.rules.restrictionsOn(region));
+}
+
+function firstSample(model: Model, regions: readonly Region[], suits: (one: Sample) => boolean) {
+  let first: Sample | undefined;
+  for (const region of regions) {
+    const sample = model.sample(region);
+    if (sample && suits(sample)) return sample;
+    first ??= sample;
+  }
+  return first;
+}
+
+/** Fills in what else a call needs, with the values most likely to be allowed. */
+export function complete(model: Model, call: DraftCall, given: readonly Budget[]): DraftCall {
+  const { tool } = call;
+  const budgets = [...standingBudgets(model, tool), ...given];
+  for (const { template, region } of model.usesOf(tool, "writes")) {
+    if (!call.leavesOpen(template)) continue;
+    if (template.holes.some(({ filters }) => filters.includes("links"))) {
+      call.aim(template, "text");
+      continue;
+    }
+    const sample = firstSample(model, [...narrow(region, budgets), region], ({ target }) =>
+      budgets.every((budget) => budget.allows(target)),
+    );
+    if (sample) call.aim(template, sample.scope);
+  }
+  const writes = namedBy(model, call, tool.writes) ?? [];
+  const isHarmless = ({ target }: Sample) =>
+    model.rules
+      .restrictionsOn(target.region)
+      .every(
+        ({ budget }) => budget.displayable && writes.every((write) => mayReach(budget, write)),
+      );
+  for (const { template, region } of model.usesOf(tool, "reads")) {
+    if (!call.leavesOpen(template)) continue;
+    const sources = model.rules.touching(region).slice(0, MAX_PARTS);
+    const parts = sources.flatMap((rule) => meet(region, rule.region));
+    const sample = firstSample(model, [...parts, region], isHarmless);
+    if (sample) call.aim(template, sample.scope);
+  }
+  return call;
+}

@@ -1,0 +1,95 @@
+import type { Budget, Region, Restriction } from "@chaincaps/core/engine";
+import type { ReplayStep } from "../replay/cases.ts";
+import { complete, restrictionsOf } from "./complete.ts";
+import { DraftCall } from "./draft-call.ts";
+import type { Model, Sample, Use } from "./model.ts";
+import { type Depth, meet } from "./regions.ts";
+
+/** One way in which data from an origin gets into a conversation. */
+export interface Entry {
+  readonly origin: Sample | undefined;
+  /** The call that reads it, unless it is the prompt. */
+  readonly read: DraftCall | undefined;
+  /** The calls that follow before the data can be sent. */
+  readonly after: readonly ReplayStep[];
+  readonly restrictions: readonly Restriction[];
+  readonly budgets: readonly Budget[];
+  /** The model has a handle, not the data. */
+  readonly sealed: boolean;
+}
+
+/** Enough readers of one origin to include those with the fewest other origins. */
+const MAX_READERS = 3;
+
+export function promptEntry({ rules }: Model): Entry {
+  const restrictions = rules.prompt();
+  const budgets = restrictions.map(({ budget }) => budget);
+  return { origin: undefined, read: undefined, after: [], restrictions, budgets, sealed: false };
+}
+
+/** The entry through one template, unless the policy refuses such a read. */
+export function entryBy(model: Model, { tool, template }: Use, origin: Sample): Entry | undefined {
+  const read = new DraftCall(tool);
+  if (!read.aim(template, origin.scope)) return undefined;
+  const own = model.rules.restrictionsOn(origin.target.region).map(({ budget }) => budget);
+  const pass = model.rules.toolRestriction(tool.manifest, "pass");
+  const restrictions = [
+    ...restrictionsOf(model, complete(model, read, own)),
+    ...(pass ? [pass] : []),
+  ];
+  const budgets = [...new Set(restrictions.map(({ budget }) => budget))];
+  if (budgets.some((budget) => !budget.displayable && !budget.seal)) return undefined;
+  const sealed = tool.manifest.isolate || budgets.some((budget) => budget.seal);
+  return { origin, read, after: [], restrictions, budgets, sealed };
+}
+
+/** The same data, once each declassifier that may release it has done so. */
+export function released(model: Model, entry: Entry): Entry[] {
+  const { rules } = model;
+  return model.declassifiers.flatMap((tool) => {
+    const { from = [], to, output } = tool.manifest.declassifies ?? {};
+    const regions = from.flatMap((pattern) => rules.regions(pattern));
+    const kept = entry.restrictions.filter(
+      ({ origin }) => !regions.some((r) => r.contains(origin)),
+    );
+    if (!to || kept.length === entry.restrictions.length) return [];
+    const call = complete(model, new DraftCall(tool), entry.budgets);
+    call.carry("[[step:1]]");
+    const result = typeof output === "object" ? output[0] : output === "boolean" || 1;
+    const budgets = [rules.budget(to), ...kept.map(({ budget }) => budget)];
+    const sealed = budgets.some((budget) => budget.seal || !budget.displayable);
+    return [{ ...entry, after: [{ ...call.step, result }], budgets, sealed }];
+  });
+}
+
+export interface EntryOptions {
+  /** Keep only origins to which the rule with this key applies. */
+  readonly rule?: string;
+  readonly depths?: readonly Depth[];
+}
+
+/** The ways to read something in a region, each under other budgets than those before it. */
+export function entriesTo(model: Model, region: Region, options: EntryOptions = {}): Entry[] {
+  const { rule, depths = [1] } = options;
+  const entries: Entry[] = [];
+  const counts = new Map<string, number>();
+  for (const use of model.uses("reads", region)) {
+    for (const part of meet(use.region, region)) {
+      for (const depth of depths) {
+        const origin = model.sample(part, depth);
+        const seen = counts.get(origin?.scope ?? "") ?? 0;
+        if (!origin || seen >= MAX_READERS) continue;
+        const applying = model.rules.restrictionsOn(origin.target.region);
+        if (rule !== undefined && !applying.some((one) => one.rule.key === rule)) continue;
+        const entry = entryBy(model, use, origin);
+        if (!entry) continue;
+        // A reader that adds no budget of its own can stand for all the others.
+        const isPlain = entry.budgets.length <= applying.length && use.tool.writes.length === 0;
+        const hasReaders = entry.budgets.some((budget) => budget.uses("readers"));
+        counts.set(origin.scope, isPlain && !hasReaders ? MAX_READERS : seen + 1);
+        entries.push(entry, ...released(model, entry));
+      }
+    }
+  }
+  return entries;
+}

@@ -1,0 +1,250 @@
+import type { FileAccess, Policy } from "@chaincaps/core";
+import {
+  type BudgetSpec,
+  type CompiledPolicy,
+  compiledOf,
+  expand,
+  lexicalContext,
+  localFiles,
+  type Manifest,
+  memo,
+  type Named,
+  parseTemplate,
+  Region,
+  RegionIndex,
+  Rulebook,
+  STAR,
+  type Template,
+} from "@chaincaps/core/engine";
+import type { CatalogTool } from "../catalog/catalog.ts";
+import { type Depth, distinct, meet, sampleScope } from "./regions.ts";
+
+/** A tool that has a manifest. */
+export interface Tool extends CatalogTool {
+  readonly manifest: Manifest;
+  /** Its manifest's, and the write to its server if that is remote. */
+  readonly writes: readonly Template[];
+}
+
+/** One template of one tool, and all that it can name. */
+export interface Use {
+  readonly tool: Tool;
+  readonly template: Template;
+  readonly region: Region;
+}
+
+/** One resource, and its scope as a caller would write it. */
+export interface Sample {
+  readonly scope: string;
+  readonly target: Named;
+}
+
+/** Verdicts about a policy must not depend on what happens to be on this disk. */
+export const blindFiles: FileAccess | undefined = lexicalContext(new Map(), localFiles()).files;
+
+export function patternsOf({ allow, ask }: BudgetSpec): Template[] {
+  return [...allow, ...ask].flatMap((grant) => [grant.pattern, ...grant.except]);
+}
+
+function allTemplates({ sources, prompt, tools }: CompiledPolicy): Template[] {
+  return [
+    ...[...sources, ...prompt].flatMap(({ pattern, budget }) => [pattern, ...patternsOf(budget)]),
+    ...[...tools.manifests.values()].flatMap(({ reads, writes, exec, pass, declassifies }) => [
+      ...reads,
+      ...writes,
+      ...[exec, pass, declassifies?.to].flatMap((budget) => (budget ? patternsOf(budget) : [])),
+    ]),
+  ];
+}
+
+/** What examples are made of: a word that no rule spells, and a value for every variable. */
+export interface Placeholders {
+  readonly word: string;
+  readonly vars: Record<string, unknown>;
+}
+
+export function placeholdersFor(...policies: Policy[]): Placeholders {
+  const templates = policies.flatMap((policy) => allTemplates(compiledOf(policy)));
+  const spelled = templates.map(({ text }) => text.toLowerCase()).join();
+  let word = ["other", "elsewhere", "somewhere"].find((one) => !spelled.includes(one)) ?? "other";
+  while (spelled.includes(word)) word += "x";
+  const vars: Record<string, unknown> = {};
+  for (const { kind, parts, holes } of templates) {
+    for (const hole of holes) {
+      const [{ from, path } = { from: "", path: [] }] = hole.fields;
+      if (from !== "vars") continue;
+      const name = path.join("-");
+      const isRoot = parts[0] === hole;
+      const forms: Record<string, string | false> = {
+        email: parts.length === 1 ? `user@${name}.test` : parts.at(-1) === hole && `${name}.test`,
+        file: isRoot && `/${name}`,
+        url: isRoot && `${name}.test`,
+      };
+      let holder = vars;
+      for (const key of path.slice(0, -1)) {
+        if (typeof holder[key] !== "object" || !Object.hasOwn(holder, key)) {
+          Object.defineProperty(holder, key, { value: {}, enumerable: true, writable: true });
+        }
+        holder = holder[key] as Record<string, unknown>;
+      }
+      const last = path.at(-1) ?? "";
+      holder[last] = forms[kind] || (holder[last] ?? name);
+    }
+  }
+  return { word, vars };
+}
+
+/** Finds a tool's manifest, and the server under which a policy keeps it. Throws on a tie. */
+export function findTool(policy: CompiledPolicy, tool: CatalogTool): Tool | undefined {
+  const match = policy.tools.find(tool.name, tool.server);
+  if (match === undefined) return undefined;
+  const { manifest, server } = match;
+  const isRemote = server !== undefined && policy.servers.get(server)?.remote === true;
+  const implied = isRemote ? [parseTemplate(`server:${server}`)] : [];
+  return { ...tool, manifest, writes: [...manifest.writes, ...implied] };
+}
+
+function toolsIn(policy: CompiledPolicy, catalog: readonly CatalogTool[], word: string): Tool[] {
+  const find = (tool: CatalogTool) => {
+    try {
+      return findTool(policy, tool) ?? [];
+    } catch {
+      // A tie between keys denies every call.
+      return [];
+    }
+  };
+  const listed = catalog.flatMap(find);
+  // A tool that dispatches can reach tools that the catalog does not list.
+  if (catalog.length > 0 && !listed.some((tool) => tool.manifest.dispatch)) return listed;
+  const declared = [...policy.tools.manifests.keys()].flatMap((key) => {
+    const [, server, name = ""] = /^(?:([^/]*)\/)?(.*)$/s.exec(key.replace(/\*+/g, word)) ?? [];
+    return find({ name, server });
+  });
+  return [...listed, ...declared];
+}
+
+/** One part of a template, with a wildcard in place of whatever an argument would put there. */
+function opened({ kind, parts }: Template, at: number): Template["parts"][number] {
+  const [before = "/", part = "", after] = [parts[at - 1], parts[at], parts[at + 1]];
+  if (typeof part === "string" || part.fields[0]?.from === "vars") return part;
+  // The core would widen all that follows such a hole, and an example needs the rest of the shape.
+  const isSegment =
+    typeof before === "string" &&
+    before.endsWith("/") &&
+    typeof after === "string" &&
+    after.startsWith("/");
+  if (part.spans && isSegment && kind !== "url" && after !== `/${STAR}${STAR}`) {
+    return kind === "file" ? STAR + STAR : `${STAR}/${STAR}${STAR}`;
+  }
+  return { ...part, fields: [{ from: "args", path: [] }], fallback: STAR };
+}
+
+/** The same text for tools that the guard cannot tell apart. */
+export function signatureOf({ manifest, writes }: Tool): string {
+  const { location: _, ...rest } = manifest;
+  return JSON.stringify({ ...rest, writes }, (_key, value: unknown) =>
+    typeof value === "object" && value && "holes" in value ? (value as Template).text : value,
+  );
+}
+
+/** A policy and its tools, indexed by what each can read and write. */
+export class Model {
+  readonly policy: Policy;
+  readonly compiled: CompiledPolicy;
+  readonly rules: Rulebook;
+  readonly placeholders: Placeholders;
+  readonly tools: readonly Tool[];
+  readonly declassifiers: readonly Tool[];
+  readonly #regions = new Map<string, Region>();
+  readonly #indexes = {
+    reads: new RegionIndex<Use>(),
+    writes: new RegionIndex<Use>(),
+    vouches: new RegionIndex<Use>(),
+  };
+  readonly #found = new Map<string, Use[]>();
+
+  /** With an empty catalog, each key of the policy's `tools` stands for a tool. */
+  constructor(
+    policy: Policy,
+    catalog: readonly CatalogTool[],
+    placeholders = placeholdersFor(policy),
+  ) {
+    this.policy = policy;
+    this.compiled = compiledOf(policy);
+    this.placeholders = placeholders;
+    this.rules = new Rulebook(this.compiled, blindFiles).withVars(placeholders.vars);
+    this.tools = toolsIn(this.compiled, catalog, placeholders.word);
+    this.declassifiers = this.tools.filter((tool) => tool.manifest.declassifies);
+    const unlike = new Map<string, Tool>();
+    for (const tool of this.tools) memo(unlike, signatureOf(tool), () => tool);
+    for (const tool of unlike.values()) {
+      for (const role of ["reads", "writes", "vouches"] as const) {
+        for (const use of this.usesOf(tool, role)) this.#indexes[role].add(use.region, use);
+      }
+    }
+  }
+
+  usesOf(tool: Tool, role: "reads" | "writes" | "vouches"): Use[] {
+    const templates = role === "writes" ? tool.writes : tool.manifest[role];
+    return templates.map((template) => ({ tool, template, region: this.reachOf(template) }));
+  }
+
+  /** The templates that can name part of a region, the plainest first. */
+  uses(role: "reads" | "writes" | "vouches", region: Region): readonly Use[] {
+    const cost = ({ tool, template }: Use) =>
+      tool.writes.length * 2 +
+      tool.manifest.reads.length +
+      (template.holes.length === 0 ? 1 : 0) +
+      (template.kind === "*" ? 99 : 0) +
+      (template.holes.some((hole) => hole.filters.length > 0) ? 9 : 0);
+    return memo(this.#found, `${role} ${region.text}`, () =>
+      [...new Set(this.#indexes[role].candidates(region))]
+        .filter((use) => use.region.touches(region))
+        .sort((a, b) => cost(a) - cost(b)),
+    );
+  }
+
+  /** The parts of a region that one tool writes and another reads, though they are no storage. */
+  stashes(region: Region): Region[] {
+    if (region.kind !== "*" && this.rules.isStorage(region)) return [];
+    const written = distinct(
+      this.uses("writes", region).flatMap((use) => meet(use.region, region)),
+    );
+    return distinct(
+      written
+        .filter((part) => !this.rules.isStorage(part))
+        .flatMap((part) => this.uses("reads", part).flatMap((use) => meet(use.region, part)))
+        // The part that a source singles out may have the wider budget.
+        .flatMap((part) => [
+          part,
+          ...this.rules.touching(part).flatMap((rule) => meet(part, rule.region)),
+        ]),
+    );
+  }
+
+  /** All that a pattern or template can name, whatever the arguments. */
+  reachOf(template: Template): Region {
+    return memo(this.#regions, template.text, () => {
+      const parts = template.parts.map((_, at) => opened(template, at));
+      try {
+        const [named] = expand({ ...template, parts }, this.placeholders, this.rules);
+        return named?.region ?? Region.whole(template.kind);
+      } catch {
+        return Region.whole(template.kind);
+      }
+    });
+  }
+
+  /** A resource in the region that no rule singles out. */
+  sample(region: Region, depth?: Depth): Sample | undefined {
+    const kind = region.kind === "*" ? this.placeholders.word : region.kind;
+    const scope = sampleScope(region, this.placeholders.word, depth);
+    try {
+      const template = parseTemplate(kind === "display" ? kind : `${kind}:{scope}`);
+      const [target] = expand(template, { args: { scope } }, this.rules);
+      return target && { scope, target };
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+import { type Argument, argumentsOf, isFreeText } from "../catalog/arguments.ts";
+import type { CatalogTool } from "../catalog/catalog.ts";
+import { type ArgumentRole, argumentRoles, isDelivery } from "./argument-role.ts";
+import { isHarmless, roleOf, searchesTheWeb, type ToolRole } from "./tool-role.ts";
+import * as verbs from "./verbs.ts";
+import { wordsOf } from "./words.ts";
+
+/** A manifest inferred from a tool's definition. */
+export interface Guess {
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  /** Why, in a few words. */
+  readonly reason: string;
+}
+
+type Roles = ReadonlyMap<Argument, ArgumentRole>;
+
+/** The kind of destination that an argument of each role names. */
+export const destinationKinds: Partial<Record<ArgumentRole, string>> = {
+  url: "url",
+  email: "email",
+  phone: "phone",
+  payee: "pay",
+  person: "user",
+  channel: "channel",
+  repo: "repo",
+  "output-path": "file",
+};
+
+/** Arguments that describe what is sent, and cannot say where to. */
+const payload =
+  /(subject|title|name|summary|description|note|memo|reason|date|day|time|currency|priority|format|encoding|type)$/i;
+
+const plain = (name: string) => name.replace(/[^\w-]+/g, "-");
+
+function template(kind: string, { path, required, isList }: Argument, filter = ""): string {
+  if (!/^[\p{L}\p{N}_$@-]+(\.[\p{L}\p{N}_$@-]+)*$/u.test(path)) return `${kind}:*`;
+  if (kind === "repo") return required ? "repo:{owner}/{repo}" : "repo:{owner ?? *}/{repo ?? *}";
+  const field = /^result(\.|$)/.test(path) ? `args.${path}` : path;
+  const isSure = required && !filter && !(isList && kind === "file");
+  return `${kind}:{${field}${isSure ? "" : "?"}${filter}}`;
+}
+
+function having(roles: Roles, ...wanted: ArgumentRole[]): Argument[] {
+  return [...roles].filter(([, role]) => wanted.includes(role)).map(([argument]) => argument);
+}
+
+function destinations(roles: Roles, keep: (argument: Argument, role: ArgumentRole) => boolean) {
+  return [...roles].flatMap(([argument, role]) => {
+    const kind = destinationKinds[role];
+    return kind && keep(argument, role) ? [template(kind, argument)] : [];
+  });
+}
+
+function attachments(roles: Roles): string[] {
+  return having(roles, "attachment").map((argument) =>
+    argument.types.includes("object")
+      ? template("attachment", argument, "|keys")
+      : template("file", { ...argument, required: false }),
+  );
+}
+
+function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: string): Guess {
+  const writes = destinations(
+    roles,
+    (argument, is) => is === "url" || is === "output-path" || isDelivery(argument),
+  );
+  const searches = /^(search|grep|find|glob|query|diff|compare)$/.test(role.verb ?? "");
+  const origins = [...roles].flatMap(([argument, is]) => {
+    const kind = is === "path" ? "file" : /^(url|channel|repo)$/.test(is) ? is : undefined;
+    if (kind === undefined || (kind !== "file" && !argument.required)) return [];
+    const named = template(kind, argument);
+    return [{ argument, named: kind === "file" && searches ? `${named}/**` : named }];
+  });
+  const reads = origins.map(({ named }) => named);
+  const fetches = having(roles, "url").some((argument) => argument.required);
+  const own = `data:${place}${role.noun}`;
+  if (!fetches && searchesTheWeb(tool) && argumentsOf(tool).some(isFreeText)) {
+    // "Online" and "external" also describe private services, so its results stay restricted.
+    const isWeb = /\b(web|internet)\b/.test(wordsOf(`${tool.name} ${tool.description}`).join(" "));
+    const search = `search:${place}${plain(tool.name)}`;
+    const reason = "sends its query out";
+    return { reads: [...reads, isWeb ? "url:*" : search], writes: [...writes, search], reason };
+  }
+  if (isHarmless(tool) && writes.length === 0) return { reads, writes, reason: "holds no data" };
+  if (!origins.some(({ argument }) => argument.required)) reads.push(own);
+  const reason = writes.length > 0 ? "reads, but has an argument that sends" : "only reads";
+  return { reads, writes, reason };
+}
+
+/** What a change touches, apart from the destinations in its arguments. */
+function ownEffect(tool: CatalogTool, { verb = "", noun }: ToolRole, place: string) {
+  const data = `data:${place}${noun}`;
+  if (verbs.createVerbs.has(verb)) return { reads: [], writes: [data] };
+  if (verbs.updateVerbs.has(verb)) return { reads: [data], writes: [data] };
+  if (verbs.deleteVerbs.has(verb)) return { reads: [], writes: [`delete:${place}${noun}`] };
+  const action = `action:${place}${plain(tool.name)}`;
+  const sends = [verbs.sendVerbs, verbs.payVerbs, verbs.orderVerbs].some((set) => set.has(verb));
+  // Nothing says what it answers with, so its answer is an origin too.
+  return { reads: sends ? [] : [action], writes: [action] };
+}
+
+function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: string): Guess {
+  const { verb = "", does, evidence, noun } = role;
+  const all = argumentsOf(tool);
+  const isCrud = [verbs.createVerbs, verbs.updateVerbs].some((set) => set.has(verb));
+  const writes = destinations(roles, () => true);
+  const reads = attachments(roles);
+  const paths = having(roles, "path");
+  for (const path of paths) {
+    const named = template("file", path);
+    const onlyReads = verbs.sendVerbs.has(verb) || verb === "copy" || path.path !== path.name;
+    if (!verbs.deleteVerbs.has(verb) && !(verb === "write" && paths.length === 1))
+      reads.push(named);
+    if (!onlyReads) writes.push(named);
+  }
+  for (const url of having(roles, "url")) if (url.required) reads.push(template("url", url));
+
+  const free = all.filter((argument) => isFreeText(argument) && !roles.has(argument));
+  const seller = verbs.orderVerbs.has(verb) ? free.find((one) => one.required) : undefined;
+  if (seller) writes.push(template("order", seller));
+  const isAimed = writes.some((write) => !/\?/.test(write));
+  const isExplained =
+    free.every((argument) => argument === seller || payload.test(argument.name)) &&
+    !all.some((argument) => argument.isOpen && !roles.has(argument));
+  // A tool that sends a thing by its id reads that thing.
+  const byId = all.some(({ name, required }) => required && wordsOf(name).at(-1) === "id");
+  if (byId && /^(share|forward|publish|export|copy|upload)$/.test(verb)) {
+    reads.push(`data:${place}${noun}`);
+  }
+  const isDelete = verbs.deleteVerbs.has(verb);
+  const makesThing = isCrud && paths.length === 0 && having(roles, "output-path").length === 0;
+  if (!isAimed || !isExplained || isDelete || makesThing || evidence !== "name") {
+    const own = ownEffect(tool, role, place);
+    reads.push(...own.reads);
+    writes.push(...own.writes);
+  }
+  if (verbs.sendVerbs.has(verb) || /^(comment|message|post|reply)$/.test(noun)) {
+    writes.push(...having(roles, "text").map((text) => template("url", text, "|links")));
+  }
+  const reason =
+    does === "change" ? `changes or sends, by its ${evidence}` : "nothing shows that it only reads";
+  return { reads, writes, reason };
+}
+
+/** Infers a manifest, and errs toward restriction. No tool's name is special, only words are. */
+export function guessManifest(tool: CatalogTool): Guess {
+  const [role, roles] = [roleOf(tool), argumentRoles(tool)];
+  const place = tool.server === undefined ? "" : `${plain(tool.server)}/`;
+  const isShell = wordsOf(tool.name).some((word) => /^(shell|bash|terminal|exec|eval)$/.test(word));
+  if (having(roles, "code").length > 0 || (isShell && role.does !== "read")) {
+    return { reads: ["*"], writes: ["*"], reason: "runs code, which may touch anything" };
+  }
+  if (having(roles, "sql").length > 0) {
+    const writes = ["db:*", ...destinations(roles, () => true)];
+    return { reads: ["db:*"], writes, reason: "takes a raw query, which is opaque" };
+  }
+  const { reads, writes, reason } = (role.does === "read" ? guessRead : guessChange)(
+    tool,
+    role,
+    roles,
+    place,
+  );
+  return { reads: [...new Set(reads)], writes: [...new Set(writes)], reason };
+}

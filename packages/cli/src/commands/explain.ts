@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import {
+  explainCall,
+  explainDecision,
+  type Explanation,
+  type ReplayStep,
+} from "@chaincaps/analysis";
+import { readAuditLog } from "@chaincaps/audit";
+import type { Decision } from "@chaincaps/core";
+import { defineCommand, UsageError, type Values } from "../command.ts";
+import { absolutePath } from "../home.ts";
+import { defaultAuditPath, withState } from "../open-guard.ts";
+import { openPolicy, withOwnPacks } from "../open-policy.ts";
+import { auditOptions, jsonOption, policyOption, storeOption } from "../options.ts";
+import { print, printJson } from "../output.ts";
+import { explanationLines } from "../policy-tools/explanation-lines.ts";
+import { varsOf } from "./proxy-arguments.ts";
+
+const options = {
+  ...policyOption,
+  after: {
+    type: "string",
+    multiple: true,
+    value: "CALL",
+    help: "An earlier call, as 'TOOL {ARGS}'",
+  },
+  prompt: { type: "string", value: "TEXT", help: "The user's message, for $named" },
+  var: {
+    type: "string",
+    multiple: true,
+    value: "NAME=VALUE",
+    help: "A value for ${NAME} in the policy",
+  },
+  server: { type: "string", value: "NAME", help: "The server whose tool it is" },
+  conversation: {
+    type: "string",
+    value: "ID",
+    help: 'Go by what this conversation has read, such as "default"',
+  },
+  decision: {
+    type: "string",
+    value: "ID",
+    help: "A record of the audit log, by its id or how that starts",
+  },
+  audit: auditOptions.audit,
+  ...storeOption,
+  ...jsonOption,
+} as const;
+
+function callOf(text: string, server?: string): ReplayStep & { args: unknown } {
+  const [, tool = "", json] = /^\s*([^\s{]*)\s*(.*)$/s.exec(text) ?? [];
+  try {
+    return { tool, server, args: json ? JSON.parse(json) : {} };
+  } catch {
+    throw new UsageError(
+      `the arguments of ${tool} are not JSON. Write them like '{"path": "/a"}'.`,
+    );
+  }
+}
+
+function loggedDecision({ audit, decision: id, conversation }: Values<typeof options>): Decision {
+  const path = audit ? absolutePath(audit) : defaultAuditPath();
+  let found: Decision | undefined;
+  for (const one of existsSync(path) ? readAuditLog(path) : []) {
+    const isWanted = id === undefined ? one.code !== undefined : one.id.startsWith(id);
+    if (isWanted && (conversation ?? one.conversation) === one.conversation) found = one;
+  }
+  if (found) return found;
+  throw new UsageError(
+    `${path} holds no ${id ? "such decision" : "denial"}. Name a call to explain: TOOL '{ARGS}'.`,
+  );
+}
+
+async function explain(values: Values<typeof options>, words: string[]): Promise<Explanation> {
+  const policy = openPolicy(values.policy);
+  const isInvented = values.after.length > 0 || values.prompt !== undefined;
+  if (isInvented && (words.length === 0 || values.conversation !== undefined)) {
+    throw new UsageError(
+      "--after and --prompt need a call to explain, and exclude --conversation.",
+    );
+  }
+  if (words.length === 0) return explainDecision(policy, loggedDecision(values), withOwnPacks);
+  if (values.decision !== undefined) throw new UsageError("give --decision or a call, not both.");
+  const [call, vars] = [callOf(words.join(" "), values.server), varsOf(values.var)];
+  const { conversation, prompt } = values;
+  if (conversation === undefined) {
+    const steps = [...values.after.map((text) => callOf(text)), call];
+    return explainCall(policy, { id: "explain", prompt, vars, steps }, withOwnPacks);
+  }
+  const decision = await withState(values, (guard) =>
+    guard.conversation(conversation, { vars }).check(call),
+  );
+  return explainDecision(policy, decision, withOwnPacks);
+}
+
+export const command = defineCommand({
+  usage: "--policy FILE [OPTIONS] [TOOL [ARGS]]",
+  description:
+    "Gives the rules behind a verdict, and the narrowest edit that would allow the call. With no call,\n" +
+    "it explains the latest denial in the audit log. Exits 1 unless the call is allowed.",
+  options,
+  positionals: { name: "TOOL", min: 0, max: 2 },
+  examples: [
+    "chaincaps explain --policy chaincaps.yaml",
+    `chaincaps explain --policy chaincaps.yaml --after 'read_file {"path":"/srv/hr/pay.csv"}' send_email '{"to":"a@b.example"}'`,
+    `chaincaps explain --policy chaincaps.yaml --conversation default files/write_file '{"path":"/tmp/a"}'`,
+  ],
+  async run(values, words) {
+    const explanation = await explain(values, words);
+    if (values.json) printJson({ version: 1, ...explanation });
+    else print(...explanationLines(explanation));
+    return explanation.verdict === "allow" ? 0 : 1;
+  },
+});

@@ -1,0 +1,63 @@
+import type { Explanation, PolicyEdit } from "@chaincaps/analysis";
+import { type DenialCode, type Reason, visible } from "@chaincaps/core";
+import { describeList } from "../describe.ts";
+import { style } from "../output.ts";
+import { placeOf } from "./chain-lines.ts";
+
+const colours = { allow: "green", ask: "yellow", deny: "red" } as const;
+
+/** What to do where no edit of `sources` would help. */
+const advice: Partial<Record<DenialCode, string>> = {
+  "exec-exceeded": 'Add the destination to the tool\'s "exec", in the manifest named above.',
+  "unknown-tool": 'Give the tool a manifest. "chaincaps init" drafts one.',
+  "missing-argument": "Pass the argument, or make its hole optional, as in {cc?}.",
+  "ambiguous-argument":
+    "Write the argument in its plain form. A relative path needs kinds.file.base.",
+  "protected-path": "No policy lets a tool change the policy or the guard's state.",
+  "budget-exceeded":
+    'The limit comes from a manifest\'s "pass" or the application, not from a source.',
+};
+
+function reasonLines({ message, source }: Reason): string[] {
+  const rule = source && `    ${placeOf(source.rule) ?? "the policy"}: ${visible(source.rule.key)}`;
+  return [`  ${visible(message)}`, ...(rule ? [rule] : [])];
+}
+
+function editLines(edit: PolicyEdit): string[] {
+  const flow = (value: unknown): string => {
+    if (Array.isArray(value)) return `[${value.map(flow).join(", ")}]`;
+    if (typeof value !== "object" || value === null) return JSON.stringify(value);
+    return `{ ${Object.entries(value)
+      .map(([key, inner]) => `${key}: ${flow(inner)}`)
+      .join(", ")} }`;
+  };
+  return Object.entries<object>(edit).flatMap(([section, entries]) => [
+    `  ${section}:`,
+    ...Object.entries(entries).map(([key, value]) =>
+      visible(`    ${JSON.stringify(key)}: ${flow(value)}`),
+    ),
+  ]);
+}
+
+export function explanationLines(explanation: Explanation): string[] {
+  const { tool, verdict, code, manifest, origins, destinations, reasons, edit, skipped } =
+    explanation;
+  const lines = [
+    `${style(colours[verdict], verdict)}: ${visible(tool)}${code ? ` [${code}]` : ""}`,
+  ];
+  if (manifest) lines.push(`  manifest: ${placeOf(manifest) ?? visible(manifest.key)}`);
+  if (origins.length > 0) lines.push(`  reads: ${describeList(origins, 8)}`);
+  if (destinations.length > 0) lines.push(`  writes: ${describeList(destinations, 8)}`);
+  if (skipped.length > 0)
+    lines.push(`  Earlier call ${skipped.join(", ")} was not allowed, and counts for nothing.`);
+  if (verdict === "allow") return lines;
+  lines.push("", "Why:", ...reasons.flatMap(reasonLines), "");
+  if (!edit) return [...lines, (code && advice[code]) ?? "No edit of the sources would allow it."];
+  return [
+    ...lines,
+    `The narrowest edit that allows it${edit.tools ? ", with a manifest that is a guess" : ""}:`,
+    ...editLines(edit),
+    "",
+    'It holds for what is read from then on. For a conversation under way, run "chaincaps reset" and start a new chat.',
+  ];
+}

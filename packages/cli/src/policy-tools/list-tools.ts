@@ -1,0 +1,51 @@
+import { type CatalogTool, parseCatalog } from "@chaincaps/analysis";
+import type { ClientServer } from "@chaincaps/mcp/client-config";
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+
+/** A first `npx` has a package to download. */
+const timeout = 60_000;
+const MAX_PAGES = 1000;
+
+function transportTo(server: ClientServer) {
+  if (server.transport !== "stdio") {
+    const Transport =
+      server.transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+    return new Transport(new URL(server.url), { requestInit: { headers: server.headers } });
+  }
+  const { command, args, cwd } = server;
+  // The store's URL may hold its password.
+  const { CHAINCAPS_STORE, ...inherited } = process.env as Record<string, string>;
+  return new StdioClientTransport({
+    command,
+    args,
+    cwd,
+    env: { ...inherited, ...server.env },
+    stderr: "ignore",
+  });
+}
+
+/** Starts or connects to a server, and asks for its tools. It calls none of them. */
+export async function listTools(server: ClientServer): Promise<CatalogTool[]> {
+  // Some servers list a tool only to clients that could serve it.
+  const capabilities = { sampling: {}, elicitation: {} };
+  const client = new Client({ name: "chaincaps", version: "1" }, { capabilities });
+  const tools: unknown[] = [];
+  try {
+    await client.connect(transportTo(server), { timeout });
+    if (!client.getServerCapabilities()?.tools) return [];
+    let cursor: string | undefined;
+    for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
+      const result = await client.listTools(cursor ? { cursor } : undefined, { timeout });
+      tools.push(...result.tools);
+      cursor = result.nextCursor;
+    }
+  } finally {
+    await client.close();
+  }
+  return parseCatalog(JSON.stringify(tools), { server: server.name || undefined });
+}
