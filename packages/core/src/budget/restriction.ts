@@ -52,6 +52,7 @@ export class Restriction {
   readonly marks: Marks;
   #fact: string | undefined;
   #id: string | undefined;
+  #frozen: Restriction | undefined;
   #source: Source | undefined;
 
   constructor({ type, origin, rule, budget, readers, marks }: RestrictionFields) {
@@ -67,6 +68,13 @@ export class Restriction {
     const { type, origin, rule, budget, readers } = this;
     const marks = { ...this.marks, ...changes.marks };
     return new Restriction({ type, origin, rule, budget, readers, ...changes, marks });
+  }
+
+  /** As it goes into a label on storage, where other conversations will meet it. */
+  frozen(destinations: Parameters<Budget["frozen"]>[0]): Restriction {
+    const budget = this.budget.frozen(destinations);
+    const freeze = () => this.with({ budget, marks: { unseen: true, frozen: true } });
+    return budget === this.budget ? (this.#frozen ??= freeze()) : freeze();
   }
 
   /** Its stored form, which is also its identity. */

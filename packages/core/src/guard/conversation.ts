@@ -20,6 +20,8 @@ import type { Scene } from "./runtime.ts";
 import { checkLink, expandForScreen } from "./screen.ts";
 import { type ConversationStatus, deleteConversation, statusOf } from "./status.ts";
 
+import { labelStorage } from "./storage-writes.ts";
+
 const NO_OPTIONS: AdmitOptions = {};
 
 /** One conversation's budget. Get it from `guard.conversation(id)`; its state is in the store. */
@@ -110,6 +112,17 @@ export class Conversation {
    */
   labelContext(label: ContextLabel): Promise<void> {
     return labelContext(this.#scene(), label);
+  }
+
+  /**
+   * Records the present budget on storage that a framework writes by itself, such as its memory.
+   * Call it before that write, and `labelContext` with the same name before it is read back.
+   *
+   * @example
+   * await conversation.labelStorage(`memory:chats/${user.id}`);
+   */
+  labelStorage(resource: string): Promise<void> {
+    return labelStorage(this.#scene(), resource);
   }
 
   /**

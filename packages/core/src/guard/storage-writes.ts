@@ -1,5 +1,6 @@
 import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
+import { ChainCapsError } from "../errors.ts";
 import { Hold } from "../state/holds.ts";
 import { labelKey, namesOf, storeLabels } from "../state/labels.ts";
 import type { Ledger } from "../state/ledger.ts";
@@ -7,6 +8,7 @@ import type { Named } from "../template/expand.ts";
 import { randomHex, shortDigest } from "../text/digest.ts";
 import type { Assessment } from "./assess.ts";
 import type { Call } from "./call.ts";
+import { parseResource } from "./given.ts";
 import { isSameResource } from "./judge.ts";
 import { isNamed } from "./named.ts";
 import type { Scene } from "./runtime.ts";
@@ -50,15 +52,12 @@ export function holdFor(
   });
 }
 
-/** Records the call's budget on the storage that it is about to write. */
-export async function labelWrites(
-  scene: Scene,
-  assessment: Assessment,
-  ledger: Ledger,
-  context: Context,
+async function storeFrozen(
+  { runtime, session }: Scene,
+  written: readonly Named[],
+  { restrictions, ledger }: { restrictions: readonly Restriction[]; ledger: Ledger },
 ): Promise<void> {
-  const { runtime, session } = scene;
-  const written = storageWrites(scene, assessment);
+  if (restrictions.length === 0) return;
   const destinations = (bound: "named" | "known", kind: string) => [
     ...ledger[bound].ofKind(kind),
     // Of a kind that is found only by searching the user's words, we can list what is used now.
@@ -69,15 +68,43 @@ export async function labelWrites(
       )
       .map((write) => write.region),
   ];
+  await storeLabels(
+    runtime.store,
+    written,
+    distinct(restrictions.map((one) => one.frozen(destinations))),
+  );
+}
+
+/** Records the call's budget on the storage that it is about to write. */
+export function labelWrites(
+  scene: Scene,
+  assessment: Assessment,
+  ledger: Ledger,
+  context: Context,
+): Promise<void> {
+  const written = storageWrites(scene, assessment);
   // What a resource holds already need not be recorded on it again.
   const inflows = assessment.inflows.filter(
     ({ read }) => !(read && written.every((write) => isSameResource(read, write))),
   );
-  const restrictions = [
-    ...context.restrictions,
-    ...inflows.map((inflow) => inflow.restriction),
-  ].map((one): Restriction =>
-    one.with({ budget: one.budget.frozen(destinations), marks: { unseen: true, frozen: true } }),
-  );
-  if (restrictions.length > 0) await storeLabels(runtime.store, written, distinct(restrictions));
+  const restrictions = [...context.restrictions, ...inflows.map((inflow) => inflow.restriction)];
+  return storeFrozen(scene, written, { restrictions, ledger });
+}
+
+/** Records the conversation's budget on storage that is written without any call to judge. */
+export async function labelStorage(scene: Scene, resource: string): Promise<void> {
+  const { runtime, session } = scene;
+  const written = parseResource(resource, session.rules);
+  if (!written.every(({ region }) => session.rules.isStorage(region))) {
+    throw new ChainCapsError(
+      "invalid-input",
+      "Only file, memory and kinds marked as storage keep labels.",
+    );
+  }
+  try {
+    const ledger = await session.sync();
+    await storeFrozen(scene, written, { restrictions: ledger.context.restrictions, ledger });
+  } catch (error) {
+    if (!runtime.shadow) throw error;
+  }
 }

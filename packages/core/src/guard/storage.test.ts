@@ -118,3 +118,12 @@ test("siblings with one budget do not hold each other up", async () => {
   await sending.release();
   expect(await call("write", { path })).toBe(RAN);
 });
+
+test("storage that a framework writes by itself carries the budget too", async () => {
+  const { conversation, open } = await withSecretRead();
+  await conversation.labelStorage("memory:chats/ann");
+  await expect(conversation.labelStorage("db:chats")).rejects.toThrow("keep labels");
+  const other = open("two");
+  await other.conversation.labelContext({ origins: ["memory:chats/ann"] });
+  expect(await other.call("mail", outsider)).toBe(DENIED);
+});
