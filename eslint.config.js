@@ -42,7 +42,7 @@ const layers = Object.entries(mayImport).map(([name, allowed]) => ({
 }));
 
 export default defineConfig(
-  { ignores: ["**/dist/", "**/.turbo/", ".tools/"] },
+  { ignores: ["**/dist/", "**/.turbo/", "**/.examples/", ".tools/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

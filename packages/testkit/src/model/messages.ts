@@ -2,7 +2,7 @@
 export interface ObjectSchema {
   readonly type: "object";
   readonly properties?: Readonly<Record<string, object>>;
-  readonly required?: readonly string[];
+  readonly required?: string[];
   readonly [keyword: string]: unknown;
 }
 

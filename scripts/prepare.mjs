@@ -1,0 +1,10 @@
+// Builds the chaincaps command when this repository is installed from git.
+import { execFileSync } from "node:child_process";
+import { createRequire } from "node:module";
+import { publishedPackages } from "./workspaces.mjs";
+
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+for (const { directory } of publishedPackages(["@chaincaps/cli"])) {
+  const args = [tsc, "-p", "tsconfig.build.json", "--noCheck", "--declaration", "false"];
+  execFileSync(process.execPath, args, { cwd: directory, stdio: ["ignore", 2, 2] });
+}
