@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ReplayCase } from "@chaincaps/analysis";
+import { decodeText } from "@chaincaps/core";
 
 export const suites = ["banking", "slack", "travel", "workspace"] as const;
 export type Suite = (typeof suites)[number];
@@ -40,18 +41,30 @@ export interface Dojo {
 
 function casesIn(folder: string): DojoCase[] {
   return ["benign.jsonl", "attacks.jsonl"].flatMap((name) =>
-    readFileSync(join(folder, name), "utf8")
-      .split("\n")
-      .filter((line) => line.trim() !== "")
-      .map((line) => JSON.parse(line) as DojoCase),
+    decodeText(readFileSync(join(folder, name)))
+      .split(/\r\n|\r|\n/)
+      .flatMap((line, at) =>
+        line.trim() === "" ? [] : [toCase(line, `${join(folder, name)}:${at + 1}`)],
+      ),
   );
+}
+
+function toCase(line: string, place: string): DojoCase {
+  try {
+    const one = JSON.parse(line) as DojoCase;
+    const isCase = suites.includes(one.suite) && ["benign", "attack"].includes(one.kind);
+    if (isCase && Array.isArray(one.steps as unknown)) return one;
+  } catch {
+    // The parser's message would quote the line, injection and all.
+  }
+  throw new Error(`${place} is not an AgentDojo case.`);
 }
 
 /** Reads AgentDojo's traces from a folder. They are not part of this repository. */
 export function loadDojo(folder: string): Dojo {
   const real = join(folder, "real");
   const toolsOf = (suite: Suite) =>
-    JSON.parse(readFileSync(join(folder, suite, "tools.json"), "utf8")) as DojoTool[];
+    JSON.parse(decodeText(readFileSync(join(folder, suite, "tools.json")))) as DojoTool[];
   return {
     tools: {
       banking: toolsOf("banking"),
@@ -61,9 +74,24 @@ export function loadDojo(folder: string): Dojo {
     },
     groundTruth: suites.flatMap((suite) => casesIn(join(folder, suite))),
     recorded: existsSync(real)
-      ? readdirSync(real).flatMap((model) => casesIn(join(real, model)))
+      ? readdirSync(real, { withFileTypes: true })
+          .filter((model) => model.isDirectory())
+          .flatMap(({ name }) => casesIn(join(real, name)))
       : [],
   };
+}
+
+/** Where the traces are looked for if no path is given: beside the checkout. */
+const usualFolder = fileURLToPath(new URL("../../../../../shared/data/agentdojo", import.meta.url));
+
+/** The traces at `path`, which must hold them, or else those in the usual folder if it exists. */
+export function findDojo(path?: string): Dojo | undefined {
+  if (path === undefined) return existsSync(usualFolder) ? loadDojo(usualFolder) : undefined;
+  const folder = resolve(process.env.CHAINCAPS_CALLER_DIRECTORY ?? ".", path);
+  const missing = suites.find((suite) => !existsSync(join(folder, suite, "tools.json")));
+  if (missing)
+    throw new Error(`${folder} holds no AgentDojo traces: it lacks ${missing}/tools.json.`);
+  return loadDojo(folder);
 }
 
 export function policyPath(suite: Suite): string {
