@@ -272,3 +272,30 @@ test("so does that of a second model", async () => {
   expect(object.note).toContain("See");
   expect(object.note).not.toContain(url);
 });
+
+test("a client's result that the policy seals reaches the model as a handle", async () => {
+  const world = office({ tools: { read_sheet: { reads: ["doc:sealed/pay"] } } });
+  const clientTools = { read_sheet: createTool({ id: "read_sheet", description: "Reads." }) };
+  const script = [call("read_sheet"), mail(outside), ({ handle }) => mail(inside, handle())];
+  const { agent, model } = await world.agent(script, { memory: new Memory() });
+  const { toolCalls } = await agent.generate("Go.", { memory, clientTools });
+  const output = { type: "text", value: "Ada earns 91000." };
+  const { toolCallId, toolName } = toolCalls[0].payload;
+  const content = [{ type: "tool-result", toolCallId, toolName, output }];
+  await agent.generate([{ role: "tool", content }], { memory, clientTools });
+  expect(model.saw("91000")).toBe(false);
+  expect(world.sent.map(({ body }) => body)).toEqual(["A summary.", "Ada earns 91000."]);
+});
+
+test("in shadow mode all runs, and the denial is only reported", async () => {
+  const verdicts = [];
+  const onDecision = ({ phase, verdict }) => void (phase === "call" && verdicts.push(verdict));
+  const world = office({}, { mode: "shadow", onDecision });
+  const { agent: helper } = await world.agent([], { id: "helper", options: null });
+  const { agent } = await world.agent([salaries, mail(outside)], {
+    agents: { helper },
+    memory: new Memory(),
+  });
+  await agent.generate("Go.", { memory });
+  expect([world.mailed(), verdicts]).toEqual([[outside], ["allow", "deny"]]);
+});

@@ -1,6 +1,7 @@
 import type { Call, Conversation } from "@chaincaps/core";
-import { amend } from "./guarded.ts";
+import { amend, isRecord } from "./guarded.ts";
 import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
+import type { GuardOptions } from "./options.ts";
 import { type Parse, resumes, runCall } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -21,12 +22,17 @@ export type AgentTools = Readonly<Record<string, AgentTool>>;
 /** What a run tells its tools. */
 export interface ToolHost {
   readonly conversation: Conversation;
+  readonly options: GuardOptions;
   readonly pauses: boolean;
   /** How the policy knows this tool. */
   identify(name: string, tool: AgentTool): Omit<Call, "args">;
   /** Makes sure that the messages which led to this call have been audited. */
   audit(context: ToolContext): Promise<void>;
+  labelSaved(): Promise<void>;
 }
+
+// A processor may put its own `execute` around a guarded one, which is then guarded again.
+const entered = new WeakMap<Conversation, string>();
 
 export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): AgentTool {
   const { execute, toModelOutput, onOutput } = tool;
@@ -36,23 +42,31 @@ export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): A
 
   async function guardedExecute(args: unknown, context: ToolContext) {
     const part = callPart(context);
+    const describe = (input: unknown) => JSON.stringify([name, part.toolCallId, input]);
+    const outer = host.options.guard.current();
+    if (outer && entered.get(outer) === describe(args)) {
+      entered.delete(outer);
+      return execute?.call(tool, args, context);
+    }
     await host.audit(part);
     return runCall({
       conversation: host.conversation,
-      call: { ...host.identify(name, tool), id: part.toolCallId, args },
+      call: { ...host.identify(name, tool), id: part.toolCallId, args: withoutClaims(name, args) },
       toolId: tool.id,
       pauses: host.pauses,
       suspension: { ...part },
       parse: resumes(part) && !hasAddedFields(tool) ? undefined : tool.validateInput,
       onSubstitute: (message) => substitutes.add(message),
       async run(input, channels) {
+        const inside = host.options.guard.current();
+        if (inside) entered.set(inside, describe(input));
         await replay(part.toolCallId);
         const members = guardedMembers(context, channels);
         // Mastra marks this very object when it has parsed the arguments, so it cannot be copied.
         const given = context.agent ? Object.assign(context, members) : amend(context, members);
         return execute?.call(tool, input, given);
       },
-    });
+    }).finally(() => host.labelSaved());
   }
 
   return amend(tool, {
@@ -70,6 +84,16 @@ export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): A
         substitutes.has(event.output) ? undefined : onOutput.call(tool, event),
     }),
   });
+}
+
+/**
+ * Mastra overwrites the thread and resource of a delegation only if it has a `prompt`, yet accepts
+ * other names for that. A model could then choose whose memory the sub-agent reads.
+ */
+function withoutClaims(name: string, args: unknown): unknown {
+  if (!name.startsWith("agent-") || !isRecord(args) || "prompt" in args) return args;
+  const { threadId, resourceId, ...rest } = args;
+  return rest;
 }
 
 /** Mastra always parses the arguments of a tool whose schema it has extended. */

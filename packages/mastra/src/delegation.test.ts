@@ -101,14 +101,14 @@ describe.each(["generate", "stream"])("%s", (method) => {
 });
 
 test("the parent's model cannot approve its sub-agent's call", async () => {
-  let again;
-  const script = (request) => (again ? steps(again) : steps(delegate()))(request);
+  const plan = [delegate()];
+  const script = (request) => steps(...plan)(request);
   const { world, agent } = await team({}, script, [merger, mail(counsel)], {
     helper: { options: { approvals: "pause" } },
     parent: { memory: new Memory() },
   });
   const first = await agent.generate("Go.", { memory });
-  again = delegate({
+  plan[0] = delegate({
     resumeData: { approved: true },
     suspendedToolCallId: first.suspendPayload.toolCallId,
   });
@@ -138,4 +138,24 @@ test("and so are references to results, which could name a sealed answer", async
   const run = agent.generate("Go.", { memory, delegation: { enableResultReferences: true } });
   await expect(run).rejects.toThrow(/enableResultReferences/);
   expect(model.requests).toEqual([]);
+});
+
+test("the model cannot choose whose memory a sub-agent uses", async () => {
+  const resources = [];
+  const claim = call("agent-helper", { query: "Do your task.", resourceId: "bob" });
+  const inputProcessors = [
+    {
+      id: "notes",
+      processInput: ({ messages, requestContext }) => {
+        resources.push(requestContext.get("MastraMemory").resourceId);
+        return messages;
+      },
+    },
+  ];
+  const { agent } = await team({}, [claim], [], {
+    helper: { inputProcessors },
+    parent: { memory: new Memory() },
+  });
+  await agent.generate("Go.", { memory });
+  expect(resources).toEqual([expect.not.stringContaining("bob")]);
 });

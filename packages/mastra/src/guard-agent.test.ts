@@ -43,6 +43,17 @@ describe.each(["generate", "stream"])("%s judges each call once", (method) => {
         }),
       },
     ],
+    "tools that prepareStep wraps": (tools) => [
+      { tools },
+      {
+        prepareStep: ({ tools: { send_email, ...rest } }) => ({
+          tools: {
+            ...rest,
+            send_email: { ...send_email, execute: (...args) => send_email.execute(...args) },
+          },
+        }),
+      },
+    ],
     "per-call hooks and processors": (tools) => [
       { tools },
       { hooks: { beforeToolCall: () => undefined }, inputProcessors: [], outputProcessors: [] },
@@ -235,6 +246,21 @@ describe("is refused", () => {
     const { agent } = await world.agent([], { voice: () => new Realtime() });
     await expect(agent.getVoice()).rejects.toThrow(/realtime voice/);
     await world.agent([], { voice: new CompositeVoice({ output: new Speaker() }) });
+  });
+
+  test("a Mastra that lacks what we wrap, or does not call it", async () => {
+    const world = office();
+    const { agent: lacking } = await world.agent(leak, { options: null });
+    lacking.convertTools = undefined;
+    expect(() => guardAgent(lacking, { guard: world.guard })).toThrow(/no Agent.convertTools/);
+    for (const name of ["convertTools", "wrapToolsWithHooks"]) {
+      const { agent } = await world.agent(leak);
+      agent[name] = Agent.prototype[name];
+      await expect(agent.generate("Go.", { memory })).rejects.toThrow(
+        /cannot guard|no guarded run/,
+      );
+    }
+    expect(world.reads).toEqual([]);
   });
 
   test("a second guard", async () => {

@@ -45,8 +45,8 @@ export function guardAgent<Given extends Pick<Agent, "id" | "network">>(
     throw unsupported("guardAgent takes an Agent of @mastra/core, and not a durable one.");
   }
   const setup = { options, mcp: new McpTools(options.guard), report: unguardedReporter(options) };
-  install(given, setup);
-  setup.report(unguardedAtStart(given, setup));
+  install(given as Agent, setup);
+  setup.report(unguardedAtStart(given as Agent, setup));
   return agent;
 }
 
@@ -108,11 +108,13 @@ function install(agent: Agent, setup: AgentSetup): void {
   });
   // Inside the application's hooks, so that we judge the arguments as they leave them.
   wrap("wrapToolsWithHooks", (addHooks) => (tools, hooks) => {
-    const run = launchOf(hooks)?.run;
-    if (!run) throw unsupported("These tools belong to no guarded run.");
+    const launch = launchOf(hooks);
+    const run = launch?.run;
+    if (!launch || !run) throw unsupported("These tools belong to no guarded run.");
     const guardedTools = run.adopt(addHooks(run.guardTools(tools), hooks));
     // Until the first step, for the calls that a resumed run has yet to finish.
     if (run.pauses) run.serial.claim(Object.values(guardedTools));
+    launch.hasTools = true;
     return guardedTools;
   });
   wrap("listTools", (list) => async (given) => {

@@ -34,6 +34,7 @@ export interface ModelHost {
   readonly clientTools: ClientTools;
   readonly providerInputs: Map<string, string>;
   beginTurn(prompt: readonly PromptMessage[]): Promise<Turn>;
+  labelSaved(): Promise<void>;
   /** Notes a call that Mastra will run or answer itself. */
   expect(call: ToolCallPart, tool: AgentTool | undefined): Promise<void>;
 }
@@ -104,6 +105,7 @@ function gateCalls(tools: AgentTools, host: ModelHost): TransformStream<StreamPa
       if (part.type === "tool-input-start" && forClient) held.set(part.id, []);
       const input = part.type.startsWith("tool-input-") ? held.get(part.id) : undefined;
       if (input) return void input.push(part);
+      if (part.type === "tool-result" || part.type === "source") await host.labelSaved();
       if (part.type !== "tool-call") return controller.enqueue(part);
 
       const call = part as ToolCallPart;

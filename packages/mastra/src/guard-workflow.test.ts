@@ -2,6 +2,7 @@ import { call } from "@chaincaps/testkit";
 import { Mastra } from "@mastra/core/mastra";
 import { InMemoryStore } from "@mastra/core/storage";
 import { createStep, createWorkflow } from "@mastra/core/workflows";
+import * as evented from "@mastra/core/workflows/evented";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { guardTools, guardWorkflow, pendingApprovals } from "./mod.ts";
@@ -217,4 +218,9 @@ test.each(["setState", "bail"])("a sealed step cannot pass its data on by %s", a
     .commit();
   const { result } = await run(hosted(guardWorkflow(workflow, { guard })), "a", "b");
   expect(result).toEqual({ state: {}, inputData: expect.stringContaining("[[sealed:") });
+});
+
+test("a workflow on the evented engine is refused", () => {
+  const workflow = evented.createWorkflow({ id: "evented", inputSchema, outputSchema: z.any() });
+  expect(() => guardWorkflow(workflow, { guard: office().guard })).toThrow(/default engine/);
 });

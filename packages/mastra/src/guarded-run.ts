@@ -1,11 +1,18 @@
-import { type Call, type Conversation, revealTool, type Turn } from "@chaincaps/core";
+import {
+  type Call,
+  type ContextLabel,
+  type Conversation,
+  revealTool,
+  type Turn,
+} from "@chaincaps/core";
 import { type PromptMessage, toHistory, type ToolCallPart } from "@chaincaps/reply/language-model";
 import { convertMessages } from "@mastra/core/agent";
 import { isProviderTool } from "@mastra/core/tools";
 import { type AgentTool, type AgentTools, guardAgentTool, type ToolHost } from "./agent-tools.ts";
 import { ClientTools, deniedToolName, parseInput } from "./client-tools.ts";
 import type { ModelHost } from "./guard-model.ts";
-import { workingMemoryCall } from "./memory.ts";
+import { unlessShadow } from "./guarded.ts";
+import { type SharedMemory, workingMemoryCall } from "./memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { SerialCalls } from "./serial-calls.ts";
 import type { ToolContext } from "./tool-context.ts";
@@ -27,16 +34,15 @@ export class GuardedRun implements ToolHost, ModelHost {
   readonly providerInputs = new Map<string, string>();
   readonly serial = new SerialCalls();
   readonly #setup: AgentSetup;
-  readonly #workingMemory: string | undefined;
+  readonly #memory: SharedMemory;
   readonly #instructors = new Set<string>();
   readonly #guarded = new WeakSet<object>();
   readonly #emitted = new Set<string | undefined>();
   #turn: Turn | undefined;
 
-  /** `workingMemory` is its name as storage, if other threads share it. */
-  constructor(setup: AgentSetup, conversation: Conversation, workingMemory: string | undefined) {
+  constructor(setup: AgentSetup, conversation: Conversation, memory: SharedMemory) {
     this.#setup = setup;
-    this.#workingMemory = workingMemory;
+    this.#memory = memory;
     this.conversation = conversation;
     this.options = setup.options;
     this.pauses = setup.options.approvals === "pause" && setup.options.guard.mode !== "shadow";
@@ -81,20 +87,26 @@ export class GuardedRun implements ToolHost, ModelHost {
   }
 
   identify(name: string, { id }: AgentTool): Omit<Call, "args"> {
-    return workingMemoryCall(name, this.#workingMemory) ?? this.#setup.mcp.identify(name, id);
+    return workingMemoryCall(name, this.#memory.working) ?? this.#setup.mcp.identify(name, id);
   }
 
   async beginTurn(prompt: readonly PromptMessage[]): Promise<Turn> {
     const { conversation, clientTools } = this;
-    if (this.#workingMemory !== undefined) {
-      await conversation.labelContext({ origins: [this.#workingMemory], budget: ["*"] });
-    }
-    if (this.#instructors.size > 0)
-      await conversation.labelContext({ origins: [...this.#instructors] });
+    // Memory is no source of its own: it holds just the restrictions of those who wrote it.
+    const { read } = this.#memory;
+    if (read.length > 0) await this.#labelContext({ origins: read, budget: ["*"] });
+    if (this.#instructors.size > 0) await this.#labelContext({ origins: [...this.#instructors] });
     const history = toHistory(prompt).filter(
       (message) => message.role !== "tool" || !clientTools.isReplaced(message.callId),
     );
-    return (this.#turn = await conversation.beginTurn(history));
+    this.#turn = await conversation.beginTurn(history);
+    await this.labelSaved();
+    return this.#turn;
+  }
+
+  /** Mastra saves messages whenever it likes, so their label follows each read at once. */
+  async labelSaved(): Promise<void> {
+    if (this.#memory.saved !== undefined) await this.conversation.labelStorage(this.#memory.saved);
   }
 
   /**
@@ -104,7 +116,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   async expect({ toolCallId: id, toolName, input }: ToolCallPart, tool: AgentTool | undefined) {
     const { conversation } = this;
     this.#emitted.add(id);
-    await conversation.labelContext({ origins: [], callId: id });
+    await this.#labelContext({ origins: [], callId: id });
     if (!this.pauses || !tool) return;
     const call = { ...this.identify(toolName, tool), id, args: parseInput(input) };
     if ((await conversation.check(call)).verdict === "ask") this.serial.claim([tool]);
@@ -122,6 +134,10 @@ export class GuardedRun implements ToolHost, ModelHost {
   /** Output processors can rewrite a reply, which must still count as ours in the history. */
   async recordRewritten(texts: readonly (string | undefined)[]): Promise<void> {
     await this.#turn?.record({ texts: texts.filter((text) => text !== undefined) });
+  }
+
+  async #labelContext(label: ContextLabel): Promise<void> {
+    await unlessShadow(this.options.guard, this.conversation.labelContext(label));
   }
 
   #isGuarded(tool: AgentTool): boolean {

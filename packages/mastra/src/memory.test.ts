@@ -6,6 +6,7 @@ import { InMemoryStore } from "@mastra/core/storage";
 import { LibSQLVector } from "@mastra/libsql";
 import { Memory } from "@mastra/memory";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { memoryReach } from "./memory.ts";
 import { finish, inside, mail, office, outside, read, salaries } from "./office.test-helpers.ts";
 
 const at = (thread, resource = "ada") => ({ memory: { thread, resource } });
@@ -107,6 +108,53 @@ describe("semantic recall", () => {
     expect(world.mailed()).toEqual([inside, outside, inside]);
   });
 
+  test.each([12, 1])(
+    "takes on what another agent saved, in a run of %i steps",
+    async (maxSteps) => {
+      const world = office();
+      const storage = new InMemoryStore();
+      const withScope = recalling(storage);
+      const writer = await world.agent(
+        turns({ Read: [salaries], Mail: [mail(outside)] }),
+        withScope("thread"),
+      );
+      await writer.agent.generate("Read", { ...at("one"), maxSteps });
+      const { agent } = await world.agent(script, withScope("resource"));
+      await agent.generate("Mail", at("two"));
+      expect(world.mailed()).toEqual([inside]);
+    },
+  );
+
+  test("lets the user name a destination after the read", async () => {
+    const world = office({ sources: { "doc:hr/**": ["display", "email:$named"] } });
+    const config = recalling(new InMemoryStore())();
+    await (await world.agent(script, config)).agent.generate("Read", at("one"));
+    const { agent } = await world.agent([mail(outside), mail(inside)], config);
+    await agent.generate(`Send it to ${inside}.`, at("one"));
+    expect(world.mailed()).toEqual([inside]);
+  });
+
+  test("binds a sub-agent that inherits it, and blocks none of its work", async () => {
+    const world = office({ tools: { "agent-helper": {} } });
+    const { agent: helper } = await world.agent([mail(outside), mail(inside)], { id: "helper" });
+    const { agent } = await world.agent([salaries, call("agent-helper", { prompt: "Mail." })], {
+      ...recalling(new InMemoryStore())(),
+      agents: { helper },
+    });
+    await agent.generate("Go.", at("one"));
+    expect(world.mailed()).toEqual([inside]);
+  });
+
+  test("is refused under a budget for each thread", async () => {
+    const options = { conversation: ({ threadId }) => threadId };
+    const { agent, model } = await office().agent(script, {
+      ...recalling(new InMemoryStore())(),
+      options,
+    });
+    await expect(agent.generate("Read", at("one"))).rejects.toThrow(/share one budget/);
+    expect(model.requests).toEqual([]);
+  });
+
   test("within a thread leaves the others free", async () => {
     const world = office();
     const { agent } = await world.agent(script, recalling(new InMemoryStore())("thread"));
@@ -114,4 +162,16 @@ describe("semantic recall", () => {
     await agent.generate("Mail", at("two"));
     expect(world.mailed()).toEqual([outside, inside]);
   });
+});
+
+test.each([
+  [{ observationalMemory: true }, false],
+  [{ observationalMemory: { scope: "resource" } }, true],
+  [{ observationalMemory: { retrieval: true } }, true],
+  [{ observationalMemory: { retrieval: { scope: "thread" } } }, false],
+  [{ observationalMemory: true, workingMemory: { enabled: true } }, true],
+  [{ observationalMemory: { enabled: false, scope: "resource" } }, false],
+])("whether %j carries messages between threads", (options, crosses) => {
+  const config = new Memory().getMergedThreadConfig(options);
+  expect(memoryReach(config, []).messages).toBe(crosses);
 });

@@ -8,10 +8,17 @@ export interface MemoryReach {
   readonly working: boolean;
   /** Whole messages, or notes on them, reach the resource's other threads with no call at all. */
   readonly messages: boolean;
+  readonly saves: boolean;
 }
 
-export function memoryReach(config: MemoryConfig, processors: readonly object[]): MemoryReach {
-  const { workingMemory, semanticRecall, observationalMemory } = config as Record<string, unknown>;
+export function memoryReach(
+  config: MemoryConfig | undefined,
+  processors: readonly object[],
+): MemoryReach {
+  const { workingMemory, semanticRecall, observationalMemory } = (config ?? {}) as Record<
+    string,
+    unknown
+  >;
   const byHand = (id: string) =>
     processors.some((one) => isRecord(one) && one.id === id && isShared(one.options ?? one));
   const working = isShared(workingMemory) || byHand("working-memory");
@@ -19,7 +26,8 @@ export function memoryReach(config: MemoryConfig, processors: readonly object[])
   const { scope, retrieval } = isRecord(observationalMemory) ? observationalMemory : ({} as never);
   // An observer can write the working memory too.
   const observed = observes && (scope === "resource" || isShared(retrieval) || working);
-  return { working, messages: isShared(semanticRecall) || byHand("semantic-recall") || observed };
+  const messages = isShared(semanticRecall) || byHand("semantic-recall") || observed;
+  return { working, messages, saves: config !== undefined };
 }
 
 function isOn(setting: unknown): boolean {
@@ -49,10 +57,27 @@ export function requireResourceBudget(
   );
 }
 
-/** Working memory as a storage resource, so that it carries the labels of those who wrote it. */
-export function workingMemoryName(resourceId: string): string {
+/** The parts of a resource's memory that a run shares with other conversations, named as storage. */
+export interface SharedMemory {
+  /** What Mastra puts in the prompt. */
+  readonly read: readonly string[];
+  /** What the model writes with a tool. */
+  readonly working?: string | undefined;
+  /** Where Mastra saves the messages, which another agent may recall. */
+  readonly saved?: string | undefined;
+}
+
+export function sharedMemory(reach: MemoryReach, resourceId: string): SharedMemory {
   const escape = (char: string) => `_${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `memory:mastra/${resourceId.replace(/[^a-z0-9-]/g, escape)}`;
+  const root = `memory:mastra/${resourceId.replace(/[^a-z0-9-]/g, escape)}`;
+  const working = reach.working ? `${root}/working` : undefined;
+  const messages = `${root}/messages`;
+  return {
+    read: [...(working ? [working] : []), ...(reach.messages ? [messages] : [])],
+    working,
+    // Runs that recall share one budget already, and a stored label would freeze its `$named`.
+    saved: reach.saves && !reach.messages ? messages : undefined,
+  };
 }
 
 /** Under a name of its own, so that no manifest for the tool can leave the write out. */

@@ -9,7 +9,7 @@ import { isRecord, unsupported } from "./guarded.ts";
 import { deliver } from "./run-call.ts";
 import type { ToolContext } from "./tool-context.ts";
 
-export type RunOptions = AgentExecutionOptions<unknown>;
+export type RunOptions = AgentExecutionOptions;
 export type Hooks = NonNullable<RunOptions["hooks"]>;
 type PrepareStep = NonNullable<RunOptions["prepareStep"]>;
 
@@ -20,6 +20,7 @@ export interface Launch {
   readonly userText?: string | undefined;
   readonly answer?: { request: ApprovalRequest; resumeData: Record<string, unknown> } | undefined;
   run?: GuardedRun;
+  hasTools?: boolean;
 }
 
 const launches = new WeakMap<object, Launch>();
@@ -79,7 +80,7 @@ async function guardFormatter(
   given: RunOptions,
   defaults: RunOptions,
   agent: Agent,
-) {
+): Promise<object> {
   const formatting = ({ structuredOutput }: { structuredOutput?: { model?: MastraModelConfig } }) =>
     structuredOutput;
   const [ofCall, ofAgent] = [formatting(given), formatting(defaults)];
@@ -89,8 +90,8 @@ async function guardFormatter(
   return { structuredOutput: { ...ofCall, model: guardModel(model, {}, () => runOf(launch)) } };
 }
 
-function runOf({ run }: Launch): GuardedRun {
-  if (!run)
+function runOf({ run, hasTools }: Launch): GuardedRun {
+  if (!run || !hasTools)
     throw unsupported(
       "This version of Mastra gathers its tools where ChainCaps cannot guard them.",
     );
@@ -109,6 +110,7 @@ function guardHook(
     const { toolCallId: id } = event.context as ToolContext;
     const call = { ...run.identify(event.toolName, {}), id, args: event.input };
     const labelled = await run.conversation.labelResult(call, { result: verdict.output });
+    await run.labelSaved();
     return labelled.status === "shown" ? verdict : { proceed: false, output: deliver(labelled) };
   };
 }

@@ -3,12 +3,12 @@ import type { MemoryConfig } from "@mastra/core/memory";
 import type { RequestContext } from "@mastra/core/request-context";
 import { passOnAnswer, pendingApprovals } from "./approvals.ts";
 import { type AgentSetup, GuardedRun } from "./guarded-run.ts";
-import { isRecord, requireGuarded, unsupported } from "./guarded.ts";
+import { isRecord, requireGuarded, unlessShadow, unsupported } from "./guarded.ts";
 import {
   memoryReach,
   requireResourceBudget,
   resourceConversation,
-  workingMemoryName,
+  sharedMemory,
 } from "./memory.ts";
 import { openConversation } from "./options.ts";
 import type { Hooks, Launch, RunOptions } from "./run-options.ts";
@@ -55,14 +55,10 @@ export async function startRun(
   if (reach?.messages && guard.mode !== "shadow") requireResourceBudget(conversation, resourceId);
 
   const { userText, answer } = launch;
-  if (userText) {
-    await conversation.addUserMessage(userText).catch((error: unknown) => {
-      if (guard.mode !== "shadow") throw error;
-    });
-  }
+  if (userText) await unlessShadow(guard, conversation.addUserMessage(userText));
   if (answer) await passOnAnswer(guard, conversation, answer.request, answer.resumeData);
-  const workingMemory = reach?.working && resourceId ? workingMemoryName(resourceId) : undefined;
-  return new GuardedRun(setup, conversation, workingMemory);
+  const shared = reach && resourceId ? sharedMemory(reach, resourceId) : { read: [] };
+  return new GuardedRun(setup, conversation, shared);
 }
 
 async function reachOf(
@@ -72,7 +68,7 @@ async function reachOf(
   if (!resourceId) return undefined;
   const memory = await agent.getMemory({ requestContext });
   return memoryReach(
-    memory?.getMergedThreadConfig(memoryConfig) ?? {},
+    memory?.getMergedThreadConfig(memoryConfig),
     inputProcessors ?? (await agent.listConfiguredInputProcessors(requestContext)),
   );
 }

@@ -8,7 +8,6 @@ import {
   type ToolSpec,
 } from "@chaincaps/testkit";
 import { Agent, type ToolsInput } from "@mastra/core/agent";
-import type { MastraModelConfig } from "@mastra/core/llm";
 import { noopLogger } from "@mastra/core/logger";
 import { createTool } from "@mastra/core/tools";
 import { languageModel } from "../ai-sdk/language-model.ts";
@@ -18,7 +17,7 @@ export function buildAgent(spec: AgentSpec, options: SessionOptions, id = "agent
     id,
     name: id,
     instructions: spec.instructions ?? "",
-    model: languageModel(spec) as MastraModelConfig,
+    model: languageModel(spec),
     tools: Object.fromEntries(spec.tools.map((tool) => [tool.name, mastraTool(tool, options)])),
     maxRetries: 0,
     // Mastra's default processors would retry a failed request after a delay.

@@ -128,8 +128,8 @@ class MastraSession implements Session {
     const agent = this.#agent;
     if ("messages" in start) this.#runId = crypto.randomUUID();
     const options = { runId: this.#runId ?? "", abortSignal: signal };
-    const see = (chunk: ChunkType) => {
-      const event = toEvent(chunk);
+    const see = (chunk: unknown) => {
+      const event = toEvent(chunk as ChunkType);
       if (event) emit(event);
     };
 

@@ -1,4 +1,4 @@
-import { type AgentEvent, type Args, resultText } from "@chaincaps/testkit";
+import { type AgentEvent, resultText } from "@chaincaps/testkit";
 import type { ChunkType } from "@mastra/core/stream";
 
 export function toEvent(chunk: ChunkType): AgentEvent | undefined {
@@ -7,7 +7,7 @@ export function toEvent(chunk: ChunkType): AgentEvent | undefined {
       return { type: "text", text: chunk.payload.text };
     case "tool-call": {
       const { toolCallId: id, toolName: tool, args = {} } = chunk.payload;
-      return { type: "call", id, tool, args: args as Args };
+      return { type: "call", id, tool, args };
     }
     case "tool-output":
       return {
