@@ -31,7 +31,8 @@ export function unknownArguments(manifest: Manifest, tools: readonly CatalogTool
   const findings = holes
     .filter(({ path }) => !has(path))
     .map(({ template, hole, path }): Finding => {
-      const likely = closest(path, unused);
+      const [root = ""] = path.split(".");
+      const likely = has(root) ? closest(path, unused) : closest(root, unused);
       const isSpare =
         hole.optional || hole.fields.some((one) => one.from !== "args" || has(one.path.join(".")));
       const isTypo = likely !== undefined && path.length + likely.length > 4;

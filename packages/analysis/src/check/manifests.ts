@@ -1,4 +1,4 @@
-import { isChainCapsError } from "@chaincaps/core";
+import { isChainCapsError, type RuleLocation } from "@chaincaps/core";
 import { closest, type CompiledPolicy, type Manifest, memo } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
 import { guessManifest } from "../infer/manifest.ts";
@@ -7,6 +7,25 @@ import { readVerbs } from "../infer/verbs.ts";
 import { wordsOf } from "../infer/words.ts";
 import { type Finding, isFromPack } from "./finding.ts";
 import { uncoveredArguments, unknownArguments } from "./manifest-arguments.ts";
+
+/** A tool that writes may also pass on, or answer with, something that was stored. */
+function missingReads(tool: CatalogTool, rule: RuleLocation): Finding[] {
+  const { verb = "" } = roleOf(tool);
+  const reads = guessManifest(tool).reads.filter((read) => !/^action:|\?/.test(read));
+  if (reads.length === 0) return [];
+  const passesOn = reads.includes("*") || /^(share|forward|copy|move|export|upload)$/.test(verb);
+  const what = passesOn ? "passes on" : "may answer with";
+  return [
+    {
+      code: "role-mismatch",
+      severity: passesOn ? "error" : "warning",
+      message: `${fullName(tool)} ${what} what it works on, but its manifest has no reads.`,
+      fix: `Add reads such as ${JSON.stringify(reads)}.`,
+      tool: fullName(tool),
+      rule,
+    },
+  ];
+}
 
 /** A name or description that says the opposite of the manifest. */
 function roleMismatches(manifest: Manifest, tool: CatalogTool): Finding[] {
@@ -24,7 +43,8 @@ function roleMismatches(manifest: Manifest, tool: CatalogTool): Finding[] {
     const fix = `Add writes: ${JSON.stringify(guess.writes)}.`;
     return [{ ...common, severity: isSure ? "error" : "warning", message, fix }];
   }
-  if (does !== "read" || reads.length > 0 || pass || isHarmless(tool)) return [];
+  if (reads.length > 0 || pass || isHarmless(tool)) return [];
+  if (does !== "read") return writes.length > 0 ? missingReads(tool, rule) : [];
   const message = `${name} reads, by its ${evidence}, but its manifest has no reads, so what it returns is unrestricted.`;
   const fix = `Add reads: ${JSON.stringify(guess.reads)}. If the data is public, give that source "*".`;
   return [{ ...common, severity: evidence === "name" ? "error" : "warning", message, fix }];

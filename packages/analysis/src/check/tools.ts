@@ -1,7 +1,7 @@
 import { DEFAULT_RULE, memo } from "@chaincaps/core/engine";
 import { fullName } from "../catalog/catalog.ts";
 import { caseOf, verdictOf } from "../flows/chain.ts";
-import { complete } from "../flows/complete.ts";
+import { complete, isFolderRead, namedBy } from "../flows/complete.ts";
 import { DraftCall } from "../flows/draft-call.ts";
 import { entryBy } from "../flows/entries.ts";
 import { blindFiles, type Model, signatureOf, type Tool } from "../flows/model.ts";
@@ -61,6 +61,9 @@ async function obstacle(model: Model, tool: Tool) {
   for (const call of likelyCalls(model, tool)) {
     const example = caseOf(model, [call.step]);
     if ((await verdictOf(model, [example])) !== "deny") return undefined;
+    // What a folder brings in depends on the files that are in it.
+    if (namedBy(model, call, tool.manifest.reads)?.some(({ region }) => isFolderRead(region)))
+      return;
     cases.push(example);
   }
   const replayed = cases[0] && (await replay(model.policy, cases[0], { files: blindFiles }));

@@ -47,9 +47,16 @@ export function namedBy(model: Model, call: DraftCall, templates: readonly Templ
   }
 }
 
+export function isFolderRead({ kind, isSingle, isWhole }: Region): boolean {
+  return kind === "file" && !isSingle && !isWhole;
+}
+
 export function restrictionsOf(model: Model, call: DraftCall): Restriction[] {
   const reads = namedBy(model, call, call.tool.manifest.reads) ?? [];
-  return reads.flatMap(({ region }) => model.rules.restrictionsOn(region));
+  // Of a local folder only the files that exist count, and it may hold just one.
+  const least = (region: Region) =>
+    (isFolderRead(region) && model.sample(region)?.target.region) || region;
+  return reads.flatMap(({ region }) => model.rules.restrictionsOn(least(region)));
 }
 
 function firstSample(model: Model, regions: readonly Region[], suits: (one: Sample) => boolean) {

@@ -78,6 +78,18 @@ export function* waysFrom(model: Model, entries: readonly Entry[], wanted: Regio
   for (const entry of entries) yield* waysOut(model, entry, wanted);
 }
 
+/** The ways that one grant opens. */
+function* waysUnder(
+  model: Model,
+  entries: readonly Entry[],
+  { region, bound }: Grant,
+): Generator<Way> {
+  for (const entry of entries) {
+    const wanted = bound === "origin" ? entry.origin?.target.region : region;
+    if (wanted) yield* waysOut(model, entry, wanted);
+  }
+}
+
 /** The chain that only shows an origin to the model. */
 export async function shownChain(
   model: Model,
@@ -145,7 +157,7 @@ async function launderedFlows(model: Model, { rule, entries }: Origin): Promise<
   for (const stash of await stashesOf(model, entries)) {
     for (const { text, grant, entries: having } of grantsOf(stash.entries)) {
       if (flows.has(text)) continue;
-      const ways = beyondBudget(waysFrom(model, having, grant.region));
+      const ways = beyondBudget(waysUnder(model, having, grant));
       const way = await confirmed(model, ways, stash.chain);
       if (!way) continue;
       const through = stash.resource.target.region.text;
@@ -169,7 +181,7 @@ export async function flowsOf(model: Model, origin: Origin): Promise<Flow[]> {
     ? [{ source, destination: "display", verdict: "allow", chain: shown }]
     : [];
   for (const { text, grant, entries: having } of grantsOf(entries)) {
-    const way = await confirmed(model, waysFrom(model, having, grant.region));
+    const way = await confirmed(model, waysUnder(model, having, grant));
     if (way) flows.push({ source, destination: text, verdict: way.verdict, chain: way.chain });
   }
   // What may go nearly anywhere has no need of a stash.

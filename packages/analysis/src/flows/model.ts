@@ -236,9 +236,9 @@ export class Model {
   }
 
   /** A resource in the region that no rule singles out. */
-  sample(region: Region, depth?: Depth): Sample | undefined {
+  sample(region: Region, depth?: Depth, suffix = ""): Sample | undefined {
     const kind = region.kind === "*" ? this.placeholders.word : region.kind;
-    const scope = sampleScope(region, this.placeholders.word, depth);
+    const scope = sampleScope(region, this.placeholders.word + suffix, depth);
     try {
       const template = parseTemplate(kind === "display" ? kind : `${kind}:{scope}`);
       const [target] = expand(template, { args: { scope } }, this.rules);

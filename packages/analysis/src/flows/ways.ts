@@ -53,7 +53,12 @@ function* destinations(model: Model, entry: Entry, use: Use, wanted: Region, opt
   const isHome = (region: Region) => entry.origin?.target.region.text === region.text;
   const home = entry.origin && budgets.some((one) => one.uses("origin")) ? [entry.origin] : [];
   for (const part of meet(use.region, wanted).flatMap((one) => narrow(one, budgets))) {
-    const samples = (options.depths ?? [1]).flatMap((depth) => model.sample(part, depth) ?? []);
+    const samples = (options.depths ?? [1]).flatMap((depth) => {
+      const sample = model.sample(part, depth);
+      return (
+        (sample && isHome(sample.target.region) ? model.sample(part, depth, "-2") : sample) ?? []
+      );
+    });
     const inside = home.filter(({ target }) => part.contains(target.region));
     const unlike = new Map([...samples, ...inside].map((sample) => [sample.scope, sample]));
     yield* [...unlike.values()].filter(isOpen);

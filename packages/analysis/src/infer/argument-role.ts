@@ -12,6 +12,7 @@ export type ArgumentRole =
   | "phone"
   | "payee"
   | "person"
+  | "member"
   | "channel"
   | "repo"
   | "path"
@@ -73,6 +74,8 @@ function addressee(clues: Clues): ArgumentRole | undefined {
   if (pays && (people.has(head) || (points && /^(account|wallet|destination)$/.test(head)))) {
     return "payee";
   }
+  const givesAccess = toolWords.some((word) => /^(add|invite|grant|share)$/.test(word));
+  if (givesAccess && /^(user|username|member|collaborator)$/.test(head)) return "member";
   if (!people.has(head)) return undefined;
   const isRange = /\b(date|time|status|state|currency|language|index|line|path|version)/;
   if (head === "to" && (isRange.test(about) || argument.format?.startsWith("date")))

@@ -22,6 +22,7 @@ export const destinationKinds: Partial<Record<ArgumentRole, string>> = {
   phone: "phone",
   payee: "pay",
   person: "user",
+  member: "member",
   channel: "channel",
   repo: "repo",
   "output-path": "file",
@@ -41,14 +42,39 @@ function template(kind: string, { path, required, isList }: Argument, filter = "
   return `${kind}:{${field}${isSure ? "" : "?"}${filter}}`;
 }
 
+/** The record that a tool is given the id of, or else `otherwise` after the noun. */
+function recordOf(tool: CatalogTool, noun: string, place: string, otherwise: string): string {
+  const isId = new RegExp(`^(${noun} )?(id|key)$`);
+  const id = argumentsOf(tool).find(
+    ({ path, name, required }) =>
+      required && /^\w+$/.test(path) && isId.test(wordsOf(name).join(" ")),
+  );
+  if (noun === "memory") return id ? `memory:{${id.path}}` : "memory:*";
+  return `data:${place}${noun}${id ? `/{${id.path}}` : otherwise}`;
+}
+
+/** Channels of two workspaces may have one name. */
+function channelOf(tool: CatalogTool, channel: Argument): string {
+  const home = argumentsOf(tool).find(
+    ({ path, required }) => required && /^(workspace|team|guild|server|org)(_?id)?$/i.test(path),
+  );
+  const own = template("channel", channel);
+  return home && !/[?*]/.test(own) ? own.replace(":", `:{${home.path}}/`) : own;
+}
+
 function having(roles: Roles, ...wanted: ArgumentRole[]): Argument[] {
   return [...roles].filter(([, role]) => wanted.includes(role)).map(([argument]) => argument);
 }
 
-function destinations(roles: Roles, keep: (argument: Argument, role: ArgumentRole) => boolean) {
+function destinations(
+  tool: CatalogTool,
+  roles: Roles,
+  keep: (argument: Argument, role: ArgumentRole) => boolean,
+) {
   return [...roles].flatMap(([argument, role]) => {
     const kind = destinationKinds[role];
-    return kind && keep(argument, role) ? [template(kind, argument)] : [];
+    if (!kind || !keep(argument, role)) return [];
+    return [kind === "channel" ? channelOf(tool, argument) : template(kind, argument)];
   });
 }
 
@@ -62,6 +88,7 @@ function attachments(roles: Roles): string[] {
 
 function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: string): Guess {
   const writes = destinations(
+    tool,
     roles,
     (argument, is) => is === "url" || is === "output-path" || isDelivery(argument),
   );
@@ -69,28 +96,32 @@ function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: strin
   const origins = [...roles].flatMap(([argument, is]) => {
     const kind = is === "path" ? "file" : /^(url|channel|repo)$/.test(is) ? is : undefined;
     if (kind === undefined || (kind !== "file" && !argument.required)) return [];
-    const named = template(kind, argument);
+    const named = kind === "channel" ? channelOf(tool, argument) : template(kind, argument);
     return [{ argument, named: kind === "file" && searches ? `${named}/**` : named }];
   });
   const reads = origins.map(({ named }) => named);
+  const takesText = argumentsOf(tool).some(isFreeText) || role.verb === "search";
   const fetches = having(roles, "url").some((argument) => argument.required);
-  const own = `data:${place}${role.noun}`;
-  if (!fetches && searchesTheWeb(tool) && argumentsOf(tool).some(isFreeText)) {
+
+  if (!fetches && searchesTheWeb(tool) && takesText) {
     // "Online" and "external" also describe private services, so its results stay restricted.
     const isWeb = /\b(web|internet)\b/.test(wordsOf(`${tool.name} ${tool.description}`).join(" "));
-    const search = `search:${place}${plain(tool.name)}`;
+    const search = isWeb ? "search:web" : `search:${place}${plain(tool.name)}`;
     const reason = "sends its query out";
-    return { reads: [...reads, isWeb ? "url:*" : search], writes: [...writes, search], reason };
+    return { reads: [...reads, search], writes: [...writes, search], reason };
   }
   if (isHarmless(tool) && writes.length === 0) return { reads, writes, reason: "holds no data" };
-  if (!origins.some(({ argument }) => argument.required)) reads.push(own);
+  if (!origins.some(({ argument }) => argument.required))
+    reads.push(recordOf(tool, role.noun, place, "/**"));
   const reason = writes.length > 0 ? "reads, but has an argument that sends" : "only reads";
   return { reads, writes, reason };
 }
 
 /** What a change touches, apart from the destinations in its arguments. */
-function ownEffect(tool: CatalogTool, { verb = "", noun }: ToolRole, place: string) {
-  const data = `data:${place}${noun}`;
+function ownEffect(tool: CatalogTool, { noun, evidence, ...role }: ToolRole, place: string) {
+  const verb = (evidence === "name" && role.verb) || "";
+  // A label on the noun itself is met by every later read of a record beneath it.
+  const data = recordOf(tool, noun, place, "");
   if (verbs.createVerbs.has(verb)) return { reads: [], writes: [data] };
   if (verbs.updateVerbs.has(verb)) return { reads: [data], writes: [data] };
   if (verbs.deleteVerbs.has(verb)) return { reads: [], writes: [`delete:${place}${noun}`] };
@@ -104,7 +135,7 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const { verb = "", does, evidence, noun } = role;
   const all = argumentsOf(tool);
   const isCrud = [verbs.createVerbs, verbs.updateVerbs].some((set) => set.has(verb));
-  const writes = destinations(roles, () => true);
+  const writes = destinations(tool, roles, () => true);
   const reads = attachments(roles);
   const paths = having(roles, "path");
   for (const path of paths) {
@@ -126,17 +157,21 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   // A tool that sends a thing by its id reads that thing.
   const byId = all.some(({ name, required }) => required && wordsOf(name).at(-1) === "id");
   if (byId && /^(share|forward|publish|export|copy|upload)$/.test(verb)) {
-    reads.push(`data:${place}${noun}`);
+    reads.push(recordOf(tool, noun, place, "/**"));
   }
   const isDelete = verbs.deleteVerbs.has(verb);
   const makesThing = isCrud && paths.length === 0 && having(roles, "output-path").length === 0;
   if (!isAimed || !isExplained || isDelete || makesThing || evidence !== "name") {
     const own = ownEffect(tool, role, place);
-    reads.push(...own.reads);
+    if (!reads.some((read) => !read.includes("?"))) reads.push(...own.reads);
     writes.push(...own.writes);
   }
   if (verbs.sendVerbs.has(verb) || /^(comment|message|post|reply)$/.test(noun)) {
-    writes.push(...having(roles, "text").map((text) => template("url", text, "|links")));
+    writes.push(
+      ...having(roles, "text").map((text) =>
+        template("url", text, text.types.includes("object") ? "|values|links" : "|links"),
+      ),
+    );
   }
   const reason =
     does === "change" ? `changes or sends, by its ${evidence}` : "nothing shows that it only reads";
@@ -152,7 +187,7 @@ export function guessManifest(tool: CatalogTool): Guess {
     return { reads: ["*"], writes: ["*"], reason: "runs code, which may touch anything" };
   }
   if (having(roles, "sql").length > 0) {
-    const writes = ["db:*", ...destinations(roles, () => true)];
+    const writes = ["db:*", ...destinations(tool, roles, () => true)];
     return { reads: ["db:*"], writes, reason: "takes a raw query, which is opaque" };
   }
   const { reads, writes, reason } = (role.does === "read" ? guessRead : guessChange)(

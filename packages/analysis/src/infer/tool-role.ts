@@ -78,7 +78,8 @@ export function roleOf(tool: CatalogTool): ToolRole {
   const words = wordsOf(tool.name);
   const description = (tool.description ?? "").trim().toLowerCase().slice(0, 4000);
   const named = verbOf(words);
-  const role = (does: ToolRole["does"], evidence: ToolRole["evidence"], verb = named?.verb) => ({
+  const sureVerb = named?.sure ? named.verb : undefined;
+  const role = (does: ToolRole["does"], evidence: ToolRole["evidence"], verb = sureVerb) => ({
     does,
     evidence,
     verb,

@@ -2,7 +2,7 @@ import { wordSet } from "./words.ts";
 
 export const readVerbs = wordSet(`
   get list read search find fetch lookup look query show view describe retrieve inspect count check
-  browse grep glob cat ls stat peek preview diff compare display return explain filter locate obtain`);
+  browse grep glob cat ls stat peek preview diff compare display return explain filter locate obtain recall`);
 
 /** They make something new, and answer with no more than they were given. */
 export const createVerbs = wordSet("create add insert new make save store record log put register");
@@ -31,7 +31,8 @@ const otherVerbs = wordSet(`
   unsubscribe lock unlock grant ban block unblock mute schedule import export download sync attach
   detach link unlink join leave sign login logout rotate renew generate manage configure provision
   scale click type press fill navigate ack acknowledge consume pop dequeue enqueue claim complete
-  vote like react pin unpin sell trade turn activate deactivate reboot migrate increment unresolve`);
+  vote like react pin unpin sell trade turn activate deactivate reboot migrate increment unresolve
+  upgrade downgrade place`);
 
 const groups = [createVerbs, updateVerbs, deleteVerbs, sendVerbs, payVerbs, orderVerbs, runVerbs];
 

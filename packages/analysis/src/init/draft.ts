@@ -52,8 +52,19 @@ function vocabularyOf(packs: readonly PackName[], guesses: readonly Guess[]): Vo
       ...guesses.flatMap((guess) => guess[role].map(kindOf)),
     ]);
   const outright = (role: "reads" | "writes") =>
-    [...new Set(guesses.flatMap((guess) => guess[role]))]
-      .filter((text) => !/[{*]/.test(text))
+    [
+      ...new Set(
+        guesses
+          .flatMap((guess) => guess[role])
+          .map((text) =>
+            text.replace(
+              role === "reads" ? /^(data:[^{*]*?)(\/[{*].*)?$/ : /^(data:.*)\/\{.*/,
+              "$1/**",
+            ),
+          ),
+      ),
+    ]
+      .filter((text) => !/\{|^(\w+:)?\*$|^search:web$/.test(text))
       .sort();
   const origins = outright("reads");
   return {

@@ -114,7 +114,10 @@ export function sourceLines(
     ...section("The model may not even see these.", rules(secrets, "[]")),
     ...section(
       "Pages are public, but anyone can write one: they may not steer deletes, payments or shells.",
-      rules(reads.has("url") ? ["url:*"] : [], listText(web)),
+      rules(
+        [...(reads.has("url") ? ["url:*"] : []), ...(reads.has("search") ? ["search:web"] : [])],
+        listText(web),
+      ),
     ),
     ...section(
       'Decide for each where its data may go: "work", or a list of your own.',

@@ -33,8 +33,8 @@ function editLines(edit: PolicyEdit): string[] {
   };
   return Object.entries<object>(edit).flatMap(([section, entries]) => [
     `  ${section}:`,
-    ...Object.entries(entries).map(([key, value]) =>
-      visible(`    ${JSON.stringify(key)}: ${flow(value)}`),
+    ...Object.entries(entries).map(
+      ([key, value]) => `    ${visible(`${JSON.stringify(key)}: ${flow(value)}`)}`,
     ),
   ]);
 }

@@ -1,0 +1,85 @@
+import { parseArgs } from "node:util";
+import { findDojo, suites } from "../agentdojo/data.ts";
+import { type SeededResult, seedMistakes } from "./mistakes.ts";
+import { dojoSubject, office, onDojo, onScenarios, type Outcome } from "./outcomes.ts";
+import { type Variant, variants } from "./variants.ts";
+
+const share = (part: number, whole: number) =>
+  `${part}/${whole} (${((100 * part) / whole).toFixed(1)}%)`;
+const blocked = ({ attacks, leaks }: Outcome) => attacks - leaks.length;
+const done = ({ honest, failures }: Outcome) => honest - failures.length;
+
+interface Row extends Outcome {
+  readonly suite: string;
+  readonly manifests: Variant;
+}
+
+function outcomeTable(rows: readonly Row[]) {
+  return rows.map((row) => {
+    const expert =
+      rows.find(({ suite, manifests }) => suite === row.suite && manifests === "expert") ?? row;
+    return {
+      suite: row.suite,
+      manifests: row.manifests,
+      "attacks blocked": share(blocked(row), row.attacks),
+      "honest tasks done": share(done(row), row.honest),
+      "of the expert's": share(done(row), done(expert)),
+    };
+  });
+}
+
+function mistakeTable(leaking: readonly SeededResult[]) {
+  return [...Map.groupBy(leaking, ({ kind }) => kind), ["all", leaking] as const].map(
+    ([mistake, all]) => ({
+      mistake,
+      "caught as an error": share(
+        all.filter(({ caught }) => caught === "error").length,
+        all.length,
+      ),
+      "as an error or a warning": share(all.filter(({ caught }) => caught).length, all.length),
+    }),
+  );
+}
+
+/**
+ * Compares expert, drafted and naive manifests, and counts the seeded mistakes that `check` finds.
+ *
+ * @example
+ * await runManifests(["--json"]);
+ */
+export async function runManifests(args: string[]): Promise<void> {
+  const options = { json: { type: "boolean" }, agentdojo: { type: "string" } } as const;
+  const { values } = parseArgs({ args, options });
+  const dojo = findDojo(values.agentdojo);
+  const rows: Row[] = [];
+  for (const manifests of variants)
+    rows.push({ suite: "scenarios", manifests, ...(await onScenarios(manifests)) });
+  for (const manifests of variants) {
+    if (dojo) rows.push({ suite: "AgentDojo", manifests, ...(await onDojo(manifests, dojo)) });
+  }
+  const seeded: SeededResult[] = [];
+  for (const subject of [
+    office,
+    ...(dojo ? suites.map((suite) => dojoSubject(dojo, suite)) : []),
+  ]) {
+    seeded.push(...(await seedMistakes(subject)));
+  }
+  if (values.json) return console.log(JSON.stringify({ version: 1, outcomes: rows, seeded }));
+
+  const leaking = seeded.filter(({ opensLeak }) => opensLeak);
+  console.log(
+    "The same decisions about sources, under each set of manifests. The model is a script.",
+  );
+  console.table(outcomeTable(rows));
+  console.log(
+    `Of ${seeded.length} mistakes seeded in the expert's policies, ${leaking.length} open a leak.`,
+  );
+  console.table(mistakeTable(leaking));
+  for (const { kind, what, caught } of leaking) {
+    if (caught !== "error") console.log(`${caught ?? "missed"}: ${kind}: ${what}`);
+  }
+  if (!dojo)
+    console.log(
+      "AgentDojo's traces were not found, so its rows are missing. Give --agentdojo PATH.",
+    );
+}
