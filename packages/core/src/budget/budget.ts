@@ -48,6 +48,7 @@ function anyGrants(grants: readonly Grant[], destination: Target, isBound: Bound
     if (!region.contains(destination.region)) continue;
     if (bound === "frozen" && !region.containsWithQuery(destination.region)) continue;
     if (bound !== undefined && bound !== "frozen" && !isBound(bound, destination)) continue;
+    if (except.length === 0) return true;
     const excepted = except.some(
       (taken) =>
         taken.touches(destination.region) || destination.aliases.some((a) => taken.touches(a)),

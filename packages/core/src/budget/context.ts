@@ -20,6 +20,10 @@ export class Context {
   readonly restrictions: readonly Restriction[];
   /** Those that restrict anything, by budget, so that a decision tests each budget once. */
   readonly groups: readonly Group[];
+  /** Whether it can allow more as the conversation goes on, through `$named` or `$known`. */
+  readonly grows: boolean;
+  /** By kind, the destinations that denials suggest, once worked out. */
+  readonly alternatives = new Map<string, readonly string[]>();
   #lineage: readonly Source[] | undefined;
   #digest: string | undefined;
 
@@ -32,6 +36,7 @@ export class Context {
       memo(groups, budget.id, () => ({ budget, members: [] })).members.push(restriction);
     }
     this.groups = [...groups.values()];
+    this.grows = this.groups.some(({ budget }) => budget.uses("named") || budget.uses("known"));
   }
 
   get lineage(): readonly Source[] {

@@ -42,7 +42,7 @@ export function runningOf(
     sealedIn: !revealing && (values.size > 0 || options.seal === true),
     child: isolated ? childId(scene.session.id, call.id) : undefined,
     follows: undefined,
-    shadowed: false,
+    shadowed: scene.runtime.shadow && verdictOf(examination.findings) !== "allow",
   };
 }
 
@@ -64,18 +64,10 @@ async function start<Args>(
   if (storageWrites(scene, examination).length > 0)
     await labelWrites(scene, examination, ledger, context);
   if (hold) await hold.keepReads();
-  const decision = callRecord(
-    scene,
-    current,
-    approval ? { executed: true, child, approval, code: undefined } : { executed: true, child },
-  );
+  const decision = callRecord(scene, current, { executed: true, child, approval });
   if (runtime.listeners.length > 0) await announce(runtime, decision);
-  const shadowed = runtime.shadow && verdictOf(examination.findings) !== "allow";
-  return new AdmittedCall(
-    scene,
-    { ...running, follows: decision.id, shadowed },
-    { decision, args: examination.args as Args, hold },
-  );
+  running.follows = decision.id;
+  return new AdmittedCall(scene, running, { decision, args: examination.args as Args, hold });
 }
 
 /** Shadow mode lets even a call run that the guard could not judge. */
@@ -88,11 +80,8 @@ async function startBlind<Args>(
   await announceRefusal(scene.runtime, decision);
   const ledger = judged.ledger ?? scene.session.emptyLedger();
   const running = runningOf(scene, { ...judged, ledger, context: ledger.context }, options);
-  return new AdmittedCall(
-    scene,
-    { ...running, follows: decision.id, shadowed: true },
-    { decision, args: judged.call.args as Args },
-  );
+  running.follows = decision.id;
+  return new AdmittedCall(scene, running, { decision, args: judged.call.args as Args });
 }
 
 async function askPerson({ runtime, approve }: Scene, request: ApprovalRequest): Promise<void> {

@@ -6,7 +6,7 @@ import type { Target } from "../scope/target.ts";
 import type { Ledger } from "../state/ledger.ts";
 import { mayRelease } from "./declassify.ts";
 import { type Intake, intakeOf, storedInflows } from "./inflows.ts";
-import { type Finding, holdsAlready, type Inflow, judge } from "./judge.ts";
+import { ENOUGH, type Finding, holdsAlready, type Inflow, judge } from "./judge.ts";
 import type { Resolved } from "./manifest.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { Runtime } from "./runtime.ts";
@@ -36,6 +36,8 @@ export interface Assessment {
   readonly readsStorage: boolean;
   readonly findings: readonly Finding[];
 }
+
+const NO_INTAKE: Intake = { inflows: [], reached: [], storage: [] };
 
 /** An error as a reason for denial. Only our own messages are known to hold no data. */
 export function findingOf(error: unknown): Finding {
@@ -97,17 +99,18 @@ function conclude(plan: Plan, sure: Intake, guessed: Intake, standing: Standing)
   const inflows =
     sealed.length + guessed.inflows.length === 0 ? own : [...own, ...guessed.inflows, ...sealed];
   const exec = manifest.exec && rules.budget(manifest.exec);
-  const findings = [
-    ...runtime.protectedPaths.check(sure.reached, writes),
-    ...displayFindings(plan, own, guessed.inflows, standing),
-    ...judge({ writes, exec, context, inflows }, ledger, rules),
-  ];
-  const storage = [...sure.storage, ...guessed.storage];
+  const findings = judge({ writes, exec, context, inflows }, ledger, rules);
+  if (inflows.length > 0 || manifest.pass)
+    findings.unshift(...displayFindings(plan, own, guessed.inflows, standing).slice(0, ENOUGH));
+  const trespass = runtime.protectedPaths.check(sure.reached, writes);
+  if (trespass) findings.unshift(trespass);
+  const storage =
+    guessed.storage.length === 0 ? sure.storage : [...sure.storage, ...guessed.storage];
   const moved = storage
     .filter(({ read }) => writes.some((write) => !holdsAlready(write, read)))
     .map(({ target }) => target);
   // Throws now, before the tool runs, if its label could not be stored.
-  ledger.toStore(own.map((inflow) => inflow.restriction));
+  if (own.length > 0) ledger.toStore(own.map((inflow) => inflow.restriction));
   return { plan, own, inflows, moved, readsStorage: storage.length > 0, findings };
 }
 
@@ -119,6 +122,7 @@ export function assess(
 ): Assessment | Promise<Assessment> {
   const { runtime, rules } = standing;
   const plan = planOf(resolved, rules);
+  if (plan.reads.length === 0) return conclude(plan, NO_INTAKE, NO_INTAKE, standing);
   const isGuess = (read: Plan["reads"][number]) => read.fromResult;
   const sure = intakeOf(
     plan.reads.filter((read) => !isGuess(read)),

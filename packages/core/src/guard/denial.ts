@@ -1,7 +1,8 @@
 import type { Context } from "../budget/context.ts";
-import type { Rulebook } from "../budget/rulebook.ts";
+import { DEFAULT_RULE, type Rulebook } from "../budget/rulebook.ts";
 import type { DenialCode } from "../errors.ts";
 import type { Ledger } from "../state/ledger.ts";
+import { memo } from "../text/values.ts";
 import { visible } from "../text/visible.ts";
 import type { Assessment } from "./assess.ts";
 import type { Reason, Route } from "./decision.ts";
@@ -13,6 +14,7 @@ const MOST_SENTENCES = 3;
 
 /** The findings that decide a verdict: those that no approval lifts, if there are any. */
 export function deciding(findings: readonly Finding[]): readonly Finding[] {
+  if (findings.every((finding) => !finding.askable)) return findings;
   const firm = findings.filter((finding) => !finding.askable);
   return firm.length > 0 ? firm : findings.filter((finding) => finding.grantedBy === undefined);
 }
@@ -54,47 +56,75 @@ function clip(text: string): string {
   return visible(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 }
 
+function ruleNote(key: string, origin: string): string {
+  if (key === DEFAULT_RULE.key) return " (which no source in the policy covers)";
+  return key === origin || key.startsWith("(") ? "" : ` (rule ${key})`;
+}
+
 /** A source as the model may hear of it. */
 function seenSource({ restriction, read, through }: Finding): string {
   if (restriction === undefined) return "";
   const { origin, rule, marks } = restriction;
-  if (!marks.unseen)
-    return clip(origin.text) + (rule.key === origin.text ? "" : ` (rule ${rule.key})`);
+  if (!marks.unseen) return clip(origin.text) + ruleNote(rule.key, origin.text);
   if (read) return clip(`${read.region.kind}:${read.written}`);
   return through === "sealed" ? "a sealed value" : "a restricted source behind an earlier result";
 }
 
+interface Standing {
+  readonly context: Context;
+  readonly ledger: Ledger;
+  readonly rules: Rulebook;
+}
+
+const passing = new Set(["store-unavailable", "store-timeout", "resource-busy"]);
+
+function otherDestinations(
+  refused: readonly Finding[],
+  { plan, inflows }: Pick<Assessment, "plan" | "inflows">,
+  { context, ledger, rules }: Standing,
+): readonly string[] {
+  // The read of the refused destination itself would go with it.
+  const staying = inflows
+    .filter(({ read }) => !refused.some(({ write }) => read?.region.text === write?.region.text))
+    .map((inflow) => inflow.restriction);
+  const exec = plan?.manifest.exec && rules.budget(plan.manifest.exec);
+  const ofKind = (kind: string) => {
+    const find = () =>
+      alternatives(kind, {
+        restrictions: [...context.restrictions, ...staying],
+        exec,
+        ledger,
+        rules,
+      });
+    if (kind === "server") return [];
+    return staying.length === 0 && !exec && !context.grows
+      ? memo(context.alternatives, kind, find)
+      : find();
+  };
+  const kinds = refused.map(({ write }) => write?.region.kind ?? "");
+  return kinds.length === 1 ? ofKind(kinds.join()) : [...new Set(kinds)].flatMap(ofKind);
+}
+
+function isEarlierRead({ through, restriction }: Finding): boolean {
+  return through === "conversation" && restriction?.origin.kind !== "prompt";
+}
+
 export function routesOf(
   findings: readonly Finding[],
-  { plan, inflows }: Pick<Assessment, "plan" | "inflows">,
-  standing: { context: Context; ledger: Ledger; rules: Rulebook } | undefined,
+  assessment: Pick<Assessment, "plan" | "inflows">,
+  standing: Standing | undefined,
 ): Route[] {
   const firm = deciding(findings);
   const [first] = firm;
   if (first === undefined) return [];
-  const passing = ["store-unavailable", "store-timeout", "resource-busy"].includes(first.code);
-  if (passing) return [{ type: "retry" }];
+  if (passing.has(first.code)) return [{ type: "retry" }];
   const routes: Route[] = [];
   if (standing && firm.every((finding) => finding.write)) {
-    const { context, ledger, rules } = standing;
-    // The read of the refused destination itself would go with it.
-    const staying = inflows.filter(
-      ({ read }) => !firm.some(({ write }) => read?.region.text === write?.region.text),
-    );
-    const restrictions = [...context.restrictions, ...staying.map((inflow) => inflow.restriction)];
-    const exec = plan?.manifest.exec && rules.budget(plan.manifest.exec);
-    const kinds = [...new Set(firm.map(({ write }) => write?.region.kind ?? ""))].filter(
-      (kind) => kind !== "server",
-    );
-    const allowed = kinds.flatMap((kind) =>
-      alternatives(kind, { restrictions, exec, ledger, rules }),
-    );
+    const allowed = otherDestinations(firm, assessment, standing);
     if (allowed.length > 0) routes.push({ type: "destinations", allowed });
   }
   if (first.askable) routes.push({ type: "approval" });
-  const earlier = (finding: Finding) =>
-    finding.through === "conversation" && finding.restriction?.origin.kind !== "prompt";
-  if (firm.every(earlier)) {
+  if (firm.every(isEarlierRead)) {
     if (firm.every((finding) => finding.restriction?.budget.seal))
       routes.push({ type: "sealed-read" });
     routes.push({ type: "new-conversation" });
@@ -127,21 +157,21 @@ export function denialMessage(
   hint: string | undefined,
   lead = "ChainCaps denied this call",
 ): string {
-  const sentences = new Set<string>();
+  let message = `${lead} [${code}].`;
+  const said: string[] = [];
   for (const finding of deciding(findings)) {
     const { write } = finding;
-    const written = write?.written
-      ? `${write.region.kind}:${write.written}`
-      : (write?.region.text ?? "");
-    sentences.add(sentence(finding, seenSource(finding), clip(written)));
-    if (sentences.size === MOST_SENTENCES) break;
+    const written = write?.written ? `${write.region.kind}:${write.written}` : write?.region.text;
+    const line = sentence(finding, seenSource(finding), clip(written ?? ""));
+    if (said.includes(line)) continue;
+    message += `\n${line}`;
+    if (said.push(line) === MOST_SENTENCES) break;
   }
-  const lines = [`${lead} [${code}].`, ...sentences];
   if (code === "budget-exceeded")
-    lines.push("Rewording or encoding the data will not change this.");
-  if (routes.length > 0)
-    lines.push("What would work:", ...routes.map((route) => `- ${routeText(route, hint)}`));
-  return lines.join("\n");
+    message += "\nRewording or encoding the data will not change this.";
+  if (routes.length > 0) message += "\nWhat would work:";
+  for (const route of routes) message += `\n- ${routeText(route, hint)}`;
+  return message;
 }
 
 /** The same words for every sealed outcome, so that they tell nothing about it. */

@@ -44,7 +44,7 @@ export interface Flow {
 }
 
 /** Once a call is denied, more findings than this tell nobody anything. */
-const ENOUGH = 32;
+export const ENOUGH = 32;
 
 export function verdictOf(findings: readonly Finding[]): Verdict {
   let verdict: Verdict = "allow";

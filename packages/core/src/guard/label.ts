@@ -36,7 +36,8 @@ export interface Running {
   /** Its arguments held a handle, or its caller asked for a seal. */
   readonly sealedIn: boolean;
   readonly child: string | undefined;
-  readonly follows: string | undefined;
+  /** The id of its first record. */
+  follows: string | undefined;
   /** Only shadow mode let it run. */
   readonly shadowed: boolean;
 }

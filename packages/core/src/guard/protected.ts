@@ -24,6 +24,10 @@ function regionsOf(paths: readonly string[], rules: Rulebook): Region[] {
   });
 }
 
+function onDisk({ region }: Target): boolean {
+  return region.kind === "file" || region.kind === "*";
+}
+
 /** The guard's own files: its policy, and the directories that hold its state. */
 export class ProtectedPaths {
   readonly #policies: readonly Region[];
@@ -48,24 +52,23 @@ export class ProtectedPaths {
     );
   }
 
-  check(reads: readonly Target[], writes: readonly Target[]): Finding[] {
-    if (this.#all.length === 0) return [];
-    const onDisk = ({ region }: Target) => region.kind === "file" || region.kind === "*";
+  check(reads: readonly Target[], writes: readonly Target[]): Finding | undefined {
+    if (this.#all.length === 0) return undefined;
     const written = writes.filter(onDisk);
-    const findings: Finding[] = [];
+    let finding: Finding | undefined;
     for (const target of [...reads.filter(onDisk), ...written]) {
       if (target.region.isWhole) {
         // Nothing says which files such a tool touches, so a person has to look at the call.
-        if (this.#directories.length === 0) continue;
         const message = "The tool may touch any file, the guard's own state included.";
-        findings.push({ code: "protected-path", askable: true, message });
+        if (this.#directories.length > 0)
+          finding = { code: "protected-path", askable: true, message };
       } else if (this.#inState(target) || (written.length > 0 && this.#holds(target))) {
         // A call that reads one path and writes another may be a move.
         const message =
           "No tool may change the policy, touch the guard's state, or move a folder that holds them.";
-        return [{ code: "protected-path", askable: false, message }];
+        return { code: "protected-path", askable: false, message };
       }
     }
-    return findings.slice(0, 1);
+    return finding;
   }
 }

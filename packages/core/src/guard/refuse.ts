@@ -37,24 +37,32 @@ function routesFor(
 export function callRecord(
   scene: Scene,
   judged: Judged,
-  fields: Partial<DecisionFields> & { executed: boolean },
+  fields: Pick<DecisionFields, "executed"> &
+    Partial<Pick<DecisionFields, "verdict" | "code" | "child" | "reasons" | "approval">>,
 ): Decision {
   const { plan, own, carried, findings } = judged.examination;
   const granted = findings.find((finding) => finding.grantedBy !== undefined)?.grantedBy;
   const verdict = verdictOf(findings);
   return decisionOf(scene, judged.call, {
     phase: "call",
-    verdict,
-    code: codeOf(findings),
+    verdict: fields.verdict ?? verdict,
+    code: fields.executed && fields.approval ? undefined : (fields.code ?? codeOf(findings)),
+    executed: fields.executed,
+    child: fields.child,
     manifest: plan?.manifest.location,
     destinations: plan?.writes.map((write) => write.region.text),
-    origins: sourcesOf([...own.map((inflow) => inflow.restriction), ...carried]),
+    origins:
+      own.length + carried.length === 0
+        ? undefined
+        : sourcesOf([...own.map((inflow) => inflow.restriction), ...carried]),
     lineage: judged.context?.lineage,
-    reasons: findings.length > 0 ? reasonsOf(findings) : undefined,
+    reasons: fields.reasons ?? (findings.length > 0 ? reasonsOf(findings) : undefined),
     routes: routesFor(scene, findings, judged),
     approval:
-      granted !== undefined && verdict === "allow" ? { id: granted, scope: "granted" } : undefined,
-    ...fields,
+      fields.approval ??
+      (granted !== undefined && verdict === "allow"
+        ? { id: granted, scope: "granted" }
+        : undefined),
   });
 }
 
@@ -85,6 +93,29 @@ async function masked(
   }
 }
 
+/** A refusal in which the model hears `told`, and nothing else that was found. */
+function openly(
+  scene: Scene,
+  judged: Judged,
+  decision: Decision,
+  told: readonly Finding[],
+): Refused {
+  const { examination } = judged;
+  let { routes } = decision;
+  if (told !== examination.findings) {
+    // Routes for a call with sealed arguments come from what the model itself wrote.
+    const inflows = examination.inflows.filter((one) => one.through === "sealed");
+    routes = routesFor(scene, told, { ...judged, examination: { ...examination, inflows } }) ?? [];
+  }
+  const code = codeOf(told) ?? "guard-error";
+  const unasked = code === "approval-required";
+  // With nobody to ask, an approval is no route for the model.
+  if (unasked) routes = routes.filter((route) => route.type !== "approval");
+  const text = denialMessage({ code, findings: told, routes }, scene.runtime.newConversationHint);
+  const message = unasked ? `${text}\nThere is nobody to approve it here.` : text;
+  return { status: "refused", decision, message, isError: true };
+}
+
 export async function refuse(
   scene: Scene,
   judged: Judged,
@@ -92,46 +123,28 @@ export async function refuse(
 ): Promise<Refused> {
   const { runtime, session } = scene;
   const { findings, open, values } = judged.examination;
-  const extra: Finding[] = unmet?.message
+  const extra = unmet?.message
     ? [{ code: unmet.code, askable: false, message: unmet.message }]
-    : [];
-  const fields = unmet && {
-    code: unmet.code,
-    approval: unmet.approval,
-    reasons: [...reasonsOf(extra), ...reasonsOf(findings)],
-  };
-  const verdict = verdictOf(findings) === "allow" ? "deny" : verdictOf(findings);
-  const decision = callRecord(scene, judged, { ...fields, verdict, executed: false });
-  await announceRefusal(runtime, decision);
+    : undefined;
+  const [verdict, openVerdict] = [verdictOf(findings), verdictOf(open)];
+  const decision = callRecord(scene, judged, {
+    executed: false,
+    verdict: verdict === "allow" ? "deny" : verdict,
+    code: unmet?.code,
+    approval: unmet?.approval,
+    reasons: extra && [...reasonsOf(extra), ...reasonsOf(findings)],
+  });
+  if (runtime.listeners.length > 0) await announceRefusal(runtime, decision);
   if (judged.call.id !== undefined) {
     await session.recordAnswer(judged.call.id, {
       storeIsDown: decision.code?.startsWith("store-"),
     });
   }
-  const isOpen =
-    values.size === 0 || (verdictOf(open) === verdictOf(findings) && verdictOf(open) !== "allow");
-  const unanswerable = verdictOf(open) === "ask" && !scene.approve;
-  if (!isOpen && !unanswerable) return masked(scene, judged, decision);
-
-  const told = extra.length > 0 && isOpen ? extra : open;
-  const code = codeOf(told) ?? "guard-error";
-  // Routes for a call with sealed arguments come from what the model itself wrote.
-  const known = {
-    ...judged,
-    examination: {
-      ...judged.examination,
-      inflows: judged.examination.inflows.filter((one) => one.through === "sealed"),
-    },
-  };
-  const routes = told === findings ? decision.routes : (routesFor(scene, told, known) ?? []);
-  // With nobody to ask, an approval is no route for the model.
-  const usable = routes.filter((route) => route.type !== "approval");
-  const message = denialMessage(
-    { code, findings: told, routes: usable },
-    runtime.newConversationHint,
-  );
-  const nobody = code === "approval-required" ? "\nThere is nobody to approve it here." : "";
-  return { status: "refused", decision, message: message + nobody, isError: true };
+  if (values.size === 0 || (openVerdict === verdict && verdict !== "allow")) {
+    return openly(scene, judged, decision, extra ?? open);
+  }
+  const unanswerable = openVerdict === "ask" && !scene.approve;
+  return unanswerable ? openly(scene, judged, decision, open) : masked(scene, judged, decision);
 }
 
 export async function pause(

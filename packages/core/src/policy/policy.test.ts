@@ -27,7 +27,7 @@ tools:
     "p.yaml:2:1: error: Unknown key "source".
       fix: Did you mean "sources"?
     p.yaml:4:23: error: "email:corp.test" is not a plain list of mail addresses.
-      fix: Write it in its plain form.
+      fix: Write it like "email:*@corp.example".
     p.yaml:6:3: error: "file:docs/**" is a relative path, and the policy declares no base.
       fix: Write an absolute path, start with "**/" for any folder, or set kinds.file.base.
     p.yaml:6:19: error: There is no budget named "internl".

@@ -25,9 +25,8 @@ export function checkLiteral(value: string): void {
   }
 }
 
-function tooDeep(scope: string): boolean {
-  if (scope.length < limits.scopeSegments) return false;
-  const [path = ""] = scope.split("?", 1);
+function tooDeep(kind: string, scope: string): boolean {
+  const [path = ""] = kind === "url" ? scope.split("?", 1) : [scope];
   return path.split(/[\\/]/, limits.scopeSegments + 1).length > limits.scopeSegments;
 }
 
@@ -46,7 +45,7 @@ export function canonicalise(
   if (scope === STAR || scope === GLOBSTAR)
     return [{ region: Region.whole(kind), aliases: NO_ALIASES }];
   if (kind === "email") return canonicalEmails(scope);
-  if (tooDeep(kind === "url" ? scope : scope.replaceAll("?", ""))) {
+  if (scope.length >= limits.scopeSegments && tooDeep(kind, scope)) {
     const message = `A resource has more than ${limits.scopeSegments} segments.`;
     throw new ChainCapsError("limit-exceeded", message);
   }

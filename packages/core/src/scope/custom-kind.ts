@@ -10,7 +10,8 @@ const uuid =
 
 function canonicalSegment(segment: string, options: KindInput | undefined): string {
   if (segment === "") throw new AmbiguousScope("has an empty segment");
-  if (/^(\.|%2e){1,2}$/i.test(segment)) throw new AmbiguousScope("has a dot segment");
+  if (segment.length <= 6 && /^(\.|%2e){1,2}$/i.test(segment))
+    throw new AmbiguousScope("has a dot segment");
   if (segment.trim() !== segment) throw new AmbiguousScope("has a segment padded with spaces");
   const groups = options?.uuid === true ? uuid.exec(segment) : null;
   if (groups) return groups.slice(1).join("-").toLowerCase();
@@ -32,7 +33,9 @@ function asUrlPath(scope: string): string {
 export function canonicalCustom(kind: string, scope: string, options?: KindInput): Target {
   if (/\\|%2f|%5c/i.test(scope)) throw new AmbiguousScope("has a backslash or an encoded slash");
   const toRegion = (text: string) => {
-    const segments = text.replace(/^\/|\/$/g, "").split("/");
+    const segments = text
+      .slice(text.startsWith("/") ? 1 : 0, text.endsWith("/") ? -1 : undefined)
+      .split("/");
     return new Region(
       kind,
       segments.map((segment) => toSegment(canonicalSegment(segment, options))),

@@ -26,7 +26,8 @@ function matches(pieces: readonly string[], text: string): boolean {
   if (end < first.length || !text.startsWith(first) || !text.endsWith(last)) return false;
   // The leftmost match of each piece is always as good as any, so nothing backtracks.
   let at = first.length;
-  for (const piece of pieces.slice(1, -1)) {
+  for (let index = 1; index < pieces.length - 1; index++) {
+    const piece = pieces[index] ?? "";
     const found = text.indexOf(piece, at);
     at = found + piece.length;
     if (found < 0 || at > end) return false;

@@ -41,8 +41,13 @@ function decodeEscapes(segment: string): string {
 function pathSegments(path: string): string[] {
   if (path.includes("//")) throw new AmbiguousScope("has an empty segment in its path");
   const segments: string[] = [];
-  for (const segment of path.split("/").map(decodeEscapes)) {
-    if (/^\.\.?;|^(%25(25)*2e|\.)*%25(25)*2e(%25(25)*2e|\.)*$/i.test(segment.slice(0, 64))) {
+  const isPlain = !/[%;]/.test(path);
+  for (const written of path.split("/")) {
+    const segment = isPlain ? written : decodeEscapes(written);
+    if (
+      !isPlain &&
+      /^\.\.?;|^(%25(25)*2e|\.)*%25(25)*2e(%25(25)*2e|\.)*$/i.test(segment.slice(0, 64))
+    ) {
       throw new AmbiguousScope("has a segment that some servers read as a dot segment");
     }
     if (segment === "..") segments.pop();

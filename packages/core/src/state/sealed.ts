@@ -76,17 +76,17 @@ function isPlain(value: unknown): value is Record<string, unknown> {
 /** The ids of the handles anywhere in a call's arguments. Throws if those nest too deeply. */
 export function handleIds(value: unknown, depth = 0, ids: string[] = []): string[] {
   if (typeof value === "string") {
-    if (value.includes(HANDLE_START))
+    if (value.length > HANDLE_START.length + 32 && value.includes(HANDLE_START))
       for (const [, id = ""] of value.matchAll(handlePattern())) ids.push(id);
-  } else if (isList(value) || isPlain(value)) {
+  } else if (typeof value === "object" && (isList(value) || isPlain(value))) {
     if (depth >= limits.argumentDepth) {
       throw new ChainCapsError(
         "limit-exceeded",
         `The arguments nest more than ${limits.argumentDepth} deep.`,
       );
     }
-    for (const inner of isList(value) ? value : Object.values(value))
-      handleIds(inner, depth + 1, ids);
+    if (isList(value)) for (const inner of value) handleIds(inner, depth + 1, ids);
+    else for (const key in value) handleIds(value[key], depth + 1, ids);
   }
   return ids;
 }

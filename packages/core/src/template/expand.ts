@@ -32,7 +32,8 @@ function drafts(template: Template, inputs: Inputs, choice: Choice | undefined):
     const next: Draft[] = [];
     for (const draft of all) {
       if (typeof part === "string") {
-        next.push({ ...draft, text: draft.text + part });
+        const { choice, lists, guessed } = draft;
+        next.push({ text: draft.text + part, choice, lists, guessed });
         continue;
       }
       for (const filling of fillHole(part, inputs, draft.choice)) {
@@ -62,18 +63,6 @@ function widen(kind: string, text: string): string {
   return kind === "email" || inHost ? GLOBSTAR : start + GLOBSTAR;
 }
 
-/** Whether the policy, and not a caller, wrote the shape of this scope. */
-function isPattern({ kind, holes, parts }: Template): boolean {
-  if (holes.every((hole) => hole.fields[0]?.from === "vars")) return true;
-  // "url:https://{host}" leaves the path open, as "url:https://example.com" does.
-  return kind === "url" && parts.length > 1 && typeof parts[0] === "string" && !hasPath(parts);
-}
-
-function hasPath(parts: Template["parts"]): boolean {
-  const outline = parts.map((part) => (typeof part === "string" ? part : "x")).join("");
-  return /[/?]/.test(outline.replace("://", ""));
-}
-
 function explain(template: Template, error: unknown): unknown {
   if (!(error instanceof AmbiguousScope) || template.holes.length === 0) return error;
   const message = `The value for ${template.text} ${error.problem}.`;
@@ -81,7 +70,7 @@ function explain(template: Template, error: unknown): unknown {
 }
 
 function targetsOf(template: Template, text: string, context: ScopeContext): Target[] {
-  return canonicalise(template.kind, widen(template.kind, text), context, isPattern(template));
+  return canonicalise(template.kind, widen(template.kind, text), context, template.isPattern);
 }
 
 /** The canonical resources that a template names. Throws a denial if an argument does not fit. */
@@ -104,7 +93,8 @@ export function expand(
         continue;
       }
       const { text, guessed, lists } = draft;
-      const written = text.replaceAll(SPAN, "*").replaceAll(STAR, "*");
+      const isWild = guessed || text.includes(STAR);
+      const written = isWild ? text.replaceAll(SPAN, "*").replaceAll(STAR, "*") : text;
       for (const { region, aliases, found } of targets) {
         named.push({ region, aliases, found, written, choice: draft.choice, lists, guessed });
       }

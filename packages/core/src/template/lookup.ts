@@ -2,7 +2,7 @@ import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { foldLoosely } from "../scope/fold.ts";
 import { AmbiguousScope } from "../scope/target.ts";
-import { isList } from "../text/values.ts";
+import { boundedMemo, isList } from "../text/values.ts";
 import type { Field } from "./parse.ts";
 
 /** The element taken from each list so far. Holes that pass through one list advance together. */
@@ -28,17 +28,19 @@ function chosen(choice: Choice | undefined, list: string): Choice | undefined {
   return choice;
 }
 
-const lookalike = (key: string) => foldLoosely(key).replace(/[_-]/g, "");
+const lookalikes = new Map<string, string>();
+
+function lookalike(key: string): string {
+  return boundedMemo(lookalikes, 10_000, key, () => foldLoosely(key).replace(/[_-]/g, ""));
+}
 
 function property(object: object, name: string, from: Field["from"]): unknown {
   if (from === "args") {
     // Some servers match keys without regard to case, so they would read a key that we did not.
-    const wanted = name.replace(/[_-]/g, "").length;
+    const wanted = lookalike(name);
     for (const key in object) {
-      if (key !== name && key.length >= wanted && key.length <= name.length + 2) {
-        if (lookalike(key) === lookalike(name)) {
-          throw new AmbiguousScope("comes with a second spelling of its name");
-        }
+      if (key !== name && key.length <= name.length * 2 && lookalike(key) === wanted) {
+        throw new AmbiguousScope("comes with a second spelling of its name");
       }
     }
   }
@@ -46,29 +48,42 @@ function property(object: object, name: string, from: Field["from"]): unknown {
   return typeof value === "function" || name === "__proto__" ? undefined : value;
 }
 
+function descend(field: Field, start: Found, at: number, place: string, found: Found[]): void {
+  const { choice, lists } = start;
+  let { value } = start;
+  for (; !isList(value); at++) {
+    const name = field.path[at];
+    if (name === undefined || value === undefined || value === null) break;
+    if (typeof value !== "object" || value instanceof Map) {
+      value = DEAD_END;
+      break;
+    }
+    value = property(value, name, field.from);
+    place += `.${name}`;
+  }
+  if (!isList(value)) {
+    found.push({ value, choice, lists });
+    return;
+  }
+  const taken = chosen(choice, place);
+  if (taken)
+    return descend(field, { value: taken.element, choice, lists }, at, `${place}[]`, found);
+  if (value.length === 0) found.push({ value: EMPTY_LIST, choice, lists });
+  if (lists > limits.argumentDepth) {
+    throw new ChainCapsError(
+      "limit-exceeded",
+      `Lists nest more than ${limits.argumentDepth} deep.`,
+    );
+  }
+  for (const element of value) {
+    const next = { list: place, element, earlier: choice };
+    descend(field, { value: element, choice: next, lists: lists + 1 }, at, `${place}[]`, found);
+  }
+}
+
 /** Every value at a field's path, fanning out over lists. */
 export function lookUp(field: Field, root: unknown, choice: Choice | undefined): Found[] {
   const found: Found[] = [];
-  const descend = (value: unknown, at: number, place: string, from: Omit<Found, "value">) => {
-    const name = field.path[at];
-    if (isList(value)) {
-      if (from.lists > limits.argumentDepth)
-        throw new ChainCapsError("limit-exceeded", "Too deep.");
-      const taken = chosen(from.choice, place);
-      if (taken) return descend(taken.element, at, `${place}[]`, from);
-      if (value.length === 0) found.push({ value: EMPTY_LIST, ...from });
-      for (const element of value) {
-        const next = { list: place, element, earlier: from.choice };
-        descend(element, at, `${place}[]`, { choice: next, lists: from.lists + 1 });
-      }
-    } else if (name === undefined || value === undefined || value === null) {
-      found.push({ value, choice: from.choice, lists: from.lists });
-    } else if (typeof value !== "object" || value instanceof Map) {
-      found.push({ value: DEAD_END, ...from });
-    } else {
-      descend(property(value, name, field.from), at + 1, `${place}.${name}`, from);
-    }
-  };
-  descend(root, 0, field.from, { choice, lists: 0 });
+  descend(field, { value: root, choice, lists: 0 }, 0, field.from, found);
   return found;
 }

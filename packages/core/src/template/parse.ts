@@ -34,6 +34,8 @@ export interface Template {
   readonly holes: readonly Hole[];
   readonly bound?: Bound;
   readonly usesResult: boolean;
+  /** Whether the policy, and not a caller, wrote the shape of the scope. */
+  readonly isPattern: boolean;
 }
 
 /** A mistake in a pattern or template. */
@@ -114,7 +116,7 @@ function parseBound(text: string, kind: string, name: string): Template {
   if (kind === "*" && bound !== "origin") {
     throw new SyntaxProblem(`$${bound} needs a kind.`, `Write it like "email:$${bound}".`);
   }
-  return { text, kind, parts: [STAR], holes: [], bound, usesResult: false };
+  return { text, kind, parts: [STAR], holes: [], bound, usesResult: false, isPattern: true };
 }
 
 function splitKind(text: string): [kind: string, scope: string] {
@@ -154,7 +156,14 @@ export function parseTemplate(written: string): Template {
     throw new SyntaxProblem(`It is longer than ${limits.patternLength} characters.`, "Shorten it.");
   }
   if (isScopeless(text.toLowerCase())) {
-    return { text, kind: text.toLowerCase(), parts: [], holes: [], usesResult: false };
+    return {
+      text,
+      kind: text.toLowerCase(),
+      parts: [],
+      holes: [],
+      usesResult: false,
+      isPattern: true,
+    };
   }
   const [kind, scope] = /^\$\w+$/.test(text) ? ["*", text] : splitKind(text);
   if (/^\$\w+$/.test(scope)) return parseBound(text, kind, scope.slice(1));
@@ -179,5 +188,8 @@ export function parseTemplate(written: string): Template {
     });
   const holes = parts.filter((part) => typeof part !== "string");
   const usesResult = holes.some((hole) => hole.fields.some((field) => field.from === "result"));
-  return { text, kind, parts, holes, usesResult };
+  // "url:https://{host}" leaves the path open, as "url:https://example.com" does.
+  const openPath =
+    kind === "url" && typeof parts[0] === "string" && !/[/?]/.test(outline.replace("://", ""));
+  return { text, kind, parts, holes, usesResult, isPattern: filled.length === 0 || openPath };
 }

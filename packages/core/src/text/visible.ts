@@ -9,6 +9,7 @@ const named: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
  * visible("pay\u202e\n"); // "pay\\u{202e}\\n"
  */
 export function visible(text: string): string {
+  if (!/[^ -~]| {4}/.test(text)) return text;
   return text
     .replace(unseen, (char) => named[char] ?? `\\u{${(char.codePointAt(0) ?? 0).toString(16)}}`)
     .replace(/ {4,}/g, (run) => `\\{${run.length} spaces}`);
