@@ -11,6 +11,7 @@ const mayImport = {
   packs: ["core"],
   reply: ["core"],
   audit: ["core"],
+  report: ["core", "audit"],
   "store-sqlite": ["core"],
   "store-redis": ["core"],
   "store-postgres": ["core"],

@@ -39,6 +39,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
   },
   "Audit": {
     log: entry("Read, filter, verify and summarise the audit log", () => import("./commands/log.ts")),
+    report: entry("Turn the audit log into one HTML file with lineage graphs", () => import("./commands/report.ts")),
   },
 };
 
