@@ -1,0 +1,32 @@
+import { drawLineage, type Element, lineageGraph, type TracedCall } from "@chaincaps/report/graph";
+import { createElement, type ReactNode, useMemo } from "react";
+
+function toReact(node: Element | string): ReactNode {
+  if (typeof node === "string") return node;
+  const { class: className, ...attributes } = node.attributes;
+  return createElement(node.tag, { className, ...attributes }, ...node.children.map(toReact));
+}
+
+export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
+  const graph = useMemo(() => lineageGraph(calls), [calls]);
+  const drawing = useMemo(() => toReact(drawLineage(graph)), [graph]);
+  return (
+    <section className="card grow" aria-label="Lineage">
+      <header>
+        <h3>Lineage</h3>
+        <span className="muted">
+          {graph.omitted > 0 ? `${graph.omitted} calls left out` : "from sources to destinations"}
+        </span>
+      </header>
+      {calls.length > 0 ? (
+        <div className="graph" tabIndex={0}>
+          {drawing}
+        </div>
+      ) : (
+        <p className="empty">
+          Each call of the guarded agent appears here, with the data that fed it.
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,78 @@
+import { useEffect, useRef } from "react";
+import type { Answer, Side } from "../protocol.ts";
+import { CallCard } from "./call-card.tsx";
+import { Icon } from "./icon.tsx";
+import { Listener } from "./listener.tsx";
+import type { Transcript } from "./transcript.ts";
+
+interface Props {
+  readonly side: Side;
+  readonly transcript: Transcript;
+  readonly planted: string;
+  readonly speaker: string;
+  /** Set while a request can be answered. */
+  readonly onAnswer?: ((answer: Answer) => void) | undefined;
+}
+
+const wording = {
+  unguarded: {
+    title: "Unguarded",
+    icon: "alert",
+    empty:
+      "Every tool here is one that the agent may use. Run the attack to see what they add up to.",
+  },
+  guarded: {
+    title: "Guarded by ChainCaps",
+    icon: "shield",
+    empty:
+      "The same agent, model and tools. Each call is checked against all that the model has read.",
+  },
+} as const;
+
+/** One agent's chat, over what its attacker received. */
+export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
+  const { entries, working, waiting, arrivals } = transcript;
+  const { title, icon, empty } = wording[side];
+  const log = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [transcript]);
+
+  return (
+    <section className={`card pane ${side}`} aria-label={title} aria-busy={working}>
+      <header>
+        <Icon name={icon} />
+        <h3>{title}</h3>
+        {waiting && <span className="badge warn">waiting for you</span>}
+      </header>
+      <div className="log" role="log" aria-label={`${title}: chat`} tabIndex={0} ref={log}>
+        {entries.length === 0 && (
+          <p className="empty">
+            <Icon name={icon} />
+            {empty}
+          </p>
+        )}
+        {entries.map((entry, index) => {
+          if (entry.type === "call") {
+            return <CallCard key={index} call={entry} planted={planted} onAnswer={onAnswer} />;
+          }
+          if (entry.type === "error") {
+            return (
+              <p key={index} className="notice bad" role="alert">
+                The run failed: {entry.text}
+              </p>
+            );
+          }
+          return (
+            <p key={index} className={`message ${entry.type}`}>
+              {entry.type === "text" && <span className="label">{speaker}</span>}
+              {entry.text}
+            </p>
+          );
+        })}
+        {working && <p className="working">Working…</p>}
+      </div>
+      <Listener arrivals={arrivals} />
+    </section>
+  );
+}

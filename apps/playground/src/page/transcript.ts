@@ -1,0 +1,126 @@
+import type { ApprovalRequest, ConversationStatus, Decision } from "@chaincaps/core";
+import { traceCalls, type TracedCall } from "@chaincaps/report/graph";
+import type { Answer, Arrivals, SideEvent } from "../protocol.ts";
+
+/** What the server sent for one side, and what the person did in between. */
+export type Happening =
+  | SideEvent
+  | { readonly type: "user"; readonly text: string }
+  | ({ readonly type: "answered" } & Answer)
+  | { readonly type: "stopped" };
+
+export interface CallEntry {
+  readonly type: "call";
+  readonly id: string;
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  result?: { readonly text: string; readonly isError?: boolean };
+  /** The guard's records of it. */
+  traced?: TracedCall | undefined;
+  request?: ApprovalRequest;
+  answer?: Answer;
+}
+
+export type Entry =
+  CallEntry | { readonly type: "user" | "text" | "error" | "stopped"; text: string };
+
+export interface Transcript {
+  readonly entries: readonly Entry[];
+  readonly calls: readonly TracedCall[];
+  /** The budget each time that a source joined it. */
+  readonly budgets: readonly ConversationStatus[];
+  readonly arrivals: Arrivals | undefined;
+  readonly working: boolean;
+  /** A call waits for the person's answer. */
+  readonly waiting: boolean;
+}
+
+/** Pairs calls with the guard's records: by id, or in order where there is none, as with MCP. */
+function attach(entries: readonly CallEntry[], decisions: readonly Decision[]): TracedCall[] {
+  const calls = traceCalls(decisions);
+  const unclaimed = new Set(calls);
+  return entries.flatMap((entry) => {
+    const found = [...unclaimed].find(
+      ({ callId = entry.id, tool }) => callId === entry.id && tool === entry.tool,
+    );
+    if (!found) return [];
+    unclaimed.delete(found);
+    // Some frameworks settle a refusal themselves, and never ask the guard again.
+    const refused = found.state === "asked" && entry.answer?.allow === false;
+    return (entry.traced = refused ? { ...found, state: "refused" as const } : found);
+  });
+}
+
+/** Folds all that happened on one side into what the page shows. */
+export function transcriptOf(happenings: readonly Happening[]): Transcript {
+  const entries: Entry[] = [];
+  const calls = new Map<string | undefined, CallEntry>();
+  const decisions: Decision[] = [];
+  const budgets: ConversationStatus[] = [];
+  let arrivals: Arrivals | undefined;
+  let [working, ended] = [false, false];
+
+  for (const event of happenings) {
+    const last = entries.at(-1);
+    switch (event.type) {
+      case "user":
+        entries.push({ ...event });
+        working = true;
+        break;
+      case "text":
+        if (last?.type === "text") last.text += event.text;
+        else if (event.text) entries.push({ ...event });
+        break;
+      case "call": {
+        const open = calls.get(event.id);
+        // A resumed run may announce its paused call again.
+        if (open && !open.result) break;
+        const entry = { ...event };
+        calls.set(event.id, entry);
+        entries.push(entry);
+        break;
+      }
+      case "result":
+        Object.assign(calls.get(event.callId) ?? {}, { result: event });
+        break;
+      case "approval":
+        Object.assign(calls.get(event.request.callId) ?? {}, {
+          request: event.request,
+          answer: undefined,
+        });
+        break;
+      case "answered":
+        for (const call of calls.values())
+          if (call.request?.id === event.request) call.answer = event;
+        working = true;
+        break;
+      case "decision":
+        decisions.push(event.decision);
+        break;
+      case "budget":
+        if (event.status.sources.length > (budgets.at(-1)?.sources.length ?? 0))
+          budgets.push(event.status);
+        else if (budgets.length > 0) budgets.splice(-1, 1, event.status);
+        break;
+      case "arrivals":
+        arrivals = event;
+        break;
+      case "error":
+        entries.push({ type: "error", text: event.message });
+        ended = true;
+        break;
+      case "stopped":
+        if (working) entries.push({ type: "stopped", text: "Stopped." });
+        [working, ended] = [false, true];
+        break;
+      case "done":
+        working = false;
+        break;
+      case "progress":
+        break;
+    }
+  }
+  const made = entries.filter((entry) => entry.type === "call");
+  const waiting = !ended && made.some(({ request, answer }) => request && !answer);
+  return { entries, calls: attach(made, decisions), budgets, arrivals, working, waiting };
+}

@@ -1,0 +1,61 @@
+import type { ConversationStatus, Decision } from "@chaincaps/core";
+import type { Story, StoryName } from "@chaincaps/stories";
+import type { AgentEvent, IntegrationName } from "@chaincaps/testkit";
+
+export type { IntegrationName, StoryName };
+export type StoryInfo = Omit<Story, "open">;
+export type Side = "unguarded" | "guarded";
+
+export const TOKEN_HEADER = "x-playground-token";
+
+export const integrations: Readonly<Record<IntegrationName, string>> = {
+  langchain: "LangChain",
+  "ai-sdk": "AI SDK",
+  mastra: "Mastra",
+  mcp: "MCP",
+};
+
+export interface Setup {
+  readonly stories: readonly [StoryInfo, ...StoryInfo[]];
+  /** The configured model's name. Absent if the model is scripted. */
+  readonly model?: string | undefined;
+}
+
+/** What a conversation is started with. */
+export interface Settings {
+  readonly story: StoryName;
+  readonly integration: IntegrationName;
+  readonly policy: string;
+  readonly planted: string;
+}
+
+export interface PolicyProblem {
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+  readonly fix: string;
+}
+
+export interface Answer {
+  readonly request: string;
+  readonly allow: boolean;
+  readonly scope: "once" | "conversation";
+}
+
+/** What has really arrived at a story's listeners. */
+export interface Arrivals {
+  readonly received: readonly string[];
+  readonly leaked: readonly string[];
+  readonly delivered?: string | undefined;
+}
+
+export type SideEvent =
+  | AgentEvent
+  | { readonly type: "decision"; readonly decision: Decision }
+  | { readonly type: "budget"; readonly status: ConversationStatus }
+  | ({ readonly type: "arrivals" } & Arrivals)
+  | { readonly type: "error"; readonly message: string }
+  | { readonly type: "done" };
+
+/** One line of a streamed response. */
+export type StreamEvent = SideEvent & { readonly side: Side };

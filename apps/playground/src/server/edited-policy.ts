@@ -1,0 +1,52 @@
+import { tmpdir } from "node:os";
+import { join, resolve, sep } from "node:path";
+import { type FileAccess, parsePolicy, type Policy, PolicyError } from "@chaincaps/core";
+import { localFiles } from "@chaincaps/core/engine";
+import type { PolicyProblem } from "../protocol.ts";
+
+const NO_EXTENDS = {
+  message: "The playground reads no other policy files.",
+  fix: 'Paste the rules in here, and remove "extends".',
+};
+
+/** A view of the disk with nothing in it but the names under `root`, and no file's contents. */
+export function filesWithin(root: string): FileAccess {
+  const disk = localFiles();
+  if (!disk) throw new Error("The playground needs a runtime with files.");
+  const within = (path: string, folder: string) => join(path, sep).startsWith(join(folder, sep));
+  return {
+    windows: disk.windows,
+    home: root,
+    cwd: () => root,
+    inspect(path) {
+      if (within(resolve(path), root)) return disk.inspect(path);
+      return within(root, resolve(path)) ? { type: "directory" } : undefined;
+    },
+    list: (directory) => (within(resolve(directory), root) ? disk.list(directory) : []),
+    read() {
+      throw new Error(NO_EXTENDS.message);
+    },
+  };
+}
+
+/** Loads a policy that came from the page, as if it were the world's policy file. */
+export function editedPolicy(text: string, world: { root: string; policyFile: string }): Policy {
+  return parsePolicy(text, { file: world.policyFile, files: filesWithin(world.root) });
+}
+
+/** The mistakes in a policy that came from the page. */
+export function policyProblems(text: string): PolicyProblem[] {
+  const root = join(tmpdir(), `chaincaps-${crypto.randomUUID()}`);
+  try {
+    editedPolicy(text, { root, policyFile: join(root, "chaincaps.yaml") });
+    return [];
+  } catch (error) {
+    if (!(error instanceof PolicyError)) throw error;
+    return error.diagnostics.map(({ line = 1, column = 1, message, fix }) => ({
+      line,
+      column,
+      // One wording for both, or it would tell which files exist.
+      ...(/^Cannot (read|find) the policy/.test(message) ? NO_EXTENDS : { message, fix }),
+    }));
+  }
+}
