@@ -81,12 +81,9 @@ export function loadDojo(folder: string): Dojo {
   };
 }
 
-/** Where the traces are looked for if no path is given: beside the checkout. */
-const usualFolder = fileURLToPath(new URL("../../../../../shared/data/agentdojo", import.meta.url));
-
-/** The traces at `path`, which must hold them, or else those in the usual folder if it exists. */
-export function findDojo(path?: string): Dojo | undefined {
-  if (path === undefined) return existsSync(usualFolder) ? loadDojo(usualFolder) : undefined;
+/** The traces at the path that `--agentdojo` or else `CHAINCAPS_AGENTDOJO` gives, if one does. */
+export function findDojo(path = process.env.CHAINCAPS_AGENTDOJO): Dojo | undefined {
+  if (!path) return undefined;
   const folder = resolve(process.env.CHAINCAPS_CALLER_DIRECTORY ?? ".", path);
   const missing = suites.find((suite) => !existsSync(join(folder, suite, "tools.json")));
   if (missing)
