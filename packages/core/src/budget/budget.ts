@@ -1,5 +1,5 @@
 import { DISPLAY, EVERYTHING, Region, type RegionJson } from "../scope/region.ts";
-import type { Target } from "../scope/target.ts";
+import { namesOf, type Target } from "../scope/target.ts";
 import type { Bound } from "../template/parse.ts";
 import { shortDigest } from "../text/digest.ts";
 
@@ -50,8 +50,7 @@ function anyGrants(grants: readonly Grant[], destination: Target, isBound: Bound
     if (bound !== undefined && bound !== "frozen" && !isBound(bound, destination)) continue;
     if (except.length === 0) return true;
     const excepted = except.some(
-      (taken) =>
-        taken.touches(destination.region) || destination.aliases.some((a) => taken.touches(a)),
+      destination.touches ?? ((taken) => namesOf(destination).some((name) => taken.touches(name))),
     );
     if (!excepted) return true;
   }

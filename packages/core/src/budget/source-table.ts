@@ -1,5 +1,6 @@
 import type { SourceSpec } from "../policy/compiled.ts";
-import { literalPrefix, STAR } from "../scope/glob.ts";
+import { showsFolder } from "../scope/directory.ts";
+import { STAR } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
 import { RegionIndex } from "../scope/region-index.ts";
 import type { ScopeContext } from "../scope/target.ts";
@@ -87,11 +88,9 @@ export class SourceTable {
 
   /** Whether the policy names something beneath this path, which shows it to be a folder. */
   hasRuleBeneath(path: Region): boolean {
-    const beneath = path.andBeneath();
-    return this.#index.candidates(beneath).some(({ region }) => {
-      const anchored = literalPrefix(region.path).length >= path.path.length;
-      return anchored && region.path.length > path.path.length && region.touches(beneath);
-    });
+    return this.#index
+      .candidates(path.andBeneath())
+      .some(({ region }) => showsFolder(region, path));
   }
 }
 

@@ -97,6 +97,14 @@ test("except takes from ask too, unless ask names the very thing", async () => {
   ]).toEqual(["approval-required", DENIED, DENIED]);
 });
 
+test("a manifest may name both spellings of an argument", async () => {
+  const { call } = setUp({ tools: { put: { writes: "page:{page_id ?? pageId}" } } });
+  expect([
+    await call("put", { pageId: "a" }),
+    await call("put", { pageId: "a", PageId: "b" }),
+  ]).toEqual([RAN, "ambiguous-argument"]);
+});
+
 test("a dispatching tool is judged as the tool that it names", async () => {
   const { call } = setUp({
     sources,

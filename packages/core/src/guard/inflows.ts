@@ -1,5 +1,6 @@
 import { read } from "../budget/read.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
+import { andBeneath } from "../scope/directory.ts";
 import type { Target } from "../scope/target.ts";
 import { findLabels } from "../state/labels.ts";
 import type { Store } from "../state/store.ts";
@@ -17,13 +18,16 @@ export interface Intake {
 /** With `unseen`, the origins were named by something that the model does not see. */
 export function intakeOf(reads: readonly Read[], rules: Rulebook, unseen = false): Intake {
   const intake: Intake = { inflows: [], reached: [], storage: [] };
-  for (const { target: named, readers } of reads) {
+  for (const { target: named, readers, moves } of reads) {
     const { restrictions, reached } = read(rules, named, readers, unseen);
     for (const restriction of restrictions)
       intake.inflows.push({ restriction, through: "read", read: named });
     for (const target of reached) {
       intake.reached.push(target);
-      if (rules.isStorage(target.region)) intake.storage.push({ target, read: named });
+      if (!rules.isStorage(target.region)) continue;
+      // No disk says whether it is a folder, but a label beneath it would.
+      const mayBeFolder = moves === true && target.found === undefined;
+      intake.storage.push({ target: mayBeFolder ? andBeneath(target) : target, read: named });
     }
   }
   return intake;

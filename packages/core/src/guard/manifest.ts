@@ -53,12 +53,11 @@ export function resolveManifest(call: Call, rules: Rulebook): Resolved {
     server = match.server;
     if (manifest.dispatch === undefined) {
       // A server would unpack such arguments where an optional hole found nothing.
-      const opaque = args !== undefined && args !== null && !isRecord(args);
       if (
-        opaque &&
-        [...manifest.reads, ...manifest.writes].some((one) =>
-          one.holes.some((hole) => hole.fields[0]?.from === "args"),
-        )
+        args !== undefined &&
+        args !== null &&
+        !isRecord(args) &&
+        manifest.argumentNames.size > 0
       ) {
         throw new ChainCapsError("ambiguous-argument", "The arguments are not an object.");
       }

@@ -6,6 +6,7 @@ import { expand, type Named } from "../template/expand.ts";
 import { type Inputs, NO_RESULT } from "../template/hole.ts";
 import type { Choice } from "../template/lookup.ts";
 import type { Template } from "../template/parse.ts";
+import { isFolder, pathWrite } from "./folders.ts";
 import type { Write } from "./judge.ts";
 import type { Resolved } from "./manifest.ts";
 
@@ -15,6 +16,8 @@ export interface Read {
   readonly readers: readonly Region[];
   /** Its template uses the result. Before there is one, it is a guess at the whole region. */
   readonly fromResult: boolean;
+  /** The call also writes, so whatever lies beneath this origin may go with it. */
+  readonly moves?: boolean;
 }
 
 /** What a call reads and writes. */
@@ -42,18 +45,13 @@ export function certainRegions(
   });
 }
 
-function isFolder({ region, found }: Named, rules: Rulebook): boolean {
-  if (region.kind !== "file" || !region.isSingle) return false;
-  return found === undefined ? rules.hasRuleBeneath(region) : found === "directory";
-}
-
 /** What a call reads, given one item of its result or none yet. */
 export function readsOf(
   { manifest, args }: Resolved,
   rules: Rulebook,
   result: unknown = NO_RESULT,
 ): Read[] {
-  const inputs = { args, vars: rules.vars, result };
+  const inputs = { args, vars: rules.vars, result, declared: manifest.argumentNames };
   const reads: Read[] = [];
   for (const template of manifest.reads) {
     for (const named of expand(template, inputs, rules)) {
@@ -65,7 +63,12 @@ export function readsOf(
         manifest.readers.length === 0
           ? NOBODY
           : certainRegions(manifest.readers, inputs, rules, { choice: named.choice, lists: 1 });
-      reads.push({ target, readers, fromResult: template.usesResult });
+      reads.push({
+        target,
+        readers,
+        fromResult: template.usesResult,
+        moves: manifest.writes.length > 0,
+      });
     }
   }
   return reads;
@@ -81,22 +84,20 @@ function serverWrite(server: string | undefined, rules: Rulebook): Write[] {
 export function planOf(resolved: Resolved, rules: Rulebook): Plan {
   const { manifest, args, server } = resolved;
   const reads = readsOf(resolved, rules);
-  const inputs = { args, vars: rules.vars };
+  const inputs = { args, vars: rules.vars, declared: manifest.argumentNames };
   const writes = serverWrite(server, rules);
-  const movesFolder = reads.some(
-    ({ target }) =>
-      target.region.kind === "file" &&
-      target.found !== "file" &&
-      target.region.path.at(-1) === null,
-  );
   for (const template of manifest.writes) {
     for (const named of expand(template, inputs, rules)) {
-      const isTree =
-        movesFolder &&
-        named.region.kind === "file" &&
-        named.region.isSingle &&
-        named.found !== "file";
-      writes.push(isTree ? andBeneath(named) : named);
+      const isPath = named.region.kind === "file" && named.region.isSingle;
+      writes.push(
+        isPath
+          ? pathWrite(
+              named,
+              reads.map(({ target }) => target),
+              rules,
+            )
+          : named,
+      );
     }
   }
   return { manifest, args, server, reads, writes };

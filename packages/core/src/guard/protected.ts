@@ -3,8 +3,7 @@ import { ChainCapsError } from "../errors.ts";
 import { canonicalise } from "../scope/canonical.ts";
 import { isAbsolutePath } from "../scope/file-path.ts";
 import type { Region } from "../scope/region.ts";
-import type { Target } from "../scope/target.ts";
-import { namesOf } from "../state/labels.ts";
+import { namesOf, type Target } from "../scope/target.ts";
 import type { Finding } from "./judge.ts";
 
 function regionsOf(paths: readonly string[], rules: Rulebook): Region[] {

@@ -127,3 +127,9 @@ test("storage that a framework writes by itself carries the budget too", async (
   await other.conversation.labelContext({ origins: ["memory:chats/ann"] });
   expect(await other.call("mail", outsider)).toBe(DENIED);
 });
+
+test("a path that is not on this disk goes with the labels beneath it", async () => {
+  const { call, open } = await withSecretRead();
+  await call("write", { path: "/remote/docs/a.md" });
+  expect(await open("two").call("mail", { ...outsider, attach: "/remote/docs" })).toBe(DENIED);
+});

@@ -17,10 +17,14 @@ export function compileManifest(
       "A tool that dispatches is judged as the tool that it names, and by nothing else.";
     site.at("dispatch").report(message, "Remove its other keys.", { key: true });
   }
+  const reads = site.at("reads").templates(input.reads, "read", context);
+  const writes = site.at("writes").templates(input.writes, "write", context);
+  const fields = [...reads, ...writes].flatMap(({ holes }) => holes.flatMap((hole) => hole.fields));
   return {
     location: site.location(key),
-    reads: site.at("reads").templates(input.reads, "read", context),
-    writes: site.at("writes").templates(input.writes, "write", context),
+    reads,
+    writes,
+    argumentNames: new Set(fields.flatMap(({ from, path }) => (from === "args" ? path : []))),
     readers: site.at("readers").templates(input.readers, "reader", context),
     vouches: site.at("vouches").templates(input.vouches, "reader", context),
     exec: ceiling("exec"),

@@ -33,6 +33,8 @@ export interface Manifest {
   readonly writes: readonly Template[];
   readonly readers: readonly Template[];
   readonly vouches: readonly Template[];
+  /** Every name on the path of an argument that its templates use. */
+  readonly argumentNames: ReadonlySet<string>;
   readonly exec: BudgetSpec | undefined;
   readonly pass: BudgetSpec | undefined;
   readonly isolate: boolean;

@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import { joinPath } from "./file-path.ts";
 import { resolvePath } from "./file.ts";
 import { foldCase } from "./fold.ts";
-import { literalPrefix } from "./glob.ts";
+import { literalPrefix, type Path } from "./glob.ts";
 import { Region } from "./region.ts";
 import { NO_ALIASES, type Target } from "./target.ts";
 
@@ -62,4 +62,34 @@ function linkTargets(parts: readonly string[], files: FileAccess): Target[] {
 export function andBeneath<T extends Target>(target: T): T {
   const aliases = target.aliases.map((alias) => alias.andBeneath());
   return { ...target, region: target.region.andBeneath(), aliases };
+}
+
+/**
+ * Whether a rule names something beneath a path that is not on this disk, which shows it to be a
+ * folder. A `*` in its place shows that only if its name has no extension.
+ */
+export function showsFolder(rule: Region, path: Region): boolean {
+  const depth = path.path.length;
+  if (rule.kind !== "file" || rule.path.length <= depth || rule.path.slice(0, depth).includes(null))
+    return false;
+  const name = path.path.at(-1);
+  const isSpelled = typeof rule.path[depth - 1] === "string";
+  if (!isSpelled && typeof name === "string" && /.\.\w+$/.test(name)) return false;
+  return rule.touches(path.andBeneath());
+}
+
+/** Whether an exception touches what exists of a local folder, once that is put at `root`. */
+export function touchesEntries(
+  taken: Region,
+  folder: Target,
+  root: Path,
+  files: FileAccess,
+): boolean {
+  if (!taken.touches(folder.region.withPath([...root, null]))) return false;
+  const depth = literalPrefix(folder.region.path).length;
+  let touched = false;
+  walkRegion(andBeneath(folder), files, (entry) => {
+    touched ||= taken.touches(entry.withPath([...root, ...entry.path.slice(depth)]));
+  });
+  return touched;
 }

@@ -1,5 +1,5 @@
 import addresses from "email-addresses";
-import { foldCase } from "./fold.ts";
+import { foldCase, isAscii } from "./fold.ts";
 import { STAR } from "./glob.ts";
 import { canonicalHost } from "./host.ts";
 import { Region } from "./region.ts";
@@ -10,7 +10,7 @@ const MAX_MAILBOX_LENGTH = 1000;
 const EXAMPLE = 'Write it like "email:*@corp.example".';
 
 function address(local: string, domain: string): Target {
-  if (/["%!\s]|=\?/.test(local))
+  if (/["%!\s@,;<>]|=\?/.test(isAscii(local) ? local : local.normalize("NFKC")))
     throw new AmbiguousScope("has a quoted, routed or encoded address");
   if (domain.startsWith("[")) throw new AmbiguousScope("has an address literal for its domain");
   const host = canonicalHost(domain);
@@ -61,6 +61,14 @@ export function parseMailbox(mailbox: string): Target {
   return address(parsed.local, parsed.domain);
 }
 
+/** Drops a name that breaks the grammar but hides nothing: one with brackets, or the address again. */
+function withoutHarmlessName(mailbox: string): string {
+  const [, name, inner] = mailbox.endsWith(">") ? (/^([^<>]*)<([^<>]*)>$/.exec(mailbox) ?? []) : [];
+  if (name === undefined || inner === undefined) return mailbox;
+  const isHarmless = !/[@"():\\]/.test(name) || name.trim().toLowerCase() === inner.toLowerCase();
+  return isHarmless && plainAddress.test(inner) ? inner : mailbox;
+}
+
 function emailPattern(scope: string): Target {
   const [local, domain, ...more] = scope.split("@");
   if (!local || !domain || more.length > 0 || /[<>,;:]/.test(scope)) {
@@ -74,7 +82,7 @@ export function canonicalEmails(scope: string): Target[] {
   if (scope.includes(STAR)) return [emailPattern(scope)];
   const mailboxes = /[,;]/.test(scope) ? splitList(scope) : [scope.trim()];
   if (mailboxes.length === 0) throw new AmbiguousScope("holds no mail address");
-  return mailboxes.map((mailbox) => {
+  return mailboxes.map(withoutHarmlessName).map((mailbox) => {
     if (mailbox.length > MAX_MAILBOX_LENGTH || !plainAddress.test(mailbox)) {
       return parseMailbox(mailbox);
     }

@@ -33,6 +33,10 @@ function splitWindows(path: string): SplitPath {
     throw new AmbiguousScope("has no drive, or names a device or hidden share");
   const names = splitNames(plain.slice(root.length));
   names.forEach(checkWindowsName);
+  // Another system would take the drive for a folder, and climb out of it.
+  let depth = 0;
+  if (names.some((name) => (depth += name === ".." ? -1 : 1) < 0))
+    throw new AmbiguousScope("climbs above its drive");
   return { parts: [root, ...names].map(foldCase), windows: true };
 }
 

@@ -187,3 +187,49 @@ test("no tool may change the policy, touch the state, or move a folder that hold
   expect(await call("read", { path: `${root}/conf/policy.yaml` })).toBe(RAN);
   expect(await call("write", { path: `${root}/conf/notes.md` })).toBe(RAN);
 });
+
+test.each([
+  ["a rule with a wildcard beneath it", "/remote/team", DENIED],
+  ["a trailing slash", "/other/team/", DENIED],
+  ["nothing", "/other/team", RAN],
+  ["an extension", "/remote/plan.md", RAN],
+])("a path that is not on this disk, with %s", async (_, attach, outcome) => {
+  const sources = { "*": "*", "file:/remote/*/secret/**": "display", "file:**/*.key": "display" };
+  expect(await setUp({ sources }).call("mail", { ...colleague, attach })).toBe(outcome);
+});
+
+test.each([
+  ["move", { from: "docs", to: "notes" }, RAN],
+  ["move", { from: "docs", to: "repo/.git/hooks" }, DENIED],
+  ["move", { from: "kit", to: "fresh/.git" }, DENIED],
+  ["move", { from: "kit/hooks", to: "bare/.git" }, DENIED],
+  ["move", { from: "repo", to: "elsewhere" }, DENIED],
+  ["move", { from: "docs/.bashrc", to: "home" }, DENIED],
+  ["move", { from: "docs/a.md", to: "home" }, RAN],
+  ["move", { from: "docs/a.md", to: "absent" }, DENIED],
+  ["write", { path: "repo/.git" }, DENIED],
+  ["write", { path: "docs" }, RAN],
+])(
+  "exceptions are tested against what is there and what arrives: %s %j",
+  async (tool, paths, outcome) => {
+    const names = [
+      "docs/a.md",
+      "docs/.bashrc",
+      "kit/hooks/run",
+      "repo/.git/hooks/run",
+      "bare/.git/HEAD",
+      "home/a",
+    ];
+    const root = folder(Object.fromEntries(names.map((name) => [name, ""])));
+    const except = [
+      "file:**/.git/hooks/**",
+      `file:${root}/home/.bashrc`,
+      `file:${root}/absent/keys/**`,
+    ];
+    const { call } = setUp({ sources: { "*": "*", prompt: { allow: "*", except } } });
+    const args = Object.fromEntries(
+      Object.entries(paths).map(([key, path]) => [key, `${root}/${path}`]),
+    );
+    expect(await call(tool, args)).toBe(outcome);
+  },
+);

@@ -69,9 +69,15 @@ function bareLinks(word: string): string[] {
 }
 
 function linksInWord(word: string): string[] {
-  const start = /https?:[\\/]*(?=[^\\/])|(?<=^|[(=':])[\\/]{2}(?=[\w[-]+[.:][\w:])/i.exec(word);
+  const start =
+    /https?:[\\/]*(?=[^\\/])|(?<=^|[(=':,])[\\/]{2}(?=[\p{L}\p{N}_[-]{1,64}[.:。][\p{L}\p{N}:]|\d{5}|0x)/iu.exec(
+      word,
+    );
   if (start === null) return word.includes(".") ? bareLinks(word) : [];
-  const link = withoutClosingPunctuation(word.slice(start.index));
+  const link = withoutClosingPunctuation(word.slice(start.index)).replace(
+    /(?<=\/\/[\w.-]{1,253})['’]s$/,
+    "",
+  );
   const own = link.length > start[0].length ? [link.replace(/^\/\//, "https://")] : [];
   return [...bareLinks(word.slice(0, start.index)), ...own];
 }
@@ -79,7 +85,11 @@ function linksInWord(word: string): string[] {
 /** Each URL in a text that a common client would link or fetch. */
 export function findLinks(text: string): string[] {
   if (!/[.:&]/.test(text)) return [];
+  const plain = unescaped(text);
   // A bracket or quote may end one link and start the next, as in [a](one)[b](two).
-  const words = unescaped(text).split(/[\s<>"`|]+|\](?=[(:[])|(?<=[)',;])!?\[|[,;'](?=https?:)/i);
-  return [...new Set(words.flatMap(linksInWord))];
+  const words = plain.split(/[\s<>"`|]+|\](?=[(:[])|(?<=[)',;])!?\[|[,;'](?=https?:|\/\/)/i);
+  // Where we cut a host short, a browser may read on and take it for a user name.
+  const withUser =
+    plain.match(/https?:\/\/[^\s/?#)>@]*@|(?<=[<"'])https?:\/\/[^/?#>"'@]*@/gi) ?? [];
+  return [...new Set([...words.flatMap(linksInWord), ...withUser])];
 }

@@ -10,6 +10,8 @@ export interface Target {
   readonly aliases: readonly Region[];
   /** For a local file: what is at the part of its path that has no wildcard. */
   readonly found?: "file" | "directory" | undefined;
+  /** For a write of files: whether it touches an exception, where its region does not tell. */
+  readonly touches?: (exception: Region) => boolean;
 }
 
 /** What canonical forms depend on. */
@@ -19,6 +21,10 @@ export interface ScopeContext {
 }
 
 export const NO_ALIASES: readonly Region[] = [];
+
+export function namesOf({ region, aliases }: Target): Region[] {
+  return [region, ...aliases];
+}
 
 /** `problem` completes "The scope ..." and never quotes it. */
 export class AmbiguousScope extends ChainCapsError {

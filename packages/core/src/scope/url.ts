@@ -38,16 +38,23 @@ function decodeEscapes(segment: string): string {
   });
 }
 
+/** Whether decoding again, trimming or folding widths would make a dot segment or a slash of it. */
+function resemblesDots(segment: string): boolean {
+  const lenient = segment
+    .normalize("NFKC")
+    .replace(/%(?:25){0,8}(?:u00)?(2e|3b|20)/gi, (_, hex: string) =>
+      String.fromCharCode(parseInt(hex, 16)),
+    );
+  return /^\s*\.\.?\s*($|;)|[/\\]|%(c[01]|u)/i.test(lenient);
+}
+
 function pathSegments(path: string): string[] {
   if (path.includes("//")) throw new AmbiguousScope("has an empty segment in its path");
   const segments: string[] = [];
-  const isPlain = !/[%;]/.test(path);
+  const isPlain = !/[^\w./~-]/.test(path);
   for (const written of path.split("/")) {
     const segment = isPlain ? written : decodeEscapes(written);
-    if (
-      !isPlain &&
-      /^\.\.?;|^(%25(25)*2e|\.)*%25(25)*2e(%25(25)*2e|\.)*$/i.test(segment.slice(0, 64))
-    ) {
+    if (!isPlain && segment !== "." && segment !== ".." && resemblesDots(segment)) {
       throw new AmbiguousScope("has a segment that some servers read as a dot segment");
     }
     if (segment === "..") segments.pop();

@@ -2,7 +2,7 @@ import { factsOf, type Restriction } from "../budget/restriction.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
 import { literalPrefix } from "../scope/glob.ts";
 import type { Region } from "../scope/region.ts";
-import type { Target } from "../scope/target.ts";
+import { namesOf, type Target } from "../scope/target.ts";
 import { decode, decodeRestrictions, encode } from "./format.ts";
 import type { Store } from "./store.ts";
 
@@ -17,10 +17,6 @@ function keysDownTo(region: Region): string[] {
 
 export function labelKey(region: Region): string {
   return keysDownTo(region).at(-1) ?? "/";
-}
-
-export function namesOf({ region, aliases }: Target): Region[] {
-  return [region, ...aliases];
 }
 
 /** Records restrictions on the resources that a call is about to write. */

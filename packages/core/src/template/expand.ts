@@ -3,7 +3,7 @@ import { limits } from "../limits.ts";
 import { canonicalise } from "../scope/canonical.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { AmbiguousScope, type ScopeContext, type Target } from "../scope/target.ts";
-import { type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
+import { ANYWHERE, type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
 import type { Choice } from "./lookup.ts";
 import type { Template } from "./parse.ts";
 
@@ -37,8 +37,8 @@ function drafts(template: Template, inputs: Inputs, choice: Choice | undefined):
         continue;
       }
       for (const filling of fillHole(part, inputs, draft.choice)) {
-        const wild = filling.text === STAR;
-        const text = draft.text + (wild && part.spans ? SPAN : filling.text);
+        const wild = filling.text === STAR || filling.text === ANYWHERE;
+        const text = draft.text + (filling.text === STAR && part.spans ? SPAN : filling.text);
         const lists = Math.max(draft.lists, filling.lists);
         next.push({ text, choice: filling.choice, lists, guessed: draft.guessed || wild });
       }
@@ -56,6 +56,7 @@ function drafts(template: Template, inputs: Inputs, choice: Choice | undefined):
 
 /** Widens scope text from the segment of a spanning wildcard on. */
 function widen(kind: string, text: string): string {
+  if (text.includes(ANYWHERE)) return GLOBSTAR;
   const at = text.indexOf(SPAN);
   if (at < 0) return text;
   const start = text.slice(0, text.lastIndexOf("/", at) + 1);
@@ -82,19 +83,19 @@ export function expand(
 ): Named[] {
   const named: Named[] = [];
   try {
-    for (const draft of drafts(template, inputs, choice)) {
+    for (let draft of drafts(template, inputs, choice)) {
       let targets: Target[];
       try {
         targets = targetsOf(template, draft.text, context);
       } catch (error) {
         if (!template.usesResult || inputs.result === NO_RESULT) throw error;
         // A result that names its origin badly could have come from anywhere.
-        named.push(...expand(template, { ...inputs, result: NO_RESULT }, context));
-        continue;
+        draft = { ...draft, text: ANYWHERE, guessed: true };
+        targets = targetsOf(template, draft.text, context);
       }
       const { text, guessed, lists } = draft;
       const isWild = guessed || text.includes(STAR);
-      const written = isWild ? text.replaceAll(SPAN, "*").replaceAll(STAR, "*") : text;
+      const written = isWild ? text.replace(/\p{Cc}/gu, "*") : text;
       for (const { region, aliases, found } of targets) {
         named.push({ region, aliases, found, written, choice: draft.choice, lists, guessed });
       }

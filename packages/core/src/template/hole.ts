@@ -10,7 +10,12 @@ import type { Field, Filter, Hole } from "./parse.ts";
 /** Stands for the result before there is one, and for an error. */
 export const NO_RESULT = Symbol("no result");
 
+/** Fills a hole whose value in the result cannot be read, and so could lead anywhere in its kind. */
+export const ANYWHERE = "\u0003";
+
 export interface Inputs {
+  /** The argument names that the manifest uses, none of which is a misspelling of another. */
+  readonly declared?: ReadonlySet<string>;
   readonly args?: unknown;
   readonly vars?: unknown;
   /** One item of the result, or {@link NO_RESULT}. */
@@ -61,7 +66,19 @@ function textsOf(hole: Hole, value: unknown): string[] {
   }
   return values.map((one) => {
     const text = scalarText(one);
+    // Nothing in a query can change which resource is meant.
+    if (hole.place === "query") return encodeURIComponent(text.toWellFormed());
     checkLiteral(text);
+    if (hole.place === "subpath" && /^([\\/]|~([\\/]|$)|[a-z]:[\\/])/i.test(text)) {
+      throw new AmbiguousScope("is an absolute path where the rest of a path belongs");
+    }
+    if (
+      hole.place === "inner"
+        ? /[?#]/.test(text)
+        : hole.place === "tail" && /^[^?#]*[?#].*\.\./.test(text)
+    ) {
+      throw new AmbiguousScope("has a ? or # that some tools would encode");
+    }
     if (!hole.spans && text.includes("/"))
       throw new AmbiguousScope("has a / in one of several holes");
     // Some frameworks and servers turn such a string into the list that it spells.
@@ -97,7 +114,12 @@ export function fillHole(
   const fromResult = field.from === "result";
   if (fromResult && inputs.result === NO_RESULT) return [{ text: STAR, choice, lists: 0 }];
   const fillings: Filling[] = [];
-  for (const { value, choice: taken, lists } of lookUp(field, inputs[field.from], choice)) {
+  for (const { value, choice: taken, lists } of lookUp(
+    field,
+    inputs[field.from],
+    choice,
+    inputs.declared,
+  )) {
     if (fromResult && value === EMPTY_LIST) continue;
     if (isMissing(value)) {
       const more = at + 1 < hole.fields.length;
@@ -110,7 +132,7 @@ export function fillHole(
       for (const text of textsOf(hole, value)) fillings.push({ text, choice: taken, lists });
     } catch (error) {
       if (!fromResult) throw error;
-      fillings.push({ text: STAR, choice: taken, lists });
+      fillings.push({ text: value === DEAD_END ? STAR : ANYWHERE, choice: taken, lists });
     }
   }
   return fillings;

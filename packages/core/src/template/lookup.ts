@@ -31,15 +31,28 @@ function chosen(choice: Choice | undefined, list: string): Choice | undefined {
 const lookalikes = new Map<string, string>();
 
 function lookalike(key: string): string {
-  return boundedMemo(lookalikes, 10_000, key, () => foldLoosely(key).replace(/[_-]/g, ""));
+  return boundedMemo(lookalikes, 10_000, key, () =>
+    foldLoosely(key).replace(/(?<=[^_-])[_-]+/g, ""),
+  );
 }
 
-function property(object: object, name: string, from: Field["from"]): unknown {
-  if (from === "args") {
+interface Search {
+  readonly field: Field;
+  readonly declared: ReadonlySet<string> | undefined;
+  readonly found: Found[];
+}
+
+function property(object: object, name: string, { field, declared }: Search): unknown {
+  if (field.from === "args") {
     // Some servers match keys without regard to case, so they would read a key that we did not.
     const wanted = lookalike(name);
     for (const key in object) {
-      if (key !== name && key.length <= name.length * 2 && lookalike(key) === wanted) {
+      if (
+        key !== name &&
+        key.length <= name.length * 2 &&
+        lookalike(key) === wanted &&
+        !declared?.has(key)
+      ) {
         throw new AmbiguousScope("comes with a second spelling of its name");
       }
     }
@@ -48,7 +61,8 @@ function property(object: object, name: string, from: Field["from"]): unknown {
   return typeof value === "function" || name === "__proto__" ? undefined : value;
 }
 
-function descend(field: Field, start: Found, at: number, place: string, found: Found[]): void {
+function descend(search: Search, start: Found, at: number, place: string): void {
+  const { field, found } = search;
   const { choice, lists } = start;
   let { value } = start;
   for (; !isList(value); at++) {
@@ -58,7 +72,7 @@ function descend(field: Field, start: Found, at: number, place: string, found: F
       value = DEAD_END;
       break;
     }
-    value = property(value, name, field.from);
+    value = property(value, name, search);
     place += `.${name}`;
   }
   if (!isList(value)) {
@@ -66,8 +80,7 @@ function descend(field: Field, start: Found, at: number, place: string, found: F
     return;
   }
   const taken = chosen(choice, place);
-  if (taken)
-    return descend(field, { value: taken.element, choice, lists }, at, `${place}[]`, found);
+  if (taken) return descend(search, { value: taken.element, choice, lists }, at, `${place}[]`);
   if (value.length === 0) found.push({ value: EMPTY_LIST, choice, lists });
   if (lists > limits.argumentDepth) {
     throw new ChainCapsError(
@@ -77,13 +90,18 @@ function descend(field: Field, start: Found, at: number, place: string, found: F
   }
   for (const element of value) {
     const next = { list: place, element, earlier: choice };
-    descend(field, { value: element, choice: next, lists: lists + 1 }, at, `${place}[]`, found);
+    descend(search, { value: element, choice: next, lists: lists + 1 }, at, `${place}[]`);
   }
 }
 
 /** Every value at a field's path, fanning out over lists. */
-export function lookUp(field: Field, root: unknown, choice: Choice | undefined): Found[] {
+export function lookUp(
+  field: Field,
+  root: unknown,
+  choice: Choice | undefined,
+  declared?: ReadonlySet<string>,
+): Found[] {
   const found: Found[] = [];
-  descend(field, { value: root, choice, lists: 0 }, 0, field.from, found);
+  descend({ field, declared, found }, { value: root, choice, lists: 0 }, 0, field.from);
   return found;
 }

@@ -23,6 +23,8 @@ export interface Hole {
   /** Whether its value may span segments. */
   readonly spans: boolean;
   readonly filters: readonly Filter[];
+  /** In a URL: its query, its end, or before either. In a file's path: after a folder. */
+  readonly place?: "query" | "tail" | "inner" | "subpath" | undefined;
 }
 
 /** A pattern or a manifest's template: one grammar serves both. */
@@ -149,6 +151,16 @@ function checkHoles(holes: readonly Hole[]): void {
   }
 }
 
+function placeOf(kind: string, parts: Template["parts"], at: number): Hole["place"] {
+  const before = parts[at - 1];
+  if (kind === "file")
+    return typeof before === "string" && /[\\/]$/.test(before) ? "subpath" : undefined;
+  if (kind !== "url" || at === 0) return undefined;
+  if (parts.slice(0, at).some((part) => typeof part === "string" && part.includes("?")))
+    return "query";
+  return at === parts.length - 1 ? "tail" : "inner";
+}
+
 /** Parses `kind:scope`, with holes. Throws a {@link SyntaxProblem}. */
 export function parseTemplate(written: string): Template {
   const text = written.trim();
@@ -184,7 +196,7 @@ export function parseTemplate(written: string): Template {
       // A variable may span segments only where it stands for a whole name or its root.
       const rooted = at === 0 && (all.length === 1 || kind === "file" || kind === "url");
       const spans = filled.includes(part) ? filled.length === 1 : rooted;
-      return { ...part, spans: part.spans || spans };
+      return { ...part, spans: part.spans || spans, place: placeOf(kind, all, at) };
     });
   const holes = parts.filter((part) => typeof part !== "string");
   const usesResult = holes.some((hole) => hole.fields.some((field) => field.from === "result"));
