@@ -16,6 +16,10 @@ export const limits = Object.freeze({
   scopeSegments: 256,
   /** Resources that one template may name from the arguments. */
   fanOut: 2000,
+  /** Pairs of a destination and a restriction that one call may need approval for, or bring itself. */
+  pairs: 100_000,
+  /** Characters in the name of a file or other storage. */
+  storageNameLength: 4096,
   /** Resources that one template may name from a result. */
   resultFanOut: 100_000,
   /** Entries beneath a local directory that one call may read. */

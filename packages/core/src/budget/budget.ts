@@ -43,16 +43,17 @@ function grantFromJson({ to, except = [], bound }: GrantJson): Grant {
   return { region: Region.fromJson(to), except: except.map((one) => Region.fromJson(one)), bound };
 }
 
+export function isExcepted(exception: Region, destination: Target): boolean {
+  if (destination.touches) return destination.touches(exception);
+  return namesOf(destination).some((name) => exception.touches(name));
+}
+
 function anyGrants(grants: readonly Grant[], destination: Target, isBound: BoundTest): boolean {
   for (const { region, except, bound } of grants) {
     if (!region.contains(destination.region)) continue;
     if (bound === "frozen" && !region.containsWithQuery(destination.region)) continue;
     if (bound !== undefined && bound !== "frozen" && !isBound(bound, destination)) continue;
-    if (except.length === 0) return true;
-    const excepted = except.some(
-      destination.touches ?? ((taken) => namesOf(destination).some((name) => taken.touches(name))),
-    );
-    if (!excepted) return true;
+    if (except.length === 0 || !except.some((taken) => isExcepted(taken, destination))) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 import type { SourceSpec } from "../policy/compiled.ts";
 import { walkRegion } from "../scope/directory.ts";
 import type { Region } from "../scope/region.ts";
+import { RegionIndex } from "../scope/region-index.ts";
 import type { Target } from "../scope/target.ts";
 import type { Marks, Restriction } from "./restriction.ts";
 import { DEFAULT_RULE, type Rulebook } from "./rulebook.ts";
@@ -66,15 +67,16 @@ export function read(
 ): Reading {
   const restrictions: Restriction[] = [];
   const reached = [first];
-  const walked: Region[] = [];
+  let walked: RegionIndex<Region> | undefined;
   for (const target of reached) {
     const { region, aliases } = target;
     const linked = region.kind === "file" && aliases.length > 0;
     const marks: Marks | undefined =
       unseen || linked || target !== first ? { unseen: true } : undefined;
-    if (walked.some((done) => done.contains(region)) && target.found !== undefined) continue;
+    const isDone = walked?.candidates(region).some((done) => done.contains(region));
+    if (isDone && target.found !== undefined) continue;
     if (target.found !== undefined && !region.isSingle) {
-      walked.push(region);
+      (walked ??= new RegionIndex()).add(region, region);
       const entries = readEntries(rules, target, marks ?? {}, readers);
       restrictions.push(...entries.restrictions);
       for (const more of entries.beyond) reached.push(more);
@@ -82,16 +84,9 @@ export function read(
     }
     restrictions.push(...rules.restrictionsOn(region, marks, readers));
     for (const alias of aliases) {
-      restrictions.push(
-        ...rules.restrictionsOn(
-          alias,
-          {
-            alias: true,
-            unseen: alias === aliases[0] && !unseen && target === first ? undefined : true,
-          },
-          readers,
-        ),
-      );
+      const isAsWritten = alias === aliases[0] && target === first && !unseen;
+      const own: Marks = isAsWritten ? { alias: true } : { alias: true, unseen: true };
+      restrictions.push(...rules.restrictionsOn(alias, own, readers));
     }
   }
   return { restrictions, reached };

@@ -7,6 +7,7 @@ import type {
   Manifest,
   SourceSpec,
 } from "../policy/compiled.ts";
+import { isStorageKind } from "../scope/canonical.ts";
 import { PROMPT, Region } from "../scope/region.ts";
 import type { ScopeContext } from "../scope/target.ts";
 import type { Template } from "../template/parse.ts";

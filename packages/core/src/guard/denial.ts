@@ -1,3 +1,4 @@
+import { isExcepted } from "../budget/budget.ts";
 import type { Context } from "../budget/context.ts";
 import { DEFAULT_RULE, type Rulebook } from "../budget/rulebook.ts";
 import type { DenialCode } from "../errors.ts";
@@ -24,6 +25,16 @@ export function codeOf(findings: readonly Finding[]): DenialCode | undefined {
   return first?.askable ? "approval-required" : first?.code;
 }
 
+/** Names the exception, where the destination would be allowed without it. */
+function exceptionNote({ restriction, write }: Finding): string {
+  if (!restriction || !write || restriction.marks.unseen) return "";
+  const grant = restriction.budget.allow.find(
+    ({ region, bound }) => !bound && region.contains(write.region),
+  );
+  const taken = grant?.except.find((one) => isExcepted(one, write));
+  return taken ? `, as its budget excepts ${taken.text}` : "";
+}
+
 function sentence(finding: Finding, source: string, destination: string): string {
   const { code, askable, message } = finding;
   if (message !== undefined) return message;
@@ -31,7 +42,8 @@ function sentence(finding: Finding, source: string, destination: string): string
     return `This tool ${askable ? "needs approval to" : "may never"} write to ${destination}.`;
   }
   if (code !== "budget-exceeded") return `Data from ${source} may not be shown to the model.`;
-  return `Data from ${source} ${askable ? "needs approval to" : "may not"} reach ${destination}.`;
+  const verb = askable ? "needs approval to" : "may not";
+  return `Data from ${source} ${verb} reach ${destination}${exceptionNote(finding)}.`;
 }
 
 /** For the person: canonical names, and nothing hidden. */
@@ -84,8 +96,11 @@ function otherDestinations(
   { context, ledger, rules }: Standing,
 ): readonly string[] {
   // The read of the refused destination itself would go with it.
+  const refusedNames = new Set(
+    inflows.length === 0 ? [] : refused.map(({ write }) => write?.region.text),
+  );
   const staying = inflows
-    .filter(({ read }) => !refused.some(({ write }) => read?.region.text === write?.region.text))
+    .filter(({ read }) => read === undefined || !refusedNames.has(read.region.text))
     .map((inflow) => inflow.restriction);
   const exec = plan?.manifest.exec && rules.budget(plan.manifest.exec);
   const ofKind = (kind: string) => {

@@ -89,7 +89,8 @@ test("except takes from ask too, unless ask names the very thing", async () => {
     except: ["pay:*", "email:*@evil.test"],
     ask: ["pay:bills/*", "email:*"],
   };
-  const { call } = setUp({ sources: { prompt }, tools: { pay: { writes: "pay:{to}" } } });
+  const { call, run } = setUp({ sources: { prompt }, tools: { pay: { writes: "pay:{to}" } } });
+  expect((await run("pay", { to: "b" })).message).toContain("as its budget excepts pay:*");
   expect([
     await call("pay", { to: "bills/a" }),
     await call("pay", { to: "b" }),
@@ -206,6 +207,13 @@ describe("fails closed", () => {
   test("a decision that cannot be recorded is a denial", async () => {
     const { call } = setUp({}, { onDecision: () => Promise.reject(new Error("disk full")) });
     expect(await call("mail", colleague)).toBe("guard-error");
+  });
+
+  test("on a call that joins too many sources and destinations", async () => {
+    const { call } = setUp({ tools: { share: { reads: "db:{from}", writes: "out:{to}" } } });
+    const names = Array.from({ length: 400 }, (_, at) => at);
+    expect(await call("share", { from: names, to: names })).toBe("limit-exceeded");
+    expect(await call("read", { path: `/${"a".repeat(5000)}` })).toBe("limit-exceeded");
   });
 
   test("on arguments that are hostile in shape", async () => {

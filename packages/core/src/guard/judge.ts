@@ -2,7 +2,8 @@ import type { BoundTest, Budget } from "../budget/budget.ts";
 import type { Context } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
-import type { DenialCode } from "../errors.ts";
+import { ChainCapsError, type DenialCode } from "../errors.ts";
+import { limits } from "../limits.ts";
 import type { Target } from "../scope/target.ts";
 import type { Ledger } from "../state/ledger.ts";
 import type { Named } from "../template/expand.ts";
@@ -78,6 +79,11 @@ export function holdsAlready(write: Write, read: Target): boolean {
   return write.isOwnServer === true || isSameResource(read, write);
 }
 
+function tooManyPairs(): ChainCapsError {
+  const message = `The call joins more than ${limits.pairs} pairs of a source and a destination.`;
+  return new ChainCapsError("limit-exceeded", message);
+}
+
 /** The rule itself: every write must lie within `exec` and within every budget that feeds the call. */
 export function judge(
   { writes, exec, context, inflows }: Flow,
@@ -86,6 +92,7 @@ export function judge(
 ): Finding[] {
   const findings: Finding[] = [];
   if (writes.length === 0) return findings;
+  if (writes.length * inflows.length > limits.pairs) throw tooManyPairs();
   const common = boundTest(ledger, rules);
   let denied = false;
 
@@ -112,6 +119,7 @@ export function judge(
       grantedBy,
     });
     denied ||= !askable;
+    if (findings.length > limits.pairs) throw tooManyPairs();
     return !denied || findings.length < ENOUGH;
   };
 

@@ -6,20 +6,20 @@ import type { Ledger } from "../state/ledger.ts";
 import { type Contents, seal } from "../state/sealed.ts";
 import { seenFact, seenId } from "../state/session.ts";
 import { NO_RESULT } from "../template/hole.ts";
-import { flatten, isErrorResult, itemsOf } from "../template/result.ts";
+import { flatten, itemsOf } from "../template/result.ts";
 import { findingOf } from "./assess.ts";
 import type { Call, Labelled, Outcome } from "./call.ts";
 import { fitsOutput, mayRelease } from "./declassify.ts";
 import { denialMessage, reasonsOf, sealedMessage } from "./denial.ts";
 import { ceilingRestrictions, unknownOrigin } from "./given.ts";
-import { intakeOf, storedInflows } from "./inflows.ts";
 import { childRestrictions } from "./isolation.ts";
 import type { Finding } from "./judge.ts";
 import type { Resolved } from "./manifest.ts";
 import { destinationFact } from "./named.ts";
-import { certainRegions, readsOf } from "./plan.ts";
+import { certainRegions } from "./plan.ts";
 import { announce, announceRefusal, decisionOf, type DecisionFields } from "./record.ts";
 import { revealTool } from "./reveal.ts";
+import { isFailure, readRestrictions, resultOf, usesResult } from "./result-reads.ts";
 import type { Scene } from "./runtime.ts";
 
 /** What labelling needs to know of a call that has been let run. */
@@ -44,41 +44,6 @@ export interface Running {
 
 const SHOWN: Labelled = { status: "shown" };
 const DROPPED: Labelled = { status: "replaced", message: "", isError: false };
-
-function isFailure(outcome: Outcome): boolean {
-  return (
-    !("result" in outcome) ||
-    ("error" in outcome && outcome.error !== undefined) ||
-    isErrorResult(outcome.result)
-  );
-}
-
-function resultOf(outcome: Outcome): unknown {
-  return isFailure(outcome) || !("result" in outcome) ? NO_RESULT : outcome.result;
-}
-
-function usesResult({ manifest }: Resolved): boolean {
-  return manifest.readers.length > 0 || manifest.reads.some((template) => template.usesResult);
-}
-
-/** What the call read, now that its result can say, and a write may have raced it. */
-async function readRestrictions({ runtime, session }: Scene, running: Running, outcome: Outcome) {
-  const { resolved, own = [], sealedIn } = running;
-  const { rules } = session;
-  if (resolved === undefined) return [unknownOrigin("result")];
-  const result = resultOf(outcome);
-  const items = usesResult(resolved) && result !== NO_RESULT ? itemsOf(result) : [NO_RESULT];
-  // An empty list names nothing, but the origins in the arguments were still consulted.
-  const reads =
-    items.length > 0
-      ? items.flatMap((item) => readsOf(resolved, rules, item ?? null))
-      : readsOf(resolved, rules).filter((read) => !read.fromResult);
-  const intake = intakeOf(reads, rules, sealedIn);
-  const stored = intake.storage.length > 0 ? await storedInflows(intake, runtime.store, rules) : [];
-  const now = [...intake.inflows, ...stored].map((inflow) => inflow.restriction);
-  // Before the result, nobody was known to be a reader.
-  return [...own.filter((one) => one.marks.frozen ?? !one.budget.uses("readers")), ...now];
-}
 
 interface Label {
   readonly restrictions: readonly Restriction[];

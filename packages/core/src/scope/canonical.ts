@@ -14,6 +14,10 @@ export function isScopeless(kind: string): boolean {
   return scopeless.has(kind);
 }
 
+export function isStorageKind(kind: string, { kinds }: ScopeContext): boolean {
+  return kind === "file" || kind === "memory" || kind === "*" || kinds.get(kind)?.storage === true;
+}
+
 /** Refuses a value that cannot be put into scope text as a literal. */
 export function checkLiteral(value: string): void {
   if (value.length > limits.scopeLength) {
@@ -47,6 +51,10 @@ export function canonicalise(
   if (kind === "email") return canonicalEmails(scope);
   if (scope.length >= limits.scopeSegments && tooDeep(kind, scope)) {
     const message = `A resource has more than ${limits.scopeSegments} segments.`;
+    throw new ChainCapsError("limit-exceeded", message);
+  }
+  if (scope.length > limits.storageNameLength && isStorageKind(kind, context)) {
+    const message = `The name of a file or other storage is longer than ${limits.storageNameLength} characters.`;
     throw new ChainCapsError("limit-exceeded", message);
   }
   if (kind === "file") return canonicalFiles(scope, context);

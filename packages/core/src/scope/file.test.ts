@@ -172,12 +172,13 @@ test("no tool may change the policy, touch the state, or move a folder that hold
   const root = folder({
     "conf/policy.yaml": "version: 1\nextends: ./team.yaml",
     "conf/team.yaml": `version: 1\nsources: {"*": "*"}\ntools:
-      {read: {reads: "file:{path}"}, write: {writes: "file:{path}"}, copy: {reads: "file:{from}", writes: "file:{to}"}, shell: {writes: "*"}}`,
+      {read: {reads: "file:{path}"}, write: {writes: "file:{path}"}, copy: {reads: "file:{from}", writes: "file:{to}"}, shell: {writes: "*"}, find: {reads: "file:{result.path}"}}`,
     "var/state/db": "",
     link: "-> conf/team.yaml",
   });
   const guard = createGuard({ policy: `${root}/conf/policy.yaml`, protect: [`${root}/var/state`] });
-  const { call } = caller(guard.conversation("one"));
+  const { call, run } = caller(guard.conversation("one"));
+  expect((await run("find", {}, { path: `${root}/var/state/db` })).message).toContain("withheld");
   for (const path of ["conf/policy.yaml", "conf/TEAM.yaml", "link", "var/state/new", "var"]) {
     expect(await call("write", { path: `${root}/${path}` })).toBe("protected-path");
   }

@@ -1,4 +1,5 @@
 import type { FileAccess, FileEntry } from "../files.ts";
+import { memo } from "../text/values.ts";
 import { isAbsolutePath, joinPath, splitPath, type SplitPath } from "./file-path.ts";
 import { foldCase, isAscii } from "./fold.ts";
 import { STAR, toSegment } from "./glob.ts";
@@ -36,13 +37,29 @@ function inspect(files: FileAccess, parts: readonly string[]): FileEntry | undef
   return ask(() => files.inspect(path));
 }
 
+/** Directories' entries by their normal form, kept until the code that is running yields. */
+const listings = new WeakMap<FileAccess, Map<string, Map<string, string[]>>>();
+
+function entriesByForm(directory: string, files: FileAccess): Map<string, string[]> {
+  const known = listings.get(files) ?? new Map<string, Map<string, string[]>>();
+  if (!listings.has(files)) {
+    listings.set(files, known);
+    void Promise.resolve().then(() => listings.delete(files));
+  }
+  return memo(known, directory, () => {
+    const byForm = new Map<string, string[]>();
+    for (const { name } of ask(() => files.list(directory)))
+      memo(byForm, name.normalize("NFC"), () => []).push(name);
+    return byForm;
+  });
+}
+
 /** Entries that differ from `name` in Unicode form alone. Some servers open those in its place. */
 function twinsOf(name: string, directory: readonly string[], files: FileAccess): string[] {
+  // These are the ASCII characters to which others normalise.
   if (isAscii(name) && !/[K;`]/.test(name)) return [];
-  const normal = name.normalize("NFC");
-  return ask(() => files.list(joinPath(directory, files.windows)))
-    .map((entry) => entry.name)
-    .filter((other) => other !== name && other.normalize("NFC") === normal);
+  const entries = entriesByForm(joinPath(directory, files.windows), files);
+  return entries.get(name.normalize("NFC"))?.filter((other) => other !== name) ?? [];
 }
 
 function linkParts(target: string, directory: readonly string[], files: FileAccess): string[] {
