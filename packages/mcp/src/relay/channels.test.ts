@@ -280,6 +280,10 @@ describe("the server as a destination", () => {
   });
 });
 
+test("a server's name that no policy could spell is refused at the start", () => {
+  expect(() => connect({ server: "io.example/files" })).toThrow(/cannot hold/);
+});
+
 test("parallel calls on two servers get the same verdicts however fast the read is", async () => {
   const store = new Proxy(memoryStore(), {
     get: (target, key) =>

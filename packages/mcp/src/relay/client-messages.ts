@@ -88,14 +88,15 @@ export async function handleReply(connection: Connection, packet: Packet, route:
     connection.questions.get(id)?.(packet.message);
     return;
   }
-  const method = (isId(id) ? connection.serverQuestions.get(id) : undefined) ?? "response";
+  const question = isId(id) ? connection.serverQuestions.get(id) : undefined;
+  const { method = "response", causes } = question ?? {};
   if (isId(id)) connection.serverQuestions.delete(id);
   if (method === "ping" && JSON.stringify(packet.message.result) === "{}") {
     return route.toServer(packet);
   }
 
   const conversation = route.conversation(packet.message) ?? connection.conversation;
-  const refusal = await judgeReply(connection, conversation, method);
+  const refusal = await judgeReply(connection, conversation, method, causes);
   if (!refusal) return route.toServer(packet);
   // The server is the destination that was refused, so it is not told which sources forbid it.
   const message = "ChainCaps withheld the client's answer.";
@@ -106,13 +107,20 @@ export async function handleReply(connection: Connection, packet: Packet, route:
   );
 }
 
-async function judgeReply(connection: Connection, conversation: Conversation, method: string) {
+async function judgeReply(
+  connection: Connection,
+  conversation: Conversation,
+  method: string,
+  causes: readonly RunningCall[] = [],
+) {
   const { running, options } = connection.server;
   const own = new Set([...connection.open.values()].map(({ call }) => call));
   const calls = [...running].filter(
     (call) => own.has(call) || call.conversation.id === conversation.id,
   );
-  const refuse = method === "roots/list" ? undefined : await refusalOfReply(calls, conversation);
+  // A server may go on with a call that was cancelled or timed out after it asked.
+  const affected = new Set([...calls, ...causes]);
+  const refuse = method === "roots/list" ? undefined : await refusalOfReply(affected, conversation);
   return judge(conversation, messageCall(method, options.name), { refuse });
 }
 
@@ -121,22 +129,34 @@ async function judgeReply(connection: Connection, conversation: Conversation, me
  * also be allowed by whatever the model has read since they were admitted.
  */
 export async function refusalOfReply(
-  calls: readonly RunningCall[],
+  calls: Iterable<RunningCall>,
   sender: Conversation,
 ): Promise<AdmitOptions["refuse"]> {
-  for (const { call, admitted, conversation } of calls) {
-    const { destinations, lineage, origins } = admitted.decision;
-    if (!destinations.length) continue;
-    const judged = new Set([...lineage, ...origins].map(({ origin }) => origin));
+  for (const running of calls) {
+    const { admitted, conversation } = running;
+    if (!admitted.decision.destinations.length) continue;
     for (const reader of sender.id === conversation.id ? [conversation] : [conversation, sender]) {
-      const { reasons } = await reader.check(call);
-      const fresh = reasons.find(({ source, code }) =>
-        source ? !judged.has(source.origin) : code !== "resource-busy",
-      );
-      if (fresh) return { code: fresh.code, message: fresh.message };
+      const code = await obstacleSince(running, reader);
+      // The decision's own reasons may name origins that the model has not seen.
+      const message = "This input could reach a place that the conversation may no longer reach.";
+      if (code) return { code, message };
     }
   }
   return undefined;
+}
+
+async function obstacleSince({ call, admitted }: RunningCall, reader: Conversation) {
+  const { lineage, origins } = admitted.decision;
+  const judged = new Set([...lineage, ...origins].map(({ origin }) => origin));
+  const now = await reader.check(call);
+  const fresh = now.reasons.find(({ source, code }) =>
+    source ? !judged.has(source.origin) : code !== "resource-busy",
+  );
+  if (fresh) return fresh.code;
+  if (now.lineage.every(({ origin }) => judged.has(origin))) return undefined;
+  // An approval does not cover later reads. A write to storage must carry their labels too, and
+  // only an admission records those.
+  return now.verdict === "allow" ? (await judge(reader, call))?.decision.code : now.code;
 }
 
 async function judge(conversation: Conversation, call: Call, options?: AdmitOptions) {

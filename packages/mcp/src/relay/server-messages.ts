@@ -56,19 +56,19 @@ export async function screenMessage(
 
   if (isRequest(message)) {
     const isKnown = signals.has(method) || questions.has(method);
+    const calls = signals.has(method) ? [] : possibleCauses(connection, conversation);
     let refusal: { text: string; errorCode?: number } | undefined;
     if (isOurQuestion(message.id)) refusal = { text: "This id is reserved." };
     else if (!isKnown && guard.mode === "enforce" && !guard.policy.allowsMethod(method, name)) {
       refusal = { text: "Method not found", errorCode: errorCodes.methodNotFound };
     } else if (!signals.has(method)) {
-      const calls = possibleCauses(connection, conversation);
       const mayShow =
         (await mayAllShow(connection, calls, arrival)) &&
         ((isKnown && calls.length > 0) || (!connection.hushed && (await readOfServer())));
       if (!mayShow) refusal = { text: "ChainCaps withheld this request from the client." };
     }
     if (refusal) return void route.toServer(denial(packet, refusal.text, refusal));
-    connection.serverQuestions.set(message.id, method);
+    connection.serverQuestions.set(message.id, { method, causes: calls });
     return packet;
   }
 

@@ -1,4 +1,4 @@
-import type { Admitted, Conversation, Guard } from "@chaincaps/core";
+import { type Admitted, ChainCapsError, type Conversation, type Guard } from "@chaincaps/core";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
 import type { OpenRequests } from "./open-requests.ts";
 import { Recent } from "./recent.ts";
@@ -55,6 +55,11 @@ export class GuardedServer {
   arrivals = 0;
 
   constructor(options: ServerOptions) {
+    if (options.name?.includes("/")) {
+      const message =
+        'A server\'s name cannot hold "/", which ends it in a policy. Write "-" instead.';
+      throw new ChainCapsError("invalid-input", message);
+    }
     this.options = options;
   }
 }
@@ -92,8 +97,8 @@ export interface Connection {
   readonly unlabelled: Set<RunningCall>;
   /** Our own questions to the client, by id. */
   readonly questions: Map<RequestId, (reply: Message | undefined) => void>;
-  /** The server's questions to the client: their method, by id. */
-  readonly serverQuestions: Recent<RequestId, string>;
+  /** The server's questions to the client: their method and the calls behind them, by id. */
+  readonly serverQuestions: Recent<RequestId, { method: string; causes: readonly RunningCall[] }>;
   /** For messages that name no conversation: that of the latest request. */
   conversation: Conversation;
   clientCapabilities: JsonObject;
