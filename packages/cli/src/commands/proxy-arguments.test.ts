@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { clientOf, numberOf, serverOf, varsOf } from "./proxy-arguments.ts";
+import { clientOf, numberOf, serverOf, stateHint, varsOf } from "./proxy-arguments.ts";
 
 const server = (values, command = []) =>
   serverOf({ header: [], "header-env": [], ...values }, command);
@@ -24,6 +24,12 @@ test("a listener is on loopback, however it is written", () => {
     ...Array(3).fill("127.0.0.1 80"),
     "::1 80",
   ]);
+});
+
+test("a hint points to the proxy's own state, and never quotes the store's URL", () => {
+  expect(stateHint({ store: "redis://:secret@localhost" })).toBe(" (with the proxy's --store)");
+  expect(stateHint({ home: "/state" })).toContain("CHAINCAPS_HOME");
+  expect(stateHint({})).toBe("");
 });
 
 test("dotted variables nest", () => {

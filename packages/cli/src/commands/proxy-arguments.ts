@@ -102,6 +102,18 @@ export function clientOf(values: ClientValues): ProxyOptions["client"] {
   };
 }
 
+/** What a command in a terminal needs to reach this proxy's state. A store's URL may be secret. */
+export function stateHint({
+  store,
+  home,
+}: {
+  store: string | undefined;
+  home: string | undefined;
+}) {
+  if (store) return " (with the proxy's --store)";
+  return home ? " (with the proxy's --home as CHAINCAPS_HOME)" : "";
+}
+
 /** `customer.id=7` gives `{ customer: { id: "7" } }`. */
 export function varsOf(assignments: readonly string[]): Record<string, unknown> {
   const empty = () => Object.create(null) as Record<string, unknown>;

@@ -8,7 +8,7 @@ import {
   storeOption,
 } from "../options.ts";
 import { warn } from "../output.ts";
-import { clientOf, numberOf, serverOf, varsOf } from "./proxy-arguments.ts";
+import { clientOf, numberOf, serverOf, stateHint, varsOf } from "./proxy-arguments.ts";
 
 // prettier-ignore
 const proxyOptions = {
@@ -51,7 +51,11 @@ export const command = defineCommand({
     const { conversation = defaultConversation } = values;
     if (!conversation) throw new UsageError("--conversation needs an id.");
     if (values.home) process.env.CHAINCAPS_HOME = values.home;
+    if (values.name === "" || values.name?.includes("/")) {
+      throw new UsageError('--name needs a name without "/", which ends it in a policy.');
+    }
     const stop = new AbortController();
+    const where = stateHint(values);
     const options = {
       server: serverOf(values, positionals),
       client: clientOf(values),
@@ -60,8 +64,7 @@ export const command = defineCommand({
       splitConversations: values["split-conversations"],
       vars: varsOf(values.var),
       elicitation: !values["no-elicitation"],
-      approvalHint:
-        "The user can answer in a terminal with `chaincaps approvals`; once approved, the same call will run.",
+      approvalHint: `The user can answer in a terminal with \`chaincaps approvals\`${where}; once approved, the same call will run.`,
       silenceSeconds: numberOf(values.timeout, "--timeout", 0),
       messageBytes: numberOf(values["max-message-size"], "--max-message-size", 1024, 500_000_000),
       warn,
@@ -79,7 +82,7 @@ export const command = defineCommand({
     const flag = conversation === defaultConversation ? "" : ` --conversation ${conversation}`;
     const newConversationHint = isSplit
       ? "The user can start a new chat to begin with a clean budget."
-      : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\` and start a new chat.`;
+      : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\`${where} and start a new chat.`;
 
     let close: (() => Promise<void>) | undefined;
     try {

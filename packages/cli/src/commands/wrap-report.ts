@@ -12,7 +12,7 @@ export const rewriteOptions = {
 export function report({ servers, before, after, backup }: Rewrite, dryRun: boolean): ExitCode {
   const rows = servers.map(({ name, outcome, note }) => [
     visible(name),
-    note ? `${outcome}: ${note}` : outcome,
+    note ? `${outcome}: ${visible(note)}` : outcome,
   ]);
   print(...(rows.length ? columns(rows) : ["The config has no servers."]));
   if (dryRun && after !== before) {

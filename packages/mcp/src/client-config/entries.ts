@@ -16,6 +16,8 @@ export interface Wrapping {
   readonly command: number;
   /** The index of each value given for a flag of the proxy. */
   indexesOf(flag: string): number[];
+  /** The proxy's own arguments. */
+  readonly flags: readonly string[];
 }
 
 /** The environment variables that carry a wrapped server's headers, out of sight of `ps`. */
@@ -40,6 +42,11 @@ export function entriesOf(document: ConfigDocument): Entry[] {
   );
 }
 
+/** In a policy "/" ends a server's name, and on a command line "-" starts a flag. */
+export function policyName({ name }: Entry): string {
+  return name.replaceAll("/", "-").replace(/^-/, "_");
+}
+
 export function wrappingOf({ fields }: Entry): Wrapping | undefined {
   const args = listAt(fields, "args").map(String);
   const start = args.indexOf("proxy");
@@ -55,7 +62,12 @@ export function wrappingOf({ fields }: Entry): Wrapping | undefined {
     /chaincaps/i.test(launcher) || (args[start + 1] === "--policy" && args[start + 3] === "--name");
   const hasServer = end < args.length - 1 || (dashes < 0 && indexesOf("--url").length > 0);
   if (start < 0 || !isOurs || !hasServer) return undefined;
-  return { args, command: Math.min(end + 1, args.length), indexesOf };
+  return {
+    args,
+    command: Math.min(end + 1, args.length),
+    indexesOf,
+    flags: args.slice(start + 1, end),
+  };
 }
 
 /** The key under which this format keeps a remote server's headers. */

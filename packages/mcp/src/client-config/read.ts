@@ -1,10 +1,11 @@
 import { listAt, objectAt, stringAt } from "../wire/packet.ts";
 import { openConfig } from "./config-file.ts";
-import { entriesOf, headersKey, isLegacySse, wrappingOf } from "./entries.ts";
+import { entriesOf, headersKey, isLegacySse, policyName, wrappingOf } from "./entries.ts";
 import { canUnwrap, unwrapEntry } from "./rewrite.ts";
 
 /** A server as a host would start it without us. Placeholders are not expanded. */
 export type ClientServer = {
+  /** As a policy spells it. */
   readonly name: string;
   readonly disabled: boolean;
   /** Whether the config already runs it behind the proxy. */
@@ -41,7 +42,7 @@ export function readClientConfig(path: string): ClientServer[] {
         Object.entries(objectAt(fields, key)).map(([name, value]) => [name, String(value)]),
       );
     const disabled = fields.disabled === true || fields.enabled === false;
-    const common = { name: entry.name, disabled, wrapped: wrapping !== undefined };
+    const common = { name: policyName(entry), disabled, wrapped: wrapping !== undefined };
     const [command, cwd, url] = ["command", "cwd", "url"].map((key) => stringAt(fields, key));
 
     if (command !== undefined) {

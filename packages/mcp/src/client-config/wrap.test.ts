@@ -257,3 +257,32 @@ test.each([
   expect(() => wrapClientConfig(path, options)).toThrow(message);
   expect(read(path)).toBe(text);
 });
+
+test("a name that a policy or a command line cannot hold is respelled", () => {
+  const servers = { "io.example/files": { command: "a" }, "-x": { command: "b" } };
+  const path = file("mcp.json", JSON.stringify({ servers }));
+  expect(wrapClientConfig(path, options).servers[0].note).toContain("io.example-files");
+  expect(Object.values(parse(read(path)).servers).map(({ args }) => args)).toEqual([
+    [...ours("io.example-files"), "--", "a"],
+    [...ours("_x"), "--", "b"],
+  ]);
+  expect(readClientConfig(path).map(({ name }) => name)).toEqual(["io.example-files", "_x"]);
+});
+
+test.each([
+  [["--shadow"], [], "skipped"],
+  [[], ["--shadow"], "skipped"],
+  [["--conversation", "a"], ["--conversation", "b"], "skipped"],
+  [["--conversation", "a", "--shadow"], ["--conversation", "a", "--shadow"], "unchanged"],
+  [["--conversation", "a"], [], "unchanged"],
+])("wrapped with %j and then with %j, a server is %s", (first, second, outcome) => {
+  const path = file(
+    "mcp.json",
+    JSON.stringify({ servers: { a: { command: "a", args: ["--shadow"] } } }),
+  );
+  const { after } = wrapClientConfig(path, { ...options, flags: first });
+  expect(wrapClientConfig(path, { ...options, flags: second }).servers).toMatchObject([
+    { outcome },
+  ]);
+  expect(read(path)).toBe(after);
+});

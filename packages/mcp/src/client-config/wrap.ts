@@ -1,7 +1,7 @@
 import { ChainCapsError } from "@chaincaps/core";
 import type { ConfigDocument } from "./config-document.ts";
 import { openConfig } from "./config-file.ts";
-import { type Entry, entriesOf, wrappingOf } from "./entries.ts";
+import { type Entry, entriesOf, policyName, type Wrapping, wrappingOf } from "./entries.ts";
 import { canUnwrap, obstacleTo, unwrapEntry, wrapEntry } from "./rewrite.ts";
 
 export interface RewriteOptions {
@@ -48,11 +48,16 @@ export function wrapClientConfig(path: string, options: WrapOptions): Rewrite {
     const wrapping = wrappingOf(entry);
     if (wrapping) {
       const [index] = wrapping.indexesOf("--policy");
-      if (index === undefined || wrapping.args[index] === policy) {
-        return { outcome: "unchanged", note: "already wrapped" };
+      const isStale = index !== undefined && wrapping.args[index] !== policy;
+      if (isStale) document.replace([...entry.path, "args"], JSON.stringify(policy), index);
+      const difference = differenceFrom(wrapping, flags);
+      if (difference) {
+        const updated = isStale ? "only its policy was updated; " : "";
+        return { outcome: "skipped", note: `${updated}${difference}; unwrap it first` };
       }
-      document.replace([...entry.path, "args"], JSON.stringify(policy), index);
-      return { outcome: "updated", note: "its policy was another" };
+      return isStale
+        ? { outcome: "updated", note: "its policy was another" }
+        : { outcome: "unchanged", note: "already wrapped" };
     }
     const obstacle = obstacleTo(entry);
     if (obstacle) return { outcome: "skipped", note: obstacle };
@@ -62,10 +67,13 @@ export function wrapClientConfig(path: string, options: WrapOptions): Rewrite {
       "--policy",
       policy,
       "--name",
-      entry.name,
+      policyName(entry),
       ...flags,
     ]);
-    return { outcome: "wrapped", note: caution(entry) };
+    const renamed =
+      policyName(entry) !== entry.name && `the policy knows it as ${policyName(entry)}`;
+    const note = [renamed, caution(entry)].filter(Boolean).join("; ");
+    return { outcome: "wrapped", note: note || undefined };
   });
 }
 
@@ -84,6 +92,19 @@ export function unwrapClientConfig(path: string, options: RewriteOptions = {}): 
     unwrapEntry(document, entry, wrapping);
     return { outcome: "unwrapped" };
   });
+}
+
+/** How a proxy that is there already falls short of the one asked for. It names no flag's value. */
+function differenceFrom({ flags: present }: Wrapping, wanted: readonly string[]) {
+  if (present.includes("--shadow") && !wanted.includes("--shadow")) {
+    return "it is wrapped with --shadow, which blocks nothing";
+  }
+  const lacking = wanted.find((flag, index) => {
+    if (!flag.startsWith("--")) return false;
+    const [at, value = "--"] = [present.indexOf(flag), wanted[index + 1]];
+    return at < 0 || (!value.startsWith("--") && present[at + 1] !== value);
+  });
+  return lacking && `it is wrapped without this ${lacking}`;
 }
 
 function caution({ fields }: Entry): string | undefined {
