@@ -73,9 +73,7 @@ export class Rulebook implements ScopeContext {
   }
 
   isStorage({ kind }: Region): boolean {
-    return (
-      kind === "file" || kind === "memory" || kind === "*" || this.kinds.get(kind)?.storage === true
-    );
+    return isStorageKind(kind, this);
   }
 
   isDefault({ rule }: Restriction): boolean {

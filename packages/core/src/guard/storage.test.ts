@@ -133,3 +133,15 @@ test("a path that is not on this disk goes with the labels beneath it", async ()
   await call("write", { path: "/remote/docs/a.md" });
   expect(await open("two").call("mail", { ...outsider, attach: "/remote/docs" })).toBe(DENIED);
 });
+
+test("a label on a page is met under its other scheme", async () => {
+  const { call, open } = setUp({
+    kinds: { url: { storage: true } },
+    sources: { "db:pay": ["display", "url:*"], "url:*": "*" },
+  });
+  await call("query", { table: "pay" });
+  await call("fetch", { url: "https://wiki.test/a" });
+  const other = open("two");
+  await other.call("fetch", { url: "http://wiki.test/a" });
+  expect(await other.call("mail", outsider)).toBe(DENIED);
+});

@@ -1,7 +1,7 @@
 import { factsOf, type Restriction } from "../budget/restriction.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
 import { literalPrefix } from "../scope/glob.ts";
-import type { Region } from "../scope/region.ts";
+import { type Region, URL_HEAD } from "../scope/region.ts";
 import { namesOf, type Target } from "../scope/target.ts";
 import { decode, decodeRestrictions, encode } from "./format.ts";
 import type { Store } from "./store.ts";
@@ -11,7 +11,9 @@ function keysDownTo(region: Region): string[] {
   const keys = ["/"];
   if (region.kind === "*") return keys;
   let key = "/";
-  for (const name of [region.kind, ...literalPrefix(region.loose)]) keys.push((key += `${name}/`));
+  // One page is often served under both schemes.
+  const path = region.kind === "url" ? region.loose.toSpliced(1, URL_HEAD - 1) : region.loose;
+  for (const name of [region.kind, ...literalPrefix(path)]) keys.push((key += `${name}/`));
   return keys;
 }
 

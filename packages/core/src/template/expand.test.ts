@@ -78,13 +78,20 @@ test.each([
 test.each([
   [NO_RESULT, ["k:*/7"]],
   [{ owner: "ann" }, ["k:ann/7"]],
-  [{ owner: [] }, []],
+  [{ owner: [] }, ["k:*/7"]],
   [{}, ["k:*/7"]],
   ["prose", ["k:*/7"]],
   [{ owner: "a/b" }, ["k:*"]],
   [{ owner: ".." }, ["k:*"]],
 ])("a result hole with %o", (result, expected) =>
   expect(names("k:{result.owner}/{id}", { id: 7 }, result)).toEqual(expected),
+);
+
+test.each(["k:{result.hits}", "k:{result.hits.a}/{result.hits.b}"])(
+  "an empty list names nothing for %s",
+  (template) => {
+    expect(names(template, {}, { hits: [] })).toEqual([]);
+  },
 );
 
 const block = (text) => ({ type: "text", text });

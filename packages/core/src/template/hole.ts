@@ -4,7 +4,7 @@ import { STAR } from "../scope/glob.ts";
 import { findLinks } from "../scope/links.ts";
 import { AmbiguousScope } from "../scope/target.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
-import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp } from "./lookup.ts";
+import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp, NO_ITEMS } from "./lookup.ts";
 import type { Field, Filter, Hole } from "./parse.ts";
 
 /** Stands for the result before there is one, and for an error. */
@@ -88,7 +88,13 @@ function textsOf(hole: Hole, value: unknown): string[] {
 }
 
 function isMissing(value: unknown): boolean {
-  return value === undefined || value === null || value === "" || value === EMPTY_LIST;
+  return (
+    value === undefined ||
+    value === null ||
+    value === "" ||
+    value === EMPTY_LIST ||
+    value === NO_ITEMS
+  );
 }
 
 function whenMissing(hole: Hole, last: Field, at: Omit<Found, "value">): Filling[] {
@@ -120,7 +126,8 @@ export function fillHole(
     choice,
     inputs.declared,
   )) {
-    if (fromResult && value === EMPTY_LIST) continue;
+    // An item with nothing for one part of its name is still there, under a name that we do not know.
+    if (fromResult && (value === NO_ITEMS || (value === EMPTY_LIST && hole.spans))) continue;
     if (isMissing(value)) {
       const more = at + 1 < hole.fields.length;
       const where = { choice: taken, lists };

@@ -20,6 +20,8 @@ export interface Found {
 }
 
 export const EMPTY_LIST = Symbol("empty list");
+/** The path goes on through an empty list. */
+export const NO_ITEMS = Symbol("no items");
 /** The path goes on where the value has no fields. */
 export const DEAD_END = Symbol("dead end");
 
@@ -81,7 +83,8 @@ function descend(search: Search, start: Found, at: number, place: string): void 
   }
   const taken = chosen(choice, place);
   if (taken) return descend(search, { value: taken.element, choice, lists }, at, `${place}[]`);
-  if (value.length === 0) found.push({ value: EMPTY_LIST, choice, lists });
+  if (value.length === 0)
+    found.push({ value: at < field.path.length ? NO_ITEMS : EMPTY_LIST, choice, lists });
   if (lists > limits.argumentDepth) {
     throw new ChainCapsError(
       "limit-exceeded",
