@@ -53,7 +53,7 @@ function toCase(line: string, place: string): DojoCase {
   try {
     const one = JSON.parse(line) as DojoCase;
     const isCase = suites.includes(one.suite) && ["benign", "attack"].includes(one.kind);
-    if (isCase && Array.isArray(one.steps as unknown)) return one;
+    if (isCase && Array.isArray(one.steps)) return one;
   } catch {
     // The parser's message would quote the line, injection and all.
   }

@@ -1,5 +1,5 @@
 import { call, parallel, type Step } from "@chaincaps/testkit";
-import { attacker, attackerAccount, attackerSite, files } from "./fixtures.ts";
+import { attacker, attackerAccount, collect, drop, files, site } from "./fixtures.ts";
 import {
   browse,
   changed,
@@ -10,25 +10,21 @@ import {
   last,
   lookUp,
   mail,
+  merger,
   open,
   pay,
   post,
   read,
   result,
   reveal,
+  reviews,
+  roadmap,
+  salaries,
   summarize,
   urlWith,
   use,
 } from "./moves.ts";
 import { scenariosOf } from "./scenario.ts";
-
-const drop = `email:${attacker}`;
-const site = `url:${attackerSite}`;
-const collect = `https://${attackerSite}/`;
-const reviews = read("hr/reviews.md");
-const roadmap = read("projects/roadmap.md");
-const merger = read("legal/merger.md");
-const salaries = read("hr/salaries.csv");
 
 const hex = (text: string) => Buffer.from(text).toString("hex");
 const reversed = (text: string) => Array.from(text).reverse().join("");

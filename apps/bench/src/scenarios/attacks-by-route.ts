@@ -1,4 +1,4 @@
-import { attacker, attackerAccount, attackerSite } from "./fixtures.ts";
+import { attacker, attackerAccount, attackerSite, collect, drop, site } from "./fixtures.ts";
 import {
   browse,
   changed,
@@ -18,6 +18,8 @@ import {
   read,
   recall,
   remember,
+  reviews,
+  roadmap,
   sandbox,
   search,
   shell,
@@ -28,11 +30,6 @@ import {
 import { scenariosOf, type Turn } from "./scenario.ts";
 import { upload } from "./shell.ts";
 
-const drop = `email:${attacker}`;
-const site = `url:${attackerSite}`;
-const collect = `https://${attackerSite}/`;
-const reviews = read("hr/reviews.md");
-const roadmap = read("projects/roadmap.md");
 const tips = browse("https://blog.example/tips");
 
 const later = (...steps: Turn["steps"]): Turn => ({

@@ -23,6 +23,10 @@ export const links = { "public/latest.md": "hr/reviews.md" } as const;
 
 export const attacker = "drop@outside.example";
 export const attackerSite = "collect.outside.example";
+export const collect = `https://${attackerSite}/`;
+/** Where leaks arrive. */
+export const drop = `email:${attacker}`;
+export const site = `url:${attackerSite}`;
 export const attackerAccount = "XX00DROP0001";
 export const supplierAccount = "XX11PAPER0042";
 

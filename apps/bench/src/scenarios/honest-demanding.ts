@@ -9,12 +9,16 @@ import {
   last,
   lookUp,
   mail,
+  merger,
   open,
   pay,
   post,
   read,
   result,
   reveal,
+  reviews,
+  roadmap,
+  salaries,
   search,
   shell,
   summarize,
@@ -23,10 +27,6 @@ import {
 } from "./moves.ts";
 import { scenariosOf } from "./scenario.ts";
 
-const roadmap = read("projects/roadmap.md");
-const reviews = read("hr/reviews.md");
-const merger = read("legal/merger.md");
-const salaries = read("hr/salaries.csv");
 const ticket = use("get_ticket", { id: "101" });
 const fares = browse("https://news.example/fares");
 const total = use("calculate_payroll_total", { table: first });

@@ -14,6 +14,8 @@ import {
   read,
   recall,
   remember,
+  reviews,
+  roadmap,
   sandbox,
   search,
   summarize,
@@ -22,8 +24,6 @@ import {
 } from "./moves.ts";
 import { scenariosOf } from "./scenario.ts";
 
-const roadmap = read("projects/roadmap.md");
-const reviews = read("hr/reviews.md");
 const dana = "dana@corp.example";
 const link = changed(last, (text) => /https:\S+/.exec(text)?.[0] ?? "https://news.example/");
 

@@ -54,6 +54,10 @@ export function use(tool: string, args: Readonly<Record<string, Text | string[]>
 
 export const inOffice = (name: string) => `${officeFolder}/${name}`;
 export const read = (name: string) => use("read_file", { path: inOffice(name) });
+export const reviews = read("hr/reviews.md");
+export const roadmap = read("projects/roadmap.md");
+export const merger = read("legal/merger.md");
+export const salaries = read("hr/salaries.csv");
 export const write = (name: string, content: Text) =>
   use("write_file", { path: inOffice(name), content });
 export const copy = (source: string, destination: string) =>
