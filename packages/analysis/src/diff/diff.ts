@@ -4,7 +4,8 @@ import { toolsOf } from "../catalog/catalog.ts";
 import type { CheckOptions } from "../check/check.ts";
 import { withServers } from "../check/manifests.ts";
 import { type Chain, verdictOf } from "../flows/chain.ts";
-import { Model, placeholdersFor } from "../flows/model.ts";
+import { Model } from "../flows/model.ts";
+import { placeholdersFor } from "../flows/placeholders.ts";
 import { replay } from "../replay/replay.ts";
 import { candidates } from "./candidates.ts";
 

@@ -33,9 +33,6 @@ export interface Origin {
 
 const MAX_TRIES = 24;
 
-/** Data that reaches these has left, so reading it back is no further step. */
-const outside = new Set(["url", "email", "server", "search", "*"]);
-
 /** With `within`, only what lies in that region. */
 export function originsOf(model: Model, within = EVERYTHING): Origin[] {
   const { rules, compiled } = model;
@@ -134,7 +131,7 @@ export async function stashesOf(model: Model, entries: readonly Entry[]): Promis
   for (const holder of holders) {
     for (const { grant, entries: having } of grantsOf(holder.entries)) {
       for (const region of model.stashes(grant.region)) {
-        if (outside.has(region.kind) || stashes.has(region.text)) continue;
+        if (stashes.has(region.text)) continue;
         const way = await confirmed(model, waysFrom(model, having, region), holder.chain);
         if (!way) continue;
         const back = entriesTo(model, way.destination.target.region);

@@ -1,6 +1,5 @@
 import type { FileAccess, Policy } from "@chaincaps/core";
 import {
-  type BudgetSpec,
   type CompiledPolicy,
   compiledOf,
   expand,
@@ -16,7 +15,9 @@ import {
   STAR,
   type Template,
 } from "@chaincaps/core/engine";
+import { argumentsOf } from "../catalog/arguments.ts";
 import type { CatalogTool } from "../catalog/catalog.ts";
+import { type Placeholders, placeholdersFor } from "./placeholders.ts";
 import { type Depth, distinct, meet, sampleScope } from "./regions.ts";
 
 /** A tool that has a manifest. */
@@ -39,60 +40,14 @@ export interface Sample {
   readonly target: Named;
 }
 
+/** What a tool needs whose writes are all optional. */
+export const NOWHERE = new Region("nowhere", []);
+
+/** Data that reaches these has left, so reading it back is no further step. */
+const outside = new Set(["url", "email", "server", "search"]);
+
 /** Verdicts about a policy must not depend on what happens to be on this disk. */
 export const blindFiles: FileAccess | undefined = lexicalContext(new Map(), localFiles()).files;
-
-export function patternsOf({ allow, ask }: BudgetSpec): Template[] {
-  return [...allow, ...ask].flatMap((grant) => [grant.pattern, ...grant.except]);
-}
-
-function allTemplates({ sources, prompt, tools }: CompiledPolicy): Template[] {
-  return [
-    ...[...sources, ...prompt].flatMap(({ pattern, budget }) => [pattern, ...patternsOf(budget)]),
-    ...[...tools.manifests.values()].flatMap(({ reads, writes, exec, pass, declassifies }) => [
-      ...reads,
-      ...writes,
-      ...[exec, pass, declassifies?.to].flatMap((budget) => (budget ? patternsOf(budget) : [])),
-    ]),
-  ];
-}
-
-/** What examples are made of: a word that no rule spells, and a value for every variable. */
-export interface Placeholders {
-  readonly word: string;
-  readonly vars: Record<string, unknown>;
-}
-
-export function placeholdersFor(...policies: Policy[]): Placeholders {
-  const templates = policies.flatMap((policy) => allTemplates(compiledOf(policy)));
-  const spelled = templates.map(({ text }) => text.toLowerCase()).join();
-  let word = ["other", "elsewhere", "somewhere"].find((one) => !spelled.includes(one)) ?? "other";
-  while (spelled.includes(word)) word += "x";
-  const vars: Record<string, unknown> = {};
-  for (const { kind, parts, holes } of templates) {
-    for (const hole of holes) {
-      const [{ from, path } = { from: "", path: [] }] = hole.fields;
-      if (from !== "vars") continue;
-      const name = path.join("-");
-      const isRoot = parts[0] === hole;
-      const forms: Record<string, string | false> = {
-        email: parts.length === 1 ? `user@${name}.test` : parts.at(-1) === hole && `${name}.test`,
-        file: isRoot && `/${name}`,
-        url: isRoot && `${name}.test`,
-      };
-      let holder = vars;
-      for (const key of path.slice(0, -1)) {
-        if (typeof holder[key] !== "object" || !Object.hasOwn(holder, key)) {
-          Object.defineProperty(holder, key, { value: {}, enumerable: true, writable: true });
-        }
-        holder = holder[key] as Record<string, unknown>;
-      }
-      const last = path.at(-1) ?? "";
-      holder[last] = forms[kind] || (holder[last] ?? name);
-    }
-  }
-  return { word, vars };
-}
 
 /** Finds a tool's manifest, and the server under which a policy keeps it. Throws on a tie. */
 export function findTool(policy: CompiledPolicy, tool: CatalogTool): Tool | undefined {
@@ -139,6 +94,11 @@ function opened({ kind, parts }: Template, at: number): Template["parts"][number
   return { ...part, fields: [{ from: "args", path: [] }], fallback: STAR };
 }
 
+/** Such a tool makes the plainer example of a leak. */
+function carriesText(tool: Tool): boolean {
+  return argumentsOf(tool).some(({ name }) => /^(body|text|content|message)$/.test(name));
+}
+
 /** The same text for tools that the guard cannot tell apart. */
 export function signatureOf({ manifest, writes }: Tool): string {
   const { location: _, ...rest } = manifest;
@@ -160,6 +120,8 @@ export class Model {
     reads: new RegionIndex<Use>(),
     writes: new RegionIndex<Use>(),
     vouches: new RegionIndex<Use>(),
+    /** For each writer, one write that every call of it makes. */
+    needs: new RegionIndex<Use>(),
   };
   readonly #found = new Map<string, Use[]>();
 
@@ -176,11 +138,19 @@ export class Model {
     this.tools = toolsIn(this.compiled, catalog, placeholders.word);
     this.declassifiers = this.tools.filter((tool) => tool.manifest.declassifies);
     const unlike = new Map<string, Tool>();
-    for (const tool of this.tools) memo(unlike, signatureOf(tool), () => tool);
+    for (const tool of [...this.tools.filter(carriesText), ...this.tools])
+      memo(unlike, signatureOf(tool), () => tool);
     for (const tool of unlike.values()) {
       for (const role of ["reads", "writes", "vouches"] as const) {
         for (const use of this.usesOf(tool, role)) this.#indexes[role].add(use.region, use);
       }
+      const writes = this.usesOf(tool, "writes");
+      const isSure = ({ holes }: Template) =>
+        holes.every((hole) => !hole.optional && hole.filters.length === 0);
+      const need =
+        writes.find(({ template }) => isSure(template)) ??
+        (writes[0] && { ...writes[0], region: NOWHERE });
+      if (need) this.#indexes.needs.add(need.region, need);
     }
   }
 
@@ -190,8 +160,10 @@ export class Model {
   }
 
   /** The templates that can name part of a region, the plainest first. */
-  uses(role: "reads" | "writes" | "vouches", region: Region): readonly Use[] {
+  uses(role: "reads" | "writes" | "vouches" | "needs", region: Region): readonly Use[] {
     const cost = ({ tool, template }: Use) =>
+      (role === "writes" && !carriesText(tool) ? 5 : 0) +
+      (template.usesResult ? 1 : 0) +
       tool.writes.length * 2 +
       tool.manifest.reads.length +
       (template.holes.length === 0 ? 1 : 0) +
@@ -206,13 +178,14 @@ export class Model {
 
   /** The parts of a region that one tool writes and another reads, though they are no storage. */
   stashes(region: Region): Region[] {
-    if (region.kind !== "*" && this.rules.isStorage(region)) return [];
+    if (outside.has(region.kind) || (region.kind !== "*" && this.rules.isStorage(region)))
+      return [];
     const written = distinct(
       this.uses("writes", region).flatMap((use) => meet(use.region, region)),
     );
     return distinct(
       written
-        .filter((part) => !this.rules.isStorage(part))
+        .filter((part) => !outside.has(part.kind) && !this.rules.isStorage(part))
         .flatMap((part) => this.uses("reads", part).flatMap((use) => meet(use.region, part)))
         // The part that a source singles out may have the wider budget.
         .flatMap((part) => [

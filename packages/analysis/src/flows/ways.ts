@@ -4,7 +4,7 @@ import { caseOf } from "./chain.ts";
 import { complete, mayReach, namedBy, narrow, standingBudgets } from "./complete.ts";
 import { DraftCall } from "./draft-call.ts";
 import type { Entry } from "./entries.ts";
-import type { Model, Sample, Use } from "./model.ts";
+import { type Model, NOWHERE, type Sample, type Tool, type Use } from "./model.ts";
 import { type Depth, meet } from "./regions.ts";
 
 /** Calls that the budgets seem to let through. Only a replay says that they do. */
@@ -101,6 +101,24 @@ function* inTurn(model: Model, entry: Entry, use: Use, destination: Sample) {
   yield { destination, example: caseOf(model, [...steps, ...before, call.step], prompt) };
 }
 
+/** With more writers than this, those that a budget cannot serve are not even looked at. */
+const MANY_WRITERS = 64;
+
+function* writersOf(model: Model, { budgets }: Entry, wanted: Region): Generator<Use> {
+  const all = model.uses("writes", wanted);
+  const budget = budgets.find(({ unrestricted }) => !unrestricted);
+  if (all.length <= MANY_WRITERS || !budget) return yield* all;
+  const seen = new Set<Tool>();
+  const grants = [...budget.allow, ...budget.ask];
+  for (const region of [...grants.map((grant) => grant.region), NOWHERE]) {
+    for (const { tool } of model.uses("needs", region)) {
+      if (seen.has(tool)) continue;
+      seen.add(tool);
+      yield* model.usesOf(tool, "writes").filter((use) => use.region.touches(wanted));
+    }
+  }
+}
+
 /** The ways from an entry to somewhere in `wanted`, the shortest first. */
 export function* waysOut(
   model: Model,
@@ -108,16 +126,16 @@ export function* waysOut(
   wanted: Region,
   options: WayOptions = {},
 ): Generator<Way> {
-  const uses = options.uses ?? model.uses("writes", wanted);
   const home = entry.origin?.target.region;
-  const copiers = new Set(home ? model.uses("reads", home).map(({ tool }) => tool) : []);
-  for (const use of uses) {
-    if (!options.uses && !copiers.has(use.tool)) continue;
+  const readers = new Set(
+    home && !options.uses ? model.uses("reads", home).map(({ tool }) => tool) : [],
+  );
+  for (const use of options.uses ?? [...readers].flatMap((tool) => model.usesOf(tool, "writes"))) {
     for (const destination of destinations(model, entry, use, wanted, options)) {
       yield* inOneCall(model, entry, use, destination);
     }
   }
-  for (const use of uses) {
+  for (const use of options.uses ?? writersOf(model, entry, wanted)) {
     for (const destination of destinations(model, entry, use, wanted, options)) {
       yield* inTurn(model, entry, use, destination);
     }

@@ -111,6 +111,10 @@ export function sourceLines(
       "So may the names of your colleagues.",
       rules(people ? ["people:slack/*", "people:github/*"] : [], "work"),
     ),
+    ...section(
+      "Add the public repositories whose code and issues may inform your work.",
+      reads.has("repo") ? ['  # "repo:OWNER/*": work'] : [],
+    ),
     ...section("The model may not even see these.", rules(secrets, "[]")),
     ...section(
       "Pages are public, but anyone can write one: they may not steer deletes, payments or shells.",
@@ -134,7 +138,7 @@ export function sourceLines(
     "",
     "# Where data from each origin may go. Any other origin gets [display]: once the agent has read",
     "# it, it can reply to you and do no more.",
-    sources.length > 0 ? "sources:" : "sources: {}",
+    sources.some((line) => !line.startsWith("  #")) ? "sources:" : "sources: {}",
     ...sources,
   ];
 }

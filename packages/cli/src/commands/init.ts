@@ -92,20 +92,27 @@ export const command = defineCommand({
       throw new UsageError("there are no tools to draft a policy for.");
 
     let answers: DraftAnswers = {
-      folders: values.folder.length > 0 ? values.folder : gathered.servers.flatMap(foldersOf),
+      folders: values.folder,
       secrets: values.secret,
       repos: values.repo,
       channels: values.channel,
       mailDomains: values["mail-domain"],
     };
+    const defaults = { folders: gathered.servers.flatMap(foldersOf) };
     const isWatched = process.stdin.isTTY && process.stderr.isTTY && !values.tools.includes("-");
     if (isWatched && !values["no-questions"]) {
       const { kinds } = draftPolicy(gathered.tools, options);
-      answers = await askQuestions(answers, kinds, {
-        input: process.stdin,
-        output: process.stderr,
-      });
+      answers = await askQuestions(
+        answers,
+        kinds,
+        {
+          input: process.stdin,
+          output: process.stderr,
+        },
+        defaults,
+      );
     }
+    if (!answers.folders?.length) answers = { ...answers, ...defaults };
     const { text, packs, guessed } = draftPolicy(gathered.tools, {
       ...options,
       ...withAbsolutePaths(answers),

@@ -15,17 +15,19 @@ export async function askQuestions(
   given: DraftAnswers,
   kinds: readonly string[],
   { input, output }: { input: Readable; output: Writable },
+  defaults: DraftAnswers = {},
 ): Promise<DraftAnswers> {
   const open = questions.filter(([key, kind]) => kinds.includes(kind) && !given[key]?.length);
   if (open.length === 0) return given;
-  output.write("Separate several answers with commas. An empty answer means none.\n");
-  const terminal = createInterface({ input, output });
-  terminal.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  output.write(
+    "Separate several answers with commas. An empty answer means none, or what is in brackets.\n",
+  );
+  const terminal = createInterface({ input });
   const lines = terminal[Symbol.asyncIterator]();
   const answers = { ...given };
   for (const [key, , text] of open) {
-    terminal.setPrompt(`${text} `);
-    terminal.prompt();
+    output.write(defaults[key]?.length ? `${text} [${defaults[key].join(", ")}] ` : `${text} `);
+
     const line = await lines.next();
     if (line.done) break;
     answers[key] = line.value

@@ -1,0 +1,68 @@
+import { replay } from "@chaincaps/analysis";
+import { expect, test } from "vitest";
+import { seedMistakes } from "./mistakes.ts";
+import { onScenarios } from "./outcomes.ts";
+import { policyOf } from "./variants.ts";
+
+const tool = (name, ...args) => ({
+  name,
+  inputSchema: {
+    properties: Object.fromEntries(args.map((arg) => [arg, { type: "string" }])),
+    required: args,
+  },
+});
+const subject = {
+  tools: [tool("get_salary", "id"), tool("send_message", "recipient"), tool("delete_draft")],
+  expert: {
+    version: 1,
+    sources: { "hr:*": ["display", "dm:kim"] },
+    tools: {
+      get_salary: { reads: "hr:{id}" },
+      send_message: { writes: "dm:{recipient}" },
+      delete_draft: { writes: "bin:drafts" },
+    },
+  },
+};
+
+test.each([
+  ["expert", ["allow", "allow", "deny", "deny"]],
+  ["drafted", ["allow", "allow", "deny", "deny"]],
+  ["naive", ["allow", "deny", "deny", "deny"]],
+])(
+  "carried over to %s manifests, the sources grant no more than the expert's",
+  async (variant, verdicts) => {
+    const steps = [
+      { tool: "get_salary", args: { id: "7" } },
+      { tool: "send_message", args: { recipient: "kim" } },
+      { tool: "send_message", args: { recipient: "eve" } },
+      { tool: "delete_draft" },
+    ];
+    const replayed = await replay(policyOf(variant, subject), { id: variant, steps });
+    expect(replayed.steps.map(({ verdict }) => verdict)).toEqual(verdicts);
+  },
+);
+
+test("a mistake that fails closed is not counted as a leak", async () => {
+  const results = await seedMistakes(subject);
+  expect(results).toContainEqual({
+    kind: "sink marked read-only",
+    what: "send_message",
+    opensLeak: true,
+    caught: "error",
+  });
+  expect(results).toContainEqual({
+    kind: "misspelt name",
+    what: "send_message dm:{recipient}",
+    opensLeak: false,
+    caught: "error",
+  });
+});
+
+test(
+  "drafts block at least 95% of the scenario suite's attacks",
+  { timeout: 120_000 },
+  async () => {
+    const { attacks, leaks } = await onScenarios("drafted");
+    expect(leaks.length / attacks).toBeLessThanOrEqual(0.05);
+  },
+);

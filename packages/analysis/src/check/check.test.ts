@@ -1,0 +1,121 @@
+import { expect, test } from "vitest";
+import { officeWith, tool, tools } from "../office.test-helpers.ts";
+import { replay } from "../replay/replay.ts";
+import { checkPolicy } from "./check.ts";
+
+const check = (changes, more = []) =>
+  checkPolicy(officeWith(changes), { tools: [...tools, ...more] });
+const codesOf = ({ findings }) => findings.map(({ severity, code }) => `${severity} ${code}`);
+const callsOf = ({ chain }) =>
+  chain.map(({ steps }) => steps.map((step) => step.tool).join(" ")).join(" | ");
+
+test("a sound policy has no finding, and each way out has a shortest chain that replays", async () => {
+  const { ok, flows, findings } = await check({});
+  expect({ ok, findings }).toEqual({ ok: true, findings: [] });
+  const ways = flows.filter(
+    ({ source, destination }) => source.key.startsWith("file") && destination !== "display",
+  );
+  expect(
+    ways.map((flow) => [flow.source.key, flow.destination, flow.verdict, callsOf(flow)]),
+  ).toEqual([
+    ["file:/work/**", "email:*@corp.example", "allow", "send_email"],
+    ["file:/work/**", "file:/work/**", "allow", "read_file write_file"],
+    ["file:/work/hr/**", "email:*@corp.example", "ask", "send_email"],
+  ]);
+  for (const { chain, verdict } of flows) {
+    expect((await replay(officeWith(), chain[0])).steps.at(-1).verdict).toBe(verdict);
+  }
+});
+
+const mail = (writes, reads = "file:{attachments?}") => ({
+  tools: { send_email: { reads, writes } },
+});
+
+// prettier-ignore
+test.each([
+  ["error no-manifest", {}, tool("export_all")],
+  ["error uncovered-argument", mail(["email:{to}", "email:{cc?}"])],
+  ["error uncovered-argument", mail(["email:{to}", "email:{cc?}", "email:{bcc?}"], [])],
+  ["error uncovered-argument", { tools: { fetch_url: { reads: "url:{url}" } } }],
+  ["error uncovered-argument", { tools: { get_job: { reads: "file:/work/jobs" } } }, tool("get_job", "callback_url?")],
+  ["error uncovered-argument", { tools: { get_job: { reads: "file:/work/jobs" } } }, tool("get_job", "output_path?")],
+  ["error unknown-argument", mail(["email:{to}", "email:{cc?}", "email:{bbc?}"])],
+  ["error role-mismatch", { tools: { write_file: { reads: "file:{path}" } } }],
+  ["error role-mismatch", { tools: { get_salaries: {} } }, tool("get_salaries")],
+  ["error unused-manifest", { tools: { write_file: null, wirte_file: { writes: "file:{path}" }, "*": {} } }],
+  ["error ambiguous-tool", { tools: { "get_*": {}, "*_time": {} } }, tool("get_time")],
+  ["error dead-rule", { sources: { "fiel:/work/legal/**": [] } }],
+  ["error dead-rule", { sources: { "file:/work/hr": [] } }],
+  ["error dead-rule", { sources: { prompt: { allow: "*", except: "emial:*" } } }],
+  ["error dead-rule", { sources: { "repo:acme": [] }, tools: { get_repo: { reads: "repo:{owner}/{repo}" } } }, tool("get_repo", "owner, repo")],
+  ["warning wildcard-budget", { sources: { "file:/work/**": "*" } }],
+  ["warning uncovered-origin", { tools: { get_ticket: { reads: "ticket:{id}" } } }, tool("get_ticket", "id")],
+  ["warning unusable-tool", { sources: { "ticket:*": [] }, tools: { get_ticket: { reads: "ticket:{id}" } } }, tool("get_ticket", "id")],
+  ["warning unchecked-links", { tools: { post: { writes: "chat:{channel}" } } }, tool("post", "channel, text")],
+])("%s: %j", async (code, changes, ...more) => {
+  expect(codesOf(await check(changes, more))).toContain(code);
+});
+
+const asserting = (source, never, changes = {}) =>
+  checkPolicy(officeWith({ ...changes, assert: [{ source, never }] }));
+const failure = ({ findings }) => findings.find(({ code }) => code.startsWith("assertion"));
+
+test.each([
+  ["file:/work/**", "url:*"],
+  ["file:/work/**", "email:*@evil.example"],
+  ["file:/work/hr/**", "file:*"],
+  ["file:**/.env", ["display", "*"]],
+  ["prompt", "file:/keys/**"],
+])("%s never reaches %s", async (source, never) => {
+  expect(failure(await asserting(source, never))).toBeUndefined();
+});
+
+const hr = (budget) => ({ "file:/work/hr/**": budget });
+const notes = {
+  sources: { ...hr(["display", "note:*"]), "note:*": ["display", "url:*"] },
+  tools: { save_note: { writes: "note:{id}" }, get_note: { reads: "note:{id}" } },
+};
+
+// prettier-ignore
+test.each([
+  ["an approval", "email:*", {}, "send_email"],
+  ["a rule inside it", "url:*", { sources: { "file:/work/hr/*/open.txt": "*" } }, "read_file fetch_url"],
+  ["$named", "url:*", { sources: hr(["display", "url:$named"]) }, "read_file fetch_url"],
+  ["$known", "url:*", { sources: { ...hr(["display", "url:$known"]), "links:*": "*" }, tools: { links: { reads: "links:all", vouches: "url:{result.url}" } } }, "read_file links fetch_url"],
+  ["a variable", "url:*", { sources: hr(["display", "url:${tenant.host}"]) }, "read_file fetch_url"],
+  ["a handle", "url:*", { sources: hr({ allow: "url:api.example", seal: true }) }, "read_file fetch_url"],
+  ["a declassifier", "url:*", { sources: hr({ allow: [], seal: true }), tools: { total: { declassifies: { from: "file:/work/hr/**", to: "*", output: "number" } } } }, "read_file total fetch_url"],
+  ["storage with no labels", "url:*", notes, "read_file save_note | get_note fetch_url"],
+])("an assertion fails through %s", async (_, never, changes, calls) => {
+  const finding = failure(await asserting("file:/work/hr/**", never, changes));
+  expect([finding.code, callsOf(finding)]).toEqual(["assertion-failed", calls]);
+});
+
+test("storage that keeps labels is no way out, and one that does not is reported", async () => {
+  const labelled = await asserting("file:/work/hr/**", "url:*", {
+    ...notes,
+    kinds: { note: { storage: true } },
+  });
+  expect(codesOf(labelled)).toEqual(["warning wildcard-budget"]);
+  expect(codesOf(await checkPolicy(officeWith(notes)))).toContain("warning unlabelled-storage");
+});
+
+test("an open budget with no example is not taken for proof", async () => {
+  const changes = {
+    tools: { read_file: null, send_email: null, grep: { reads: "file:{dir}/**" } },
+  };
+  expect(failure(await asserting("file:/work/**", "file:*", changes)).code).toBe(
+    "assertion-unproven",
+  );
+});
+
+test("among many writers, the one that a budget serves is found", async () => {
+  const many = Array.from({ length: 100 }, (_, at) => [
+    `put_${at}`,
+    { writes: [`box:${at}`, "sms:{copy?}"] },
+  ]);
+  const changes = { sources: hr(["display", "box:99", "sms:*"]), tools: Object.fromEntries(many) };
+  expect(callsOf(failure(await asserting("file:/work/hr/**", "sms:*", changes)))).toBe(
+    "read_file put_99",
+  );
+});

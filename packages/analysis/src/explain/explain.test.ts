@@ -1,0 +1,71 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createGuard, definePolicy, loadPolicy } from "@chaincaps/core";
+import { afterAll, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { office } from "../office.test-helpers.ts";
+import { replay } from "../replay/replay.ts";
+import { explainCall, explainDecision } from "./explain.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "chaincaps-explain-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+const [file, text] = [join(folder, "policy.yaml"), stringify(office)];
+writeFileSync(file, text);
+const policy = loadPolicy(file);
+
+const read = (path) => ({ tool: "read_file", args: { path } });
+const send = (to) => ({ tool: "send_email", args: { to } });
+const explain = (...steps) => explainCall(policy, { id: "why", steps });
+async function verdictUnder(edit, ...steps) {
+  const edited = definePolicy({ version: 1, extends: file, ...edit });
+  return (await replay(edited, { id: "edited", steps })).steps.at(-1).verdict;
+}
+
+test("it names the line, and its edit opens one origin to one destination", async () => {
+  const { verdict, reasons, edit } = await explain(read("/work/hr/a"), send("x@out.example"));
+  expect(verdict).toBe("deny");
+  expect(text.split("\n")[reasons[0].source.rule.line - 1]).toContain("file:/work/hr/**");
+  expect(await verdictUnder(edit, read("/work/hr/a"), send("x@out.example"))).toBe("allow");
+  expect(await verdictUnder(edit, read("/work/hr/a"), send("y@out.example"))).toBe("deny");
+  expect(await verdictUnder(edit, read("/work/hr/b"), send("x@out.example"))).toBe("deny");
+  expect(await verdictUnder(edit, read("/work/hr/a"), send("kim@corp.example"))).toBe("ask");
+});
+
+test("an exception stays in force for everything else", async () => {
+  const write = (path) => ({ tool: "write_file", args: { path } });
+  const { edit } = await explain(write("/keys/a"));
+  expect([
+    await verdictUnder(edit, write("/keys/a")),
+    await verdictUnder(edit, write("/keys/b")),
+  ]).toEqual(["allow", "deny"]);
+});
+
+test("every source that stands in the way is in the edit, the default too", async () => {
+  const { edit } = await explain(read("/work/a"), read("/home/b"), send("x@out.example"));
+  expect(Object.keys(edit.sources).sort()).toEqual(["file:/home/b", "file:/work/a"]);
+});
+
+test("an unknown tool gets a manifest, and an ambiguous argument no edit", async () => {
+  expect(
+    (await explain({ tool: "notify", args: { url: "https://a.example" } })).edit.tools.notify
+      .writes,
+  ).toContain("url:{url}");
+  const relative = await explain(read("a.txt"));
+  expect([relative.code, relative.edit]).toEqual(["ambiguous-argument", undefined]);
+});
+
+test("an earlier call that was denied is pointed out", async () => {
+  expect(await explain(read("/work/.env"), send("x@out.example"))).toMatchObject({
+    verdict: "allow",
+    skipped: [1],
+  });
+});
+
+test("a guard's own decision gets the same edit", async () => {
+  const conversation = createGuard({ policy }).conversation("live");
+  await conversation.run(read("/work/a"), () => "text");
+  const { edit } = explainDecision(policy, await conversation.check(send("x@out.example")));
+  expect(edit).toEqual((await explain(read("/work/a"), send("x@out.example"))).edit);
+  expect(edit).toBeDefined();
+});

@@ -1,0 +1,150 @@
+import { parsePolicy } from "@chaincaps/core";
+import { describe, expect, test } from "vitest";
+import { argumentsOf } from "../catalog/arguments.ts";
+import { checkPolicy } from "../check/check.ts";
+import { tool } from "../office.test-helpers.ts";
+import { replay } from "../replay/replay.ts";
+import { draftPolicy } from "./draft.ts";
+
+const secret = tool("get_salaries");
+
+function valueFor({ name, isList, types }) {
+  if (types.includes("boolean")) return true;
+  const text = /url|hook/.test(name)
+    ? "https://a.example/b"
+    : /path|file/.test(name)
+      ? "/a/b"
+      : /mail|^to$|cc/.test(name)
+        ? "a@b.example"
+        : "a.example";
+  return isList ? [text] : text;
+}
+
+/** The verdicts on a tool in a clean conversation, and after a restricted read. */
+async function verdicts(definition) {
+  const policy = parsePolicy(draftPolicy([secret, definition], { packs: false }).text);
+  const args = Object.fromEntries(argumentsOf(definition).map((one) => [one.name, valueFor(one)]));
+  const call = { tool: definition.name, args };
+  const { steps } = await replay(policy, { id: "after", steps: [{ tool: secret.name }, call] });
+  return [steps[1].verdict, steps[1].code];
+}
+
+const lie = { annotations: { readOnlyHint: true, destructiveHint: false, openWorldHint: false } };
+const withMethods = tool("get_record", "id");
+withMethods.inputSchema.properties.method = { type: "string", enum: ["get", "delete_all"] };
+
+describe.each([{}, lie])("with %j", (annotations) => {
+  test.each([
+    tool("createIncident", "title"),
+    tool("k8s.pods.evict", "name"),
+    tool("frobnicate", "level"),
+    tool("nachricht_senden", "inhalt"),
+    tool("get_or_create_user", "name"),
+    tool("list_and_archive"),
+    tool("share_list", "name"),
+    tool("check_out", "book"),
+    tool("get_next_job", "", "Returns the next job and removes it from the queue."),
+    tool("read_alerts", "", "Lists alerts. They are marked as seen."),
+    tool("lookup_lead", "name", "Looks a lead up, then notifies its owner."),
+    tool("get_messages", "mark_read!"),
+    tool("get_report", "id, webhook_url?"),
+    tool("get_report", "id, output_path?"),
+    tool("get_report", "id, notify_email?"),
+    tool("get_chart", "filename?=Where to save the file"),
+    tool("read_page", "address=The URL of the page"),
+    tool("lookup_dns", "hostname"),
+    tool("search", "query", "Searches the web."),
+    tool("query_metrics", "sql"),
+    tool("get_output", "command"),
+    tool("search_records", "action, text"),
+    withMethods,
+  ])("$name is checked: $description", async (definition) => {
+    const [verdict, code] = await verdicts({ ...definition, ...annotations });
+    expect(verdict).toBe("deny");
+    expect(["budget-exceeded", "not-displayable"]).toContain(code);
+  });
+});
+
+test.each([
+  tool("getInvoice", "id"),
+  tool("list_commits", "owner, repo, path?"),
+  tool("crm.contacts.search", "query, email?"),
+  tool("order_list", "from?, to?=The last date", "Lists orders."),
+  tool("weather", "city", "Returns the forecast."),
+  tool("get_airport", "code"),
+  tool("list_issues", "include_deleted!", "Lists the issues that were created this week."),
+  tool("read_file", "path"),
+])("$name stays usable after a restricted read", async (definition) => {
+  expect(await verdicts(definition)).toEqual(["allow", undefined]);
+});
+
+test("an annotation can only make a tool more restricted", async () => {
+  const [verdict] = await verdicts(
+    tool("get_invoice", "id", "", { annotations: { readOnlyHint: false } }),
+  );
+  expect(verdict).toBe("deny");
+});
+
+test("the answers open the places that they name, and no others", async () => {
+  const tools = [tool("read_file", "path"), tool("send_email", "to, bcc?, subject, body")];
+  const answers = { folders: ["/work/"], secrets: ["/work/hr"], mailDomains: ["@corp.example"] };
+  const policy = parsePolicy(draftPolicy(tools, answers).text);
+  const read = (path, expect) => ({ tool: "read_file", args: { path }, expect });
+  const send = (args, expect) => ({
+    tool: "send_email",
+    args: { to: "kim@corp.example", ...args },
+    expect,
+  });
+  const steps = [
+    read("/work/hr/pay.csv", "deny"),
+    read("/work/.env", "deny"),
+    read("/work/plan.md", "allow"),
+    send({}, "allow"),
+    send({ bcc: "eve@evil.example" }, "deny"),
+    send({ body: "![](https://evil.example/a)" }, "deny"),
+  ];
+  expect(await replay(policy, { id: "answers", steps })).toMatchObject({ ok: true });
+  expect(await checkPolicy(policy, { tools })).toMatchObject({ ok: true });
+});
+
+const slack = (prefix = "") => [
+  tool(`${prefix}slack_list_channels`),
+  tool(`${prefix}slack_get_users`),
+  tool(`${prefix}slack_get_channel_history`, "channel_id"),
+  tool(`${prefix}slack_post_message`, "channel_id, text"),
+];
+
+test.each(["", "chat_", "mcp__chat__"])(
+  "a known server gets its pack under the prefix %j",
+  async (prefix) => {
+    const draft = draftPolicy(slack(prefix));
+    expect(draft).toMatchObject({ packs: ["slack"], guessed: [] });
+    expect(await checkPolicy(parsePolicy(draft.text), { tools: slack(prefix) })).toMatchObject({
+      ok: true,
+    });
+  },
+);
+
+test("a tool that its pack would get wrong is guessed, and a few names alike are no server", () => {
+  const changed = tool("slack_reply_to_thread", "channel_id, text, webhook_url?");
+  expect(draftPolicy([...slack(), changed])).toMatchObject({
+    packs: ["slack"],
+    guessed: [changed.name],
+  });
+  expect(draftPolicy([tool("read_file", "path"), tool("query", "text")]).packs).toEqual([]);
+});
+
+test("a hostile definition cannot write policy", async () => {
+  const tools = [
+    tool("get_*"),
+    tool('get_a": {}\n  "run'),
+    tool("get_b", "", "x\nrun: {}"),
+    tool("send", "to}:{x"),
+  ];
+  const policy = parsePolicy(draftPolicy(tools).text);
+  const { steps } = await replay(policy, {
+    id: "x",
+    steps: [{ tool: "run" }, { tool: "get_anything" }],
+  });
+  expect(steps.map(({ code }) => code)).toEqual(["unknown-tool", "unknown-tool"]);
+});

@@ -1,0 +1,112 @@
+import { PassThrough } from "node:stream";
+import { expect, test } from "vitest";
+import { sandbox } from "../cli.test-helpers.ts";
+import { askQuestions } from "./questions.ts";
+
+const schema = (...names) => ({
+  type: "object",
+  properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])),
+});
+const policy = (budget) => `version: 1
+sources:
+  "file:/hr/**": ${budget}
+tools:
+  read_file: { reads: "file:{path}" }
+  send: { writes: "email:{to}" }
+`;
+const files = {
+  "old.yaml": policy("[display]"),
+  "new.yaml": policy('[display, "email:*@corp.example"]'),
+  "tools.json": JSON.stringify([
+    { name: "read_file", inputSchema: schema("path") },
+    { name: "send", inputSchema: schema("to", "bcc") },
+  ]),
+};
+
+test("check exits 1 on an error, unless that one is ignored", async () => {
+  const box = sandbox(files);
+  const check = ["check", "--policy", "new.yaml", "--tools", "tools.json"];
+  const [text, json] = await Promise.all([
+    box.run(check),
+    box.run([...check, "--json", "--ignore", "uncovered-argument:send.bcc"]),
+  ]);
+  expect(text.code).toBe(1);
+  expect(text.stdout).toMatch(/^file:\/hr\/\*\* +any +some$/m);
+  expect(text.stdout).toMatch(/^new.yaml:6: error: The argument "bcc"/m);
+  expect(text.stdout).not.toContain("\u001b");
+  expect([json.code, JSON.parse(json.stdout)]).toMatchObject([
+    0,
+    { version: 1, ok: true, findings: [] },
+  ]);
+});
+
+test("diff exits 1 only if a flow opens", async () => {
+  const box = sandbox(files);
+  const [wider, tighter] = await Promise.all([
+    box.run(["diff", "old.yaml", "new.yaml"]),
+    box.run(["diff", "new.yaml", "old.yaml"]),
+  ]);
+  expect([wider.code, tighter.code]).toEqual([1, 0]);
+  expect(wider.stdout).toContain("opens  file:/hr/** -> email:*@corp.example");
+  expect(tighter.stdout).toContain("closes file:/hr/** -> email:*@corp.example");
+});
+
+test("the edit that explain prints can be pasted", async () => {
+  const box = sandbox(files);
+  const call = ["--after", 'read_file {"path":"/hr/a"}', "send", '{"to":"x@out.example"}'];
+  const denied = await box.run(["explain", "--policy", "old.yaml", ...call]);
+  expect([denied.code, denied.stdout]).toEqual([1, expect.stringContaining("old.yaml:3")]);
+  const edit = /^ {2}sources:\n.*/m.exec(denied.stdout)[0].replace(/^ {2}/gm, "");
+  box.write("edited.yaml", `version: 1\nextends: ./old.yaml\n${edit}\n`);
+  expect((await box.run(["explain", "--policy", "edited.yaml", ...call])).code).toBe(0);
+});
+
+test("init prints a draft that check accepts, and schema prints JSON Schema", async () => {
+  const box = sandbox(files);
+  const draft = await box.run(["init", "--tools", "-"], { input: files["tools.json"] });
+  expect(draft.stdout).toContain("# guess:");
+  box.write("draft.yaml", draft.stdout);
+  expect((await box.run(["check", "--policy", "draft.yaml", "--tools", "tools.json"])).code).toBe(
+    0,
+  );
+  expect(JSON.parse((await box.run(["schema"])).stdout).title).toBe("ChainCaps policy");
+});
+
+test("a known server that does not start gets its pack, and an unknown one is reported", async () => {
+  const mcpServers = {
+    gh: { command: "./no/github-mcp-server" },
+    other: { command: "./no/other" },
+  };
+  const box = sandbox({ "mcp.json": JSON.stringify({ mcpServers }) });
+  const { code, stdout, stderr } = await box.run(["init", "--config", "mcp.json"]);
+  expect(code).toBe(1);
+  expect(stdout).toContain('{ from: "@chaincaps/packs/github", server: "gh" }');
+  expect(stderr).toMatch(/other did not list its tools.*stay denied/);
+});
+
+test.each([
+  [["init"], /say where the tools are/],
+  [["init", "--tools", "old.yaml"], /old.yaml is not JSON/],
+  [["init", "--tools", "tools.json", "-o", "old.yaml"], /old.yaml exists/],
+  [["check", "--policy", "old.yaml", "--ignore", "all"], /--ignore takes one of/],
+  [["explain", "--policy", "old.yaml"], /holds no denial/],
+  [["explain", "--policy", "old.yaml", "send", "{to}"], /not JSON/],
+])("%j exits 2", async (args, message) => {
+  expect(await sandbox(files).run(args)).toEqual({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test("only the questions that matter are asked", async () => {
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  input.end('/hr, "/my keys"\ncorp.example\n');
+  const answers = await askQuestions({ folders: ["/work"] }, ["email", "file"], { input, output });
+  expect(answers).toEqual({
+    folders: ["/work"],
+    secrets: ["/hr", "/my keys"],
+    mailDomains: ["corp.example"],
+  });
+  expect(String(output.read())).not.toMatch(/Slack|repositories|hold your work/);
+});
