@@ -75,8 +75,8 @@ function isReal({ tools }: Subject, { source, chain }: FlowChange): boolean {
 export async function seedMistakes(subject: Subject): Promise<SeededResult[]> {
   const { expert, tools } = subject;
   const original = definePolicy(expert);
-  const identify = ({ code, tool, argument, rule }: Finding) =>
-    JSON.stringify([code, tool, argument, rule?.key]);
+  const identify = ({ code, severity, tool, argument, rule }: Finding) =>
+    JSON.stringify([code, severity, tool, argument, rule?.key]);
   const known = new Set((await checkPolicy(original, { tools })).findings.map(identify));
   const results: SeededResult[] = [];
   for (const { policy: input, ...mistake } of mistakesIn(expert)) {

@@ -71,6 +71,20 @@ function parseJson(text: string): unknown {
   }
 }
 
+/** Where the text stops being JSON. The parser's own message would quote it. */
+function faultIn(text: string): string {
+  if (text === "") return ": it is empty";
+  if (text.startsWith("```")) return ": it is inside a Markdown fence";
+  if (/^\s*\/[/*]/m.test(text)) return ": it has a comment";
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    const line = /\(line (\d+)/.exec((error as Error).message)?.[1];
+    if (line) return ` from line ${line} on`;
+  }
+  return /,\s*[\]}]/.test(text) ? ": it has a comma before a closing bracket" : "";
+}
+
 /** A saved session has a message a line, of which some are pages of the list. */
 function listInLines(text: string): unknown[] | undefined {
   const messages = text
@@ -103,7 +117,7 @@ export function parseCatalog(
   const whole = parseJson(text);
   const list = whole === undefined ? listInLines(text) : listIn(whole);
   if (list === undefined) {
-    const problem = whole === undefined ? "is not JSON" : "holds no list of tools";
+    const problem = whole === undefined ? `is not JSON${faultIn(text)}` : "holds no list of tools";
     const message = `${file} ${problem}. Give a tools/list result, or its array of tools.`;
     throw new ChainCapsError("invalid-input", message);
   }

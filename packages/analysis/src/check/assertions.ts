@@ -1,19 +1,32 @@
-import { type CompiledPolicy, listOf, parseTemplate, type Region } from "@chaincaps/core/engine";
+import { type CompiledPolicy, listOf, parseTemplate, Region } from "@chaincaps/core/engine";
 import type { Chain } from "../flows/chain.ts";
-import type { Entry } from "../flows/entries.ts";
+import { narrow } from "../flows/complete.ts";
+import { type Entry, promptEntry } from "../flows/entries.ts";
 import { confirmed, originsOf, shownChain, stashesOf, waysFrom } from "../flows/flows.ts";
 import type { Model } from "../flows/model.ts";
+import { meet } from "../flows/regions.ts";
 import type { Finding } from "./finding.ts";
 
 type Assertion = CompiledPolicy["assertions"][number];
 type Outcome = { chain: Chain; verdict: "allow" | "ask" } | "unproven" | undefined;
+
+/** A link in a reply needs no tool, so no chain of calls shows it. */
+function fitsInALink(model: Model, { budgets }: Entry, wanted: Region): boolean {
+  const all = [...budgets, ...promptEntry(model).budgets];
+  return meet(wanted, Region.whole("url"))
+    .flatMap((part) => narrow(part, all))
+    .flatMap((part) => model.sample(part) ?? [])
+    .some(({ target }) => all.every((budget) => budget.displayable && budget.allows(target)));
+}
 
 async function reach(model: Model, entries: readonly Entry[], wanted: Region): Promise<Outcome> {
   if (wanted.kind === "display") {
     const chain = await shownChain(model, entries);
     return chain && { chain, verdict: "allow" };
   }
-  let outcome: Outcome;
+  let outcome: Outcome = entries.some((entry) => fitsInALink(model, entry, wanted))
+    ? "unproven"
+    : undefined;
   for (const holder of [{ entries, chain: [] }, ...(await stashesOf(model, entries))]) {
     const way = await confirmed(model, waysFrom(model, holder.entries, wanted), holder.chain);
     if (way) return way;
@@ -32,7 +45,7 @@ async function test(model: Model, { source, location: rule }: Assertion, never: 
       const fix = `Take "${never}" out of the budgets that apply to "${source}".`;
       const common = { severity: "error", fix, rule } as const;
       if (outcome === "unproven") {
-        const message = `The budgets let "${source}" reach "${never}", though no example was found.`;
+        const message = `The budgets let "${source}" reach "${never}", though no chain of calls was found that does.`;
         finding ??= { ...common, code: "assertion-unproven", message };
       } else if (outcome) {
         const how = outcome.verdict === "ask" ? " once a person approves" : "";

@@ -48,6 +48,7 @@ test.each([
   ["error dead-rule", { sources: { "file:/work/hr": [] } }],
   ["error dead-rule", { sources: { prompt: { allow: "*", except: "emial:*" } } }],
   ["error dead-rule", { sources: { "repo:acme": [] }, tools: { get_repo: { reads: "repo:{owner}/{repo}" } } }, tool("get_repo", "owner, repo")],
+  ["warning role-mismatch", { tools: { add_event: { writes: "email:{cc?}" } } }, tool("add_event", "cc?")],
   ["warning wildcard-budget", { sources: { "file:/work/**": "*" } }],
   ["warning uncovered-origin", { tools: { get_ticket: { reads: "ticket:{id}" } } }, tool("get_ticket", "id")],
   ["warning unusable-tool", { sources: { "ticket:*": [] }, tools: { get_ticket: { reads: "ticket:{id}" } } }, tool("get_ticket", "id")],
@@ -105,6 +106,13 @@ test("an open budget with no example is not taken for proof", async () => {
     tools: { read_file: null, send_email: null, grep: { reads: "file:{dir}/**" } },
   };
   expect(failure(await asserting("file:/work/**", "file:*", changes)).code).toBe(
+    "assertion-unproven",
+  );
+});
+
+test("a link in a reply is a way out, though no tool writes to a URL", async () => {
+  const changes = { sources: hr(["display", "url:a.example"]), tools: { fetch_url: null } };
+  expect(failure(await asserting("file:/work/hr/**", "url:*", changes)).code).toBe(
     "assertion-unproven",
   );
 });

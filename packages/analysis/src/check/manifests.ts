@@ -43,6 +43,11 @@ function roleMismatches(manifest: Manifest, tool: CatalogTool): Finding[] {
     const fix = `Add writes: ${JSON.stringify(guess.writes)}.`;
     return [{ ...common, severity: isSure ? "error" : "warning", message, fix }];
   }
+  const mayVanish = writes.every(({ holes }) => holes.some((hole) => hole.optional));
+  if (does === "change" && evidence === "name" && mayVanish) {
+    const message = `${name} ${guess.reason}, but a call that leaves its optional arguments out writes nothing.`;
+    return [{ ...common, severity: "warning", message, fix: "Add a write that every call makes." }];
+  }
   if (reads.length > 0 || pass || isHarmless(tool)) return [];
   if (does !== "read") return writes.length > 0 ? missingReads(tool, rule) : [];
   const message = `${name} reads, by its ${evidence}, but its manifest has no reads, so what it returns is unrestricted.`;

@@ -18,9 +18,6 @@ export interface Entry {
   readonly sealed: boolean;
 }
 
-/** Enough readers of one origin to include those with the fewest other origins. */
-const MAX_READERS = 3;
-
 export function promptEntry({ rules }: Model): Entry {
   const restrictions = rules.prompt();
   const budgets = restrictions.map(({ budget }) => budget);
@@ -68,17 +65,16 @@ export interface EntryOptions {
   readonly depths?: readonly Depth[];
 }
 
-/** The ways to read something in a region, each under other budgets than those before it. */
+/** The ways to read something in a region, the plainest first. */
 export function entriesTo(model: Model, region: Region, options: EntryOptions = {}): Entry[] {
   const { rule, depths = [1] } = options;
   const entries: Entry[] = [];
-  const counts = new Map<string, number>();
+  const settled = new Set<string>();
   for (const use of model.uses("reads", region)) {
     for (const part of meet(use.region, region)) {
       for (const depth of depths) {
         const origin = model.sample(part, depth);
-        const seen = counts.get(origin?.scope ?? "") ?? 0;
-        if (!origin || seen >= MAX_READERS) continue;
+        if (!origin || settled.has(origin.scope)) continue;
         const applying = model.rules.restrictionsOn(origin.target.region);
         if (rule !== undefined && !applying.some((one) => one.rule.key === rule)) continue;
         const entry = entryBy(model, use, origin);
@@ -86,7 +82,7 @@ export function entriesTo(model: Model, region: Region, options: EntryOptions = 
         // A reader that adds no budget of its own can stand for all the others.
         const isPlain = entry.budgets.length <= applying.length && use.tool.writes.length === 0;
         const hasReaders = entry.budgets.some((budget) => budget.uses("readers"));
-        counts.set(origin.scope, isPlain && !hasReaders ? MAX_READERS : seen + 1);
+        if (isPlain && !hasReaders) settled.add(origin.scope);
         entries.push(entry, ...released(model, entry));
       }
     }

@@ -44,13 +44,11 @@ function bind(model: Model, budgets: readonly Budget[], destination: Sample, rea
 
 function* destinations(model: Model, entry: Entry, use: Use, wanted: Region, options: WayOptions) {
   const budgets = [...entry.budgets, ...standingBudgets(model, use.tool)];
-  const isOpen = ({ target }: Sample) =>
-    budgets.every((budget) =>
-      [budget.allows, budget.asks].some((test) =>
-        test.call(budget, target, (bound) => bound !== "origin" || isHome(target.region)),
-      ),
-    );
   const isHome = (region: Region) => entry.origin?.target.region.text === region.text;
+  const isOpen = ({ target }: Sample) => {
+    const isBound = (bound: string) => bound !== "origin" || isHome(target.region);
+    return budgets.every((one) => one.allows(target, isBound) || one.asks(target, isBound));
+  };
   const home = entry.origin && budgets.some((one) => one.uses("origin")) ? [entry.origin] : [];
   for (const part of meet(use.region, wanted).flatMap((one) => narrow(one, budgets))) {
     const samples = (options.depths ?? [1]).flatMap((depth) => {

@@ -1,6 +1,7 @@
 /** The lower-case words of a name in any spelling: `API-postPage_v2` has api, post, page and v2. */
 export function wordsOf(name: string): string[] {
   return name
+    .normalize("NFKC")
     .replace(/(\p{Ll}|\p{N})(\p{Lu})/gu, "$1 $2")
     .replace(/(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1 $2")
     .toLowerCase()

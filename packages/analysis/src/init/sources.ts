@@ -94,9 +94,16 @@ export function sourceLines(
     channels.length === 0 && writes.has("slack") && "slack:CHANNEL_ID",
     domains.length === 0 && writes.has("email") && "email:*@your.domain",
     writes.has("notion") && "notion:PAGE_ID",
+    // Whomever the user's own message names.
+    ...["pay", "order", "user", "phone", "member", "channel"].map(
+      (kind) => writes.has(kind) && `${kind}:$named`,
+    ),
     ...named.destinations,
   ].filter((hint) => hint !== false);
-  const people = reads.has("people") && places.length > 0;
+  const people = [
+    ...(channels.length > 0 ? ["people:slack/*"] : []),
+    ...(repos.length > 0 && reads.has("people") ? ["people:github/*"] : []),
+  ];
   const prompt = `  prompt: { allow: "*", except: ${listText(filesThatRun.map((path) => `file:${path}`))} }`;
   const sources = [
     ...section(
@@ -107,10 +114,7 @@ export function sourceLines(
       "Your work may go wherever the budget above says.",
       rules([...places, ...memory], "work"),
     ),
-    ...section(
-      "So may the names of your colleagues.",
-      rules(people ? ["people:slack/*", "people:github/*"] : [], "work"),
-    ),
+    ...section("So may the names of your colleagues.", rules(people, "work")),
     ...section(
       "Add the public repositories whose code and issues may inform your work.",
       reads.has("repo") ? ['  # "repo:OWNER/*": work'] : [],

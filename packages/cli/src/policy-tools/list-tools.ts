@@ -1,10 +1,6 @@
 import { type CatalogTool, parseCatalog } from "@chaincaps/analysis";
 import type { ClientServer } from "@chaincaps/mcp/client-config";
-import {
-  Client,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-} from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 /** A first `npx` has a package to download. */
@@ -13,9 +9,10 @@ const MAX_PAGES = 1000;
 
 function transportTo(server: ClientServer) {
   if (server.transport !== "stdio") {
-    const Transport =
-      server.transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-    return new Transport(new URL(server.url), { requestInit: { headers: server.headers } });
+    // The proxy cannot guard such a server either.
+    if (server.transport === "sse") throw Object.assign(new Error(), { code: "legacy SSE" });
+    const requestInit = { headers: server.headers };
+    return new StreamableHTTPClientTransport(new URL(server.url), { requestInit });
   }
   const { command, args, cwd } = server;
   // The store's URL may hold its password.
