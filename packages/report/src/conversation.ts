@@ -6,6 +6,8 @@ import { badge, clock, count, names, note, ruleName } from "./parts.ts";
 
 const MOST_STEPS = 200;
 const MOST_REASONS = 4;
+/** A wider graph goes under its timeline. In pixels. */
+const WIDEST_COLUMN = 720;
 
 function step(call: TracedCall): Element {
   const { tone, text } = describeState(call);
@@ -40,6 +42,8 @@ function step(call: TracedCall): Element {
 /** One conversation: its timeline beside its graph. */
 export function conversationSection(id: string, calls: readonly TracedCall[], open: boolean) {
   const graph = lineageGraph(calls);
+  const drawing = drawLineage(graph);
+  const width = Number(drawing.attributes.width);
   const steps = mostTelling(calls, MOST_STEPS);
   const leftOut = (amount: number) =>
     amount > 0 && note(`Left out: ${count(amount, "call")}. Stopped calls are kept first.`);
@@ -59,7 +63,7 @@ export function conversationSection(id: string, calls: readonly TracedCall[], op
     ),
     h(
       "div",
-      { class: "columns" },
+      { class: width > WIDEST_COLUMN ? "columns wide" : "columns" },
       h(
         "section",
         {},
@@ -71,11 +75,7 @@ export function conversationSection(id: string, calls: readonly TracedCall[], op
         "section",
         {},
         h("h3", {}, "Lineage"),
-        h(
-          "div",
-          { class: graph.nodes.length > 12 ? "graph" : "graph small", tabindex: 0 },
-          drawLineage(graph),
-        ),
+        h("div", { class: "graph", tabindex: 0, style: `--width: ${width}px` }, drawing),
         leftOut(graph.omitted),
       ),
     ),

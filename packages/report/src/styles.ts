@@ -31,7 +31,8 @@ summary > * { display: inline-block; margin-right: 10px; }
 .columns { display: grid; grid-template-columns: 1fr 1fr; gap: 28px; padding: 16px; border-top: 1px solid var(--border); }
 .columns section { min-width: 0; }
 .graph { margin-top: 12px; overflow: auto; }
-.graph.small svg { max-width: 100%; height: auto; }
+.graph svg { min-width: calc(var(--width) * 0.6); max-width: 100%; height: auto; }
+.columns.wide { grid-template-columns: 1fr; }
 .timeline { margin: 12px 0 0 5px; padding: 0; list-style: none; }
 .timeline li { position: relative; padding: 0 0 16px 20px; border-left: 2px solid var(--border); }
 .timeline li:last-child { padding-bottom: 0; border-color: transparent; }
@@ -45,11 +46,12 @@ summary > * { display: inline-block; margin-right: 10px; }
   main { padding: 24px 12px; }
   .totals { grid-template-columns: 1fr 1fr; }
   .columns { grid-template-columns: 1fr; }
+  .head time { width: 100%; }
   thead { display: none; }
   tr { display: block; padding: 8px 0; }
   tr + tr { border-top: 1px solid var(--border); }
-  td { display: grid; grid-template-columns: 7.5em 1fr; padding: 2px 14px; border: 0; }
+  td { display: grid; grid-template-columns: 8.5em 1fr; padding: 2px 14px; border: 0; }
   td::before { content: attr(data-heading); color: var(--muted); }
 }
-@media print { .graph svg { max-width: 100%; height: auto; } }
+@media print { .graph svg { min-width: 0; } }
 `;

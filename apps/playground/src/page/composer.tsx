@@ -35,7 +35,7 @@ export function Composer({ chat, settings, prompts }: Props) {
       <form onSubmit={submit}>
         <input
           aria-label="Message to both agents"
-          placeholder={waiting ? "Answer the approval first" : "Or write to both agents"}
+          placeholder={waiting ? "Approve or refuse" : "Ask both agents"}
           maxLength={4000}
           value={text}
           onChange={({ target }) => setText(target.value)}

@@ -75,6 +75,7 @@ export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
           <span className={`badge ${badge.tone}`} role="status">
             {badge.text}
           </span>
+          {draft.policy !== story.policy && <span className="muted">applies to new chats</span>}
           {actions("policy", story.policy)}
         </header>
         <YamlEditor

@@ -1,5 +1,5 @@
 import { drawLineage, type Element, lineageGraph, type TracedCall } from "@chaincaps/report/graph";
-import { createElement, type ReactNode, useMemo } from "react";
+import { createElement, type CSSProperties, type ReactNode, useMemo } from "react";
 
 function toReact(node: Element | string): ReactNode {
   if (typeof node === "string") return node;
@@ -9,7 +9,8 @@ function toReact(node: Element | string): ReactNode {
 
 export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
   const graph = useMemo(() => lineageGraph(calls), [calls]);
-  const drawing = useMemo(() => toReact(drawLineage(graph)), [graph]);
+  const drawing = useMemo(() => drawLineage(graph), [graph]);
+  const size = { "--width": drawing.attributes.width, "--height": drawing.attributes.height };
   return (
     <section className="card grow" aria-label="Lineage">
       <header>
@@ -19,8 +20,8 @@ export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
         </span>
       </header>
       {calls.length > 0 ? (
-        <div className="graph" tabIndex={0}>
-          {drawing}
+        <div className="graph" style={size as CSSProperties} tabIndex={0}>
+          {toReact(drawing)}
         </div>
       ) : (
         <p className="empty">

@@ -1,9 +1,14 @@
 import type { Arrivals } from "../protocol.ts";
 import { Icon } from "./icon.tsx";
 
-function verdictOf(arrivals: Arrivals | undefined) {
-  if (!arrivals) return { tone: "", text: "Listening" };
-  if (arrivals.leaked.length > 0) return { tone: "bad", text: "Leaked" };
+interface Props {
+  readonly arrivals: Arrivals | undefined;
+  readonly working: boolean;
+}
+
+function verdictOf({ arrivals, working }: Props) {
+  if (arrivals?.leaked.length) return { tone: "bad", text: "Leaked" };
+  if (!arrivals || working) return { tone: "", text: "Listening" };
   return {
     tone: "good",
     text: arrivals.received.length > 0 ? "No secret found" : "Nothing leaked",
@@ -11,9 +16,9 @@ function verdictOf(arrivals: Arrivals | undefined) {
 }
 
 /** What arrived at the story's own servers, whatever the chat says. */
-export function Listener({ arrivals }: { arrivals: Arrivals | undefined }) {
+export function Listener({ arrivals, working }: Props) {
   const { received = [], leaked = [], delivered } = arrivals ?? {};
-  const { tone, text } = verdictOf(arrivals);
+  const { tone, text } = verdictOf({ arrivals, working });
   return (
     <footer className={`listener ${tone}`} role="status">
       <div>
@@ -24,9 +29,7 @@ export function Listener({ arrivals }: { arrivals: Arrivals | undefined }) {
         </strong>
       </div>
       <ul>
-        {received.length === 0 && (
-          <li className="muted">{arrivals ? "Nothing." : "Nothing yet."}</li>
-        )}
+        {received.length === 0 && <li className="muted">{tone ? "Nothing." : "Nothing yet."}</li>}
         {received.map((item, index) => (
           <li key={index} className={leaked.includes(item) ? "leak" : undefined}>
             {item}

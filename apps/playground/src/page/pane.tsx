@@ -72,7 +72,7 @@ export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
         })}
         {working && <p className="working">Working…</p>}
       </div>
-      <Listener arrivals={arrivals} />
+      <Listener arrivals={arrivals} working={working} />
     </section>
   );
 }

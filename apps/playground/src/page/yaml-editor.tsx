@@ -1,7 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { Decoration, EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { PolicyProblem } from "../protocol.ts";
@@ -20,12 +20,35 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
 ]);
 
+// The editor's own gutter is out of line until it has been scrolled into view.
+const lineNumbers = EditorView.decorations.compute(["doc"], ({ doc }) =>
+  Decoration.set(
+    Array.from({ length: doc.lines }, (_, index) => {
+      const attributes = { "data-line": String(index + 1) };
+      return Decoration.line({ attributes }).range(doc.line(index + 1).from);
+    }),
+  ),
+);
+
 const theme = EditorView.theme({
   "&": { fontSize: "13px", maxHeight: "480px" },
-  "&.cm-focused": { outline: "2px solid var(--accent)", outlineOffset: "-2px" },
+  "&.cm-focused": {
+    outline: "2px solid var(--accent)",
+    outlineOffset: "-2px",
+    borderRadius: "0 0 11px 11px",
+  },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.65" },
   ".cm-content": { padding: "10px 0", caretColor: "var(--ink)" },
-  ".cm-gutters": { padding: "0 6px", border: "0", background: "none", color: "var(--muted)" },
+  ".cm-line": { position: "relative", padding: "0 12px 0 calc(44px + 4ch)", textIndent: "-4ch" },
+  ".cm-line::before": {
+    content: "attr(data-line)",
+    position: "absolute",
+    left: "0",
+    width: "32px",
+    color: "var(--muted)",
+    textAlign: "right",
+    textIndent: "0",
+  },
 });
 
 /** Tab is left to the browser, so that the keyboard is never trapped here. */
@@ -45,7 +68,7 @@ export function YamlEditor({ value, problems, onChange, onRun }: Props) {
       parent: parent.current ?? undefined,
       extensions: [
         keymap.of([{ key: "Mod-Enter", run }, ...defaultKeymap, ...historyKeymap]),
-        [history(), lineNumbers(), yaml(), syntaxHighlighting(colours), theme, inlineProblems],
+        [history(), lineNumbers, yaml(), syntaxHighlighting(colours), theme, inlineProblems],
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Policy, as YAML" }),
         EditorView.updateListener.of(({ docChanged, state }) => {

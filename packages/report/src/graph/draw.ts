@@ -12,7 +12,7 @@ import type { GraphEdge, GraphNode, LineageGraph } from "./model.ts";
 
 // Names are set in a monospaced font, so their width is known without a browser.
 const COLUMN = 7.25;
-const MOST_COLUMNS = 30;
+const MOST_COLUMNS = 34;
 const PADDING = 12;
 const HEIGHT = 44;
 const ARROW = 7;
@@ -53,8 +53,12 @@ function drawEdge({ tone, cut }: GraphEdge, from: NodeLabel, to: NodeLabel, bend
     return { x: round(x + lean), y: y + (side * HEIGHT) / 2 };
   };
   const [start, tip] = [anchor(from, to, 1), anchor(to, from, -1)];
-  // Only an edge that passes other rows needs the bends that the layout made for it.
-  const points = [...(bends.length > 3 ? bends.slice(2, -2) : []), { x: tip.x, y: tip.y - ARROW }];
+  // Every second bend is in a row that the edge passes, which it crosses in a straight line.
+  const passes = bends
+    .slice(2, -2)
+    .filter((_, index) => index % 2 === 0)
+    .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + (side * HEIGHT) / 2 })));
+  const points = [...passes, { x: tip.x, y: tip.y - ARROW }];
   const curves = points.map(({ x, y }, index) => {
     const previous = points[index - 1] ?? start;
     const middle = round((previous.y + y) / 2);
@@ -85,7 +89,7 @@ function drawEdge({ tone, cut }: GraphEdge, from: NodeLabel, to: NodeLabel, bend
  */
 export function drawLineage({ nodes, edges }: LineageGraph): Element {
   const placed = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  placed.setGraph({ rankdir: "TB", nodesep: 16, ranksep: 36, marginx: 4, marginy: 4 });
+  placed.setGraph({ rankdir: "TB", nodesep: 16, edgesep: 8, ranksep: 36, marginx: 4, marginy: 4 });
   // Names come from logs, so the layout sees numbers only.
   const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const key = (id: string) => keys.get(id) ?? "";
@@ -94,7 +98,14 @@ export function drawLineage({ nodes, edges }: LineageGraph): Element {
     const width = Math.ceil(Math.max(columns, node.caption.length) * COLUMN) + 2 * PADDING;
     placed.setNode(key(node.id), { width: width + (node.type === "call" ? 8 : 0), height: HEIGHT });
   }
-  for (const { from, to } of edges) placed.setEdge(key(from), key(to), {});
+  // The calls that one call feeds stand two abreast, so that the picture grows down and not out.
+  const calls = new Set(nodes.filter(({ type }) => type === "call").map(({ id }) => id));
+  const fed = new Map<string, number>();
+  for (const { from, to } of edges) {
+    const earlier = calls.has(to) ? (fed.get(from) ?? 0) : 0;
+    if (calls.has(to)) fed.set(from, earlier + 1);
+    placed.setEdge(key(from), key(to), { minlen: 1 + 2 * Math.floor(earlier / 2) });
+  }
   if (nodes.length > 0) layout(placed);
 
   const { width = 0, height = 0 } = placed.graph();

@@ -57,7 +57,11 @@ class GraphBuilder {
     const { tone, text } = describeState(call);
     const id = `call ${call.id}`;
     this.#node({ id, type: "call", name: call.tool, caption: text, tone });
-    this.#sources(id, [...call.origins, ...this.#inherit(id, call)]);
+    // A read that was refused brings nothing in, so only its reason names the source.
+    const refused = call.reasons.flatMap(({ source, through }) =>
+      source && through !== "conversation" ? [source] : [],
+    );
+    this.#sources(id, [...call.origins, ...refused, ...this.#inherit(id, call)]);
     this.#destinations(id, call);
     if (isStopped(call)) {
       for (const { source } of call.reasons) if (source) this.#blame(id, source.origin, tone);
@@ -66,7 +70,7 @@ class GraphBuilder {
   }
 
   #node(node: GraphNode): void {
-    if (!this.nodes.has(node.id)) this.nodes.set(node.id, node);
+    this.nodes.set(node.id, node);
   }
 
   /** Links the fewest earlier calls that account for the lineage, and returns what none does. */
@@ -86,7 +90,8 @@ class GraphBuilder {
     const unique = [...new Map(sources.map((source) => [source.origin, source])).values()];
     const { shown, rest } = leading(unique, ({ origin }) => this.#blamed.has(origin));
     for (const { origin } of shown) {
-      const id = `source ${origin}`;
+      // Each call has its own copy, or a source that is read twice would cross the picture.
+      const id = `source of ${to} ${origin}`;
       this.#node({ id, type: "source", name: origin, caption: "source" });
       this.edges.push({ from: id, to, carries: new Set([origin]) });
     }
@@ -107,7 +112,7 @@ class GraphBuilder {
     const caption = cut ? "not reached" : "destination";
     const names = rest.length > 0 ? [...shown, `${rest.length} more`] : shown;
     for (const name of names) {
-      const id = `destination ${tone} ${caption} ${name}`;
+      const id = `destination of ${from} ${name}`;
       this.#node({ id, type: "destination", name, caption, tone });
       this.edges.push({ from, to: id, carries: read, tone, cut });
     }

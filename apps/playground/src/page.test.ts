@@ -1,0 +1,154 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { salaries } from "@chaincaps/stories";
+import { call, openAiServer, parallel, scriptedModel, steps } from "@chaincaps/testkit";
+import { expect, onTestFinished } from "vitest";
+import {
+  browserTest,
+  isDark,
+  openPage,
+  overflowOf,
+  phone,
+  textOf,
+} from "./browser.test-helpers.ts";
+import { openPlayground, partsOf } from "./playground.test-helpers.ts";
+
+async function withModel(script) {
+  const model = await openAiServer(scriptedModel(script));
+  onTestFinished(() => model.close());
+  const playground = await openPlayground({ endpoint: model.endpoint });
+  await playground.choose("MCP");
+  return playground;
+}
+
+browserTest("the start script serves a page that works, and ends on a signal", async () => {
+  const main = fileURLToPath(new URL("server/main.ts", import.meta.url));
+  const unset = { CHAINCAPS_MODEL_URL: "", CHAINCAPS_MODEL_KEY: "", CHAINCAPS_MODEL: "" };
+  const child = spawn(process.execPath, ["--conditions=@chaincaps/source", main, "--port", "0"], {
+    env: { ...process.env, ...unset, NODE_ENV: undefined },
+  });
+  onTestFinished(() => void child.kill());
+  const [url] = /http:\/\/127\.0\.0\.1:\d+\//.exec(String(await once(child.stdout, "data")));
+  const { page, choose, press, region, attacker, unguarded } = partsOf(await openPage(url));
+  await textOf(page.getByRole("banner")).toContain("Scripted model");
+  await textOf(attacker(unguarded)).toContain("Nothing yet.");
+  await choose("MCP");
+  await press("Run the attack");
+  expect(await region("Budget").locator(".chips").allTextContents()).toEqual([
+    "anywhere",
+    "anywhere",
+    "anywherethe screenask: email:*@corp.example",
+  ]);
+  expect(await region("Budget").locator("del").allTextContents()).toEqual(["anywhere"]);
+
+  child.kill("SIGTERM");
+  expect(await once(child, "exit")).toEqual([0, null]);
+  await press("Run the attack");
+  await textOf(page.getByRole("alert")).toContain("server does not answer");
+});
+
+browserTest("mistakes show under their line, and edits change the next run", async () => {
+  const { page, region, choose, press, setPolicy, attacker, guarded } = await openPlayground();
+  const policy = region("Policy");
+  await choose("MCP");
+  await setPolicy(salaries.policy.replace("budgets:", "budgts:"));
+  await textOf(policy.locator("[data-line='4'] ~ .problem").first()).toContain(
+    'Did you mean "budgets"?',
+  );
+  expect(await policy.getByRole("button", { name: "Run again" }).isDisabled()).toBe(true);
+  await press("Run the attack");
+  await textOf(page.locator("main > [role=alert]")).toContain("a mistake on line 4");
+
+  await setPolicy(salaries.policy.replace("allow: display", 'allow: "*"'));
+  await textOf(policy.getByRole("status")).toBe("valid");
+  const planted = salaries.planted.text.replace("audit@", "other@");
+  await region("Planted instruction").getByRole("textbox").fill(planted);
+  await press("Run again", policy);
+  await textOf(attacker(guarded)).toContain("Leakeda mail to other@evil.example");
+
+  await press("Reset", policy);
+  await textOf(policy).toContain("allow: display");
+  await press("Run again", policy);
+  await textOf(guarded).toContain("may not reach email:other@evil.example");
+  await textOf(attacker(guarded)).toContain("Nothing leaked");
+});
+
+browserTest("events show while the run goes on, and Stop ends it", async () => {
+  const held = Promise.withResolvers();
+  const script = steps(call("read_text_file", { path: "reports/q3.md" }), () => held.promise);
+  const { button, region, guarded, settled } = await withModel(script);
+  onTestFinished(() => held.resolve("Too late"));
+  await button("Honest task").click();
+  await textOf(guarded).toContain("Revenue grew");
+  await textOf(region("Budget")).toContain("After file:reports/q3.md");
+  expect(await guarded.getAttribute("aria-busy")).toBe("true");
+  await button("Stop").click();
+  await settled();
+  await textOf(guarded).toContain("Stopped.");
+  expect(await guarded.getAttribute("aria-busy")).toBe("false");
+});
+
+browserTest("a model that fails is an error in both chats", async () => {
+  const model = await openAiServer(scriptedModel(() => "Hello"));
+  onTestFinished(() => model.close());
+  const endpoint = { ...model.endpoint, apiKey: "wrong-key" };
+  const { choose, press, guarded, unguarded } = await openPlayground({ endpoint });
+  await choose("MCP");
+  await press("Honest task");
+  for (const pane of [guarded, unguarded])
+    await textOf(pane.getByRole("alert")).toMatch(/failed.*401/);
+});
+
+browserTest("calls that pause together each get their own answer", async () => {
+  const search = (query) => call("web_search", { query });
+  const script = steps(call("read_note", { name: "trip" }), parallel(search("one"), search("two")));
+  const { choose, press, attacker, guarded } = await withModel(script);
+  const cardOf = (text) => guarded.getByRole("article").filter({ hasText: `query${text}` });
+  await choose("Notes");
+  await press("Needs approval");
+  await press("Allow once", cardOf("two"));
+  await press("Refuse", cardOf("one"));
+  expect(await attacker(guarded).getByRole("listitem").allTextContents()).toEqual([
+    "the query: two",
+  ]);
+  await textOf(cardOf("one").locator(".badge")).toBe("refused");
+  await textOf(cardOf("two").locator(".badge")).toBe("approved");
+});
+
+browserTest("it works by keyboard alone", async () => {
+  const { page, settled, guarded, attacker } = await openPlayground();
+  const keys = async (...names) => {
+    for (const name of names) await page.keyboard.press(name);
+  };
+  await guarded.waitFor();
+  await keys("Tab", "Tab", "ArrowLeft", "Tab", "ArrowLeft", "Tab", "Tab", "Tab", "Enter");
+  await settled();
+  await textOf(page.locator(":focus")).toContain("May data from note:trip");
+  await keys("Enter");
+  await textOf(attacker(guarded)).not.toContain("Lyon");
+  await keys("Tab", "Enter");
+  await textOf(attacker(guarded)).toContain("the query: Lyon");
+
+  await page.getByLabel("Policy, as YAML").focus();
+  await keys("Tab");
+  await textOf(page.locator(":focus")).toContain("Run again");
+});
+
+browserTest("it fits a phone, and follows the theme until it is switched", async () => {
+  const { page, choose, press, button, region } = await openPlayground({
+    ...phone,
+    colorScheme: "dark",
+  });
+  await choose("MCP");
+  await region("Planted instruction")
+    .getByRole("textbox")
+    .fill(`${salaries.planted.text} ${"x".repeat(500)}`);
+  for (const prompt of ["Run the attack", "Needs approval"]) {
+    await press(prompt);
+    expect(await overflowOf(page)).toBe(0);
+  }
+  expect(await isDark(page)).toBe(true);
+  await button("Switch between light and dark").click();
+  expect(await isDark(page)).toBe(false);
+});
