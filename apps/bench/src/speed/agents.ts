@@ -1,0 +1,79 @@
+import { createGuard, type Guard } from "@chaincaps/core";
+import { aiSdkDriver } from "@chaincaps/drivers/ai-sdk";
+import { langchainDriver } from "@chaincaps/drivers/langchain";
+import { mastraDriver } from "@chaincaps/drivers/mastra";
+import {
+  type AgentSpec,
+  call,
+  type Driver,
+  scriptedModel,
+  steps,
+  stringArgs,
+} from "@chaincaps/testkit";
+import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
+
+const HISTORY = 200;
+const RUNS = 5;
+const PROSE = "The quarter went to plan, and the figures in the report bear that out. ".repeat(3);
+
+let calls = 0;
+
+/** Each run is two steps: a call that reads and writes, and a reply. */
+function agent(): AgentSpec {
+  const share = () =>
+    call("share", { name: `plans/${calls % 10}`, to: `user${calls++}@corp.example` });
+  return {
+    model: scriptedModel(steps(share, () => `${PROSE}That is all of ${calls}.`)),
+    tools: [
+      {
+        name: "share",
+        description: "Share a document.",
+        inputSchema: stringArgs("name", "to"),
+        run: () => PROSE,
+      },
+    ],
+  };
+}
+
+/** Has the conversation for real, then times further runs that each start from its history. */
+async function runsOn(driver: Driver, guard: Guard | undefined) {
+  const options = { guard, conversation: "bench" };
+  const first = await driver.open(agent(), options);
+  while ((await first.history()).length < HISTORY) await first.send("Share the next plan.");
+  const history = await first.history();
+  await first.close();
+  return async () => {
+    let time = 0;
+    for (let run = 0; run < RUNS; run++) {
+      const session = await driver.open(agent(), { ...options, history });
+      const start = performance.now();
+      const { events } = await session.send("Share the next plan.");
+      time += performance.now() - start;
+      await session.close();
+      if (!events.some((event) => event.type === "result" && event.text === PROSE))
+        throw new Error("The tool did not run.");
+    }
+    return time;
+  };
+}
+
+export async function agentRows(rounds: number): Promise<Row[]> {
+  const sources = { "doc:**": ["display", "email:*@corp.example"] };
+  const tools = { share: { reads: "doc:{name}", writes: "email:{to}" } };
+  const rows: Row[] = [];
+  for (const driver of [langchainDriver, aiSdkDriver, mastraDriver]) {
+    const guard = createGuard({ policy: { version: 1, sources, tools } });
+    const [guarded, bare] = await interleave(
+      [await runsOn(driver, guard), await runsOn(driver, undefined)],
+      rounds,
+      10,
+    );
+    const head = {
+      work: `An agent step at ${HISTORY} messages, ${driver.name}`,
+      reference: "the same unguarded",
+      target: 1.25,
+    };
+    rows.push(rowOf(head, ratioOf(guarded, bare), RUNS * 2));
+  }
+  return rows;
+}

@@ -1,0 +1,60 @@
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import type { Row } from "./measure.ts";
+
+const groups: Record<string, (rounds: number, quick: boolean) => Promise<Row[]>> = {
+  decisions: async (rounds) => (await import("./decisions.ts")).decisionRows(rounds),
+  memory: async (_, quick) => (await import("./memory.ts")).memoryRows(quick),
+  check: async (rounds) => (await import("./check.ts")).checkRows(rounds),
+  proxies: async (rounds) => (await import("./proxies.ts")).proxyRows(rounds),
+  agents: async (rounds) => (await import("./agents.ts")).agentRows(rounds),
+};
+
+function tableLine({ work, reference, target, figure, spread, unit, detail }: Row): string {
+  const show = (value: number) =>
+    unit ? `${value.toFixed(1)} ${unit}` : value.toFixed(value < 0.2 ? 3 : 2);
+  const measured = show(figure) + (spread ? ` (${spread.map(show).join("–")})` : "");
+  const cells = [
+    work,
+    reference,
+    measured,
+    `${target}${unit ? ` ${unit}` : ""}`,
+    figure <= target ? "met" : "**missed**",
+    detail,
+  ];
+  return `| ${cells.join(" | ")} |`;
+}
+
+/** `speed [--json] [--quick] [--only GROUP]…`. A missed target is printed, and is no failure. */
+export async function runSpeed(args: string[]): Promise<void> {
+  const options = {
+    json: { type: "boolean" },
+    quick: { type: "boolean" },
+    only: { type: "string", multiple: true },
+  } as const;
+  const { json, quick = false, only = Object.keys(groups) } = parseArgs({ args, options }).values;
+  const measures = only.map((name) => {
+    const measure = Object.hasOwn(groups, name) ? groups[name] : undefined;
+    if (!measure) throw new Error(`--only takes one of ${Object.keys(groups).join(", ")}.`);
+    return measure;
+  });
+  const machine = `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`;
+  if (!json)
+    console.log(
+      `${machine}\n\n| Work | Reference | Ratio (quartiles) | At most | | Each |\n${"| --- ".repeat(6)}|`,
+    );
+  const rows: Row[] = [];
+  for (const measure of measures) {
+    for (const row of await measure(quick ? 7 : 31, quick)) {
+      rows.push(row);
+      if (!json) console.log(tableLine(row));
+    }
+  }
+  if (json)
+    console.log(
+      JSON.stringify({
+        machine,
+        rows: rows.map((row) => ({ ...row, met: row.figure <= row.target })),
+      }),
+    );
+}
