@@ -1,9 +1,13 @@
 import type { Conversation } from "@chaincaps/core";
-import { auditCalls } from "@chaincaps/reply/language-model";
-import type { ModelMessage, ToolCallPart, ToolResultPart } from "ai";
-import { mapToolResults } from "./tool-results.ts";
+import {
+  auditCalls,
+  clientResults,
+  mapToolResults,
+  type ResultPart,
+} from "@chaincaps/reply/language-model";
+import type { ModelMessage } from "ai";
 
-type Output = ToolResultPart["output"];
+type Output = ResultPart["output"];
 
 /** Labels the results that a client sends, and keeps from the model those that it may not see. */
 export class ClientResults {
@@ -19,16 +23,8 @@ export class ClientResults {
 
   /** Old results are labelled again in each run: the client resends even those that we replaced. */
   async label(messages: ModelMessage[]): Promise<ModelMessage[]> {
-    if (this.#tools.size === 0) return messages;
-    const calls = new Map<string, ToolCallPart>();
-    const inputs = new Map<ToolResultPart, unknown>();
-    for (const { content } of messages) {
-      for (const part of typeof content === "string" ? [] : content) {
-        if (part.type === "tool-call") calls.set(part.toolCallId, part);
-        if (part.type !== "tool-result" || !this.#tools.has(part.toolName)) continue;
-        inputs.set(part, calls.get(part.toolCallId)?.input);
-      }
-    }
+    const inputs = clientResults(messages, this.#tools);
+    if (inputs.size === 0) return messages;
     return mapToolResults(
       messages,
       (part) => inputs.has(part),
@@ -36,7 +32,7 @@ export class ClientResults {
     );
   }
 
-  async #labelOne(part: ToolResultPart, args: unknown): Promise<Output> {
+  async #labelOne(part: ResultPart, args: unknown): Promise<Output> {
     const { toolCallId: id, toolName: tool, output } = part;
     // A call that never reached the client has a record already. If that is a lie, it has none,
     // and the audit of the history deals with it.
@@ -61,6 +57,6 @@ export class ClientResults {
 function neverRan(output: Output): boolean {
   return (
     output.type === "error-text" &&
-    /^(ChainCapsError|AI_InvalidToolInputError): /.test(output.value)
+    /^(ChainCapsError|AI_InvalidToolInputError): /.test(String(output.value))
   );
 }

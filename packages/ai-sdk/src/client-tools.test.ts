@@ -63,6 +63,22 @@ describe.each([false, true])("stream: %s", (stream) => {
     expect(app.decisions.at(-1).code).toBe("unsupported");
   });
 
+  test("a sealed result stays sealed in a run that lacks the tool", async () => {
+    const sources = { "doc:hr/**": { allow: [`email:${inside}`], seal: true } };
+    const app = setUp({ stream, manifests, sources });
+    const tools = { ...app.tools, open: tool({ inputSchema }) };
+    const model = mockModel(call("open", { name: "hr/pay" }, "c"));
+    const { responseMessages } = await app.run({ model, tools });
+    const messages = [
+      ...responseMessages,
+      result("c", { type: "text", value: "Ada earns 91000." }),
+    ];
+    await app.run({ model, tools, messages });
+    await app.run({ model, messages });
+    expect(model.prompts).toHaveLength(3);
+    expect(model.prompts.join()).not.toContain("91000");
+  });
+
   test("input callbacks hear only of admitted calls", async () => {
     const app = setUp({ stream, manifests: { open: { writes: ["email:{name}"] } } });
     const heard = [];

@@ -1,5 +1,6 @@
 import type { Turn } from "@chaincaps/core";
 import {
+  asClientCall,
   guardContent,
   guardStream,
   ModelReply,
@@ -12,9 +13,14 @@ import { kindOf, own } from "./tool-kind.ts";
 // The provider interface is a package of its own, which an application need not have installed.
 type Model = ReturnType<typeof wrapLanguageModel>;
 type ModelParams = Parameters<Model["doGenerate"]>[0];
+type StreamPart =
+  Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part>
+    ? Part
+    : never;
 
 interface Step extends ResolvedOptions {
   readonly tools: ToolSet | undefined;
+  readonly hasClientTools: boolean;
   readonly turn: Turn;
   /** The raw input of each call that the provider runs, by id. */
   readonly providerInputs: Map<string, string>;
@@ -30,7 +36,7 @@ export function guardModel(model: LanguageModel, step: Step): Model {
       async wrapGenerate({ doGenerate, params }) {
         const result = await doGenerate();
         const content = await guardContent(result.content, newReply(), filters(params, step));
-        return { ...result, content };
+        return { ...result, content: content.map((part) => marked(part, step)) };
       },
       async wrapStream({ doStream, params }) {
         const result = await doStream();
@@ -39,10 +45,22 @@ export function guardModel(model: LanguageModel, step: Step): Model {
           filterFor: filters(params, step),
           signal: params.abortSignal,
         });
-        return { ...result, stream };
+        if (!step.hasClientTools) return { ...result, stream };
+        const marker = new TransformStream<StreamPart, StreamPart>({
+          transform: (part, controller) => controller.enqueue(marked(part, step)),
+        });
+        return { ...result, stream: stream.pipeThrough(marker) };
       },
     },
   });
+}
+
+function marked<Part extends { type: string; toolName?: string }>(
+  part: Part,
+  { tools }: Step,
+): Part {
+  const tool = part.type === "tool-call" ? own(tools, part.toolName ?? "") : undefined;
+  return tool && kindOf(tool) === "client" ? asClientCall(part) : part;
 }
 
 function resolveModel(model: LanguageModel): Exclude<LanguageModel, string> {

@@ -1,5 +1,5 @@
 import type { Call, HistoryMessage } from "@chaincaps/core";
-import { toHistory } from "@chaincaps/reply/language-model";
+import { FileLinks, toHistory } from "@chaincaps/reply/language-model";
 import type { ModelMessage, PrepareStepFunction, Tool, ToolApprovalStatus, ToolSet } from "ai";
 import { Admissions } from "./admissions.ts";
 import {
@@ -12,7 +12,6 @@ import {
 } from "./approvals.ts";
 import { ClientResults } from "./client-results.ts";
 import { admitClientCall, guardClientTool } from "./client-tools.ts";
-import { FileLinks } from "./file-links.ts";
 import { guardModel } from "./guard-model.ts";
 import type { ResolvedOptions } from "./options.ts";
 import { withReveal } from "./sealable-tools.ts";
@@ -140,6 +139,7 @@ export class GuardedRun {
       model: guardModel(prepared?.model ?? step.model, {
         ...this.#options,
         tools: this.#settings.tools,
+        hasClientTools: this.#clientTools.size > 0,
         turn,
         providerInputs: this.#providerInputs,
       }),

@@ -1,4 +1,12 @@
-export { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+export {
+  ChainCapsError,
+  createGuard,
+  definePolicy,
+  isChainCapsError,
+  loadPolicy,
+  memoryStore,
+  parsePolicy,
+} from "@chaincaps/core";
 export type {
   ApprovalAnswer,
   ApprovalRequest,

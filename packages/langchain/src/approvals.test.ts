@@ -86,7 +86,11 @@ test("a client's tool is handed out after approval, and its result comes back", 
 test.each([{}, { isolate: true }])("a sub-agent's call pauses its parent: %j", async (manifest) => {
   const { agent, guard, tools, mailed } = office({ tools: { helper: manifest } });
   const model = script(read(), mail(partner));
-  const inner = createAgent({ model, tools, middleware: [guardMiddleware({ guard })] });
+  const inner = createAgent({
+    model,
+    tools,
+    middleware: [guardMiddleware({ guard, approvals: "pause" })],
+  });
   const helper = tool(async () => (await inner.invoke(say())).messages.at(-1).text, {
     name: "helper",
     schema: z.object({}),

@@ -57,10 +57,12 @@ export function pendingApprovals(output: object): ApprovalRequest[] {
  * The input that resumes a paused run. Requests that it does not name stay paused.
  *
  * @example
- * await agent.invoke(resumeWith([{ request, answer: { allow: true } }]), config);
+ * await agent.invoke(resumeWith({ request, answer: { allow: true } }), config);
  */
-export function resumeWith(answered: readonly Answered[]): Command<unknown, never, never> {
-  const answers = answered.map(({ request, answer }) => ({ ...answer, id: request.id }));
+export function resumeWith(
+  answered: Answered | readonly Answered[],
+): Command<unknown, never, never> {
+  const answers = [answered].flat().map(({ request, answer }) => ({ ...answer, id: request.id }));
   return new Command({ resume: { type, answers } satisfies Answers });
 }
 

@@ -13,6 +13,8 @@ import {
 } from "@langchain/core/tools";
 import { interopParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
 import { runCall, type CallOptions } from "./run-call.ts";
+import { checkFileLinks } from "./tool-output.ts";
+import { asGuardedCall, refusingSubAgents } from "./unguarded-calls.ts";
 
 type Config = RunnableConfig & { toolCall?: ToolCall };
 type Resolve = (config: Config) => Conversation;
@@ -99,7 +101,9 @@ function guardInside(tool: ToolInternals, options: CallOptions, resolve: Resolve
       async run(admitted) {
         const args = single ? (admitted.args as { input: string }).input : admitted.args;
         const start = async (runConfig: Config, manager?: CallbackManagerForToolRun) =>
-          drain(await tool._call(args, manager, runConfig), admitted, manager);
+          refusingSubAgents(options.guard, runConfig, manager, async (watched) =>
+            drain(await tool._call(args, manager, watched), admitted, manager),
+          );
         raw = await (admitted.sealed ? unobserved(config, start) : start(config, run));
         return paired && Array.isArray(raw) ? (raw[0] as unknown) : raw;
       },
@@ -132,7 +136,10 @@ function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve
         // Bare arguments may skip the schema, so they are passed as a call.
         const filled = admitted.args === args ? written : admitted.args;
         const call = { name: tool.name, ...toolCall, type: "tool_call", args: filled };
-        const start = (runConfig: Config) => tool.invoke(call, runConfig);
+        const start = (runConfig: Config) =>
+          refusingSubAgents(options.guard, runConfig, undefined, (watched) =>
+            tool.invoke(call, watched),
+          );
         return (raw = await (admitted.sealed ? unobserved(config, start) : start(config)));
       },
     });
@@ -164,7 +171,10 @@ export function guardedTool<T extends ClientTool>(
 
   copy.invoke = async (input, config) => {
     try {
-      return await enter(input, config);
+      const id = isToolCall(input) ? input.id : undefined;
+      const output = await asGuardedCall(id, config, () => enter(input, config));
+      await checkFileLinks(output, () => resolve(ensureConfig(config)));
+      return output;
     } catch (error) {
       // The complaint about its arguments tells the model nothing new.
       if (error instanceof ToolInputParsingException && isToolCall(input) && input.id) {

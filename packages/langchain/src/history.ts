@@ -74,6 +74,19 @@ export function toHistory(messages: readonly BaseMessage[]): HistoryMessage[] {
   });
 }
 
+/** What is sent, except that only the newest message of the thread itself can name destinations. */
+export function requestHistory(
+  sent: readonly BaseMessage[],
+  kept: readonly BaseMessage[],
+): HistoryMessage[] {
+  if (sent === kept) return toHistory(sent);
+  const newest = kept.findLast(({ type }) => type !== "system");
+  return [
+    ...toHistory(sent).filter(({ role }) => role !== "user"),
+    ...toHistory(newest ? [newest] : []).filter(({ role }) => role === "user"),
+  ];
+}
+
 /** Replies that this process saw the model give, with the conversation that each belongs to. */
 const witnessed = new WeakMap<BaseMessage, string>();
 

@@ -5,6 +5,7 @@ import type { ClientTool } from "@langchain/core/tools";
 import { createMiddleware, type AgentMiddleware } from "langchain";
 import { guardedTool } from "./guarded-tool.ts";
 import { recordDerived, toHistory, unwitnessedReply } from "./history.ts";
+import { refuseSwappedTools, sendModelRequest } from "./later-middleware.ts";
 import { beginModelTurn } from "./model-turn.ts";
 import {
   conversationOf,
@@ -40,20 +41,12 @@ export function guardMiddleware<Context = unknown>(
 ): AgentMiddleware<undefined, undefined, unknown, readonly ClientTool[]> {
   const { guard } = options;
   const report = unguardedReporter(options);
-  const reportRemoved = new Set<string>();
 
   async function offered<Tool extends object>(conversation: Conversation, tools: readonly Tool[]) {
     const kept: Tool[] = [];
     for (const tool of tools) {
-      if (!runsAtProvider(tool) || guard.mode === "shadow") kept.push(tool);
-      else if (options.providerTools) {
-        if (await mayOffer(conversation, tool)) kept.push(tool);
-      } else if (!reportRemoved.has(nameOf(tool))) {
-        reportRemoved.add(nameOf(tool));
-        console.warn(
-          `ChainCaps: ${nameOf(tool)} runs at the model's provider, so it is not offered. See the providerTools option.`,
-        );
-      }
+      const free = !runsAtProvider(tool) || guard.mode === "shadow";
+      if (free || (options.providerTools && (await mayOffer(conversation, tool)))) kept.push(tool);
     }
     return kept;
   }
@@ -64,17 +57,19 @@ export function guardMiddleware<Context = unknown>(
 
     async wrapModelCall(request, handler) {
       const conversation = conversationOf(options, request.runtime);
-      report(
-        request.tools
-          .filter(
-            (tool) => Runnable.isRunnable(tool) || (options.providerTools && runsAtProvider(tool)),
-          )
-          .map((tool) => ({ name: nameOf(tool) })),
+      report(request.tools);
+      const turn = await beginModelTurn(
+        options,
+        conversation,
+        request.messages,
+        request.state.messages,
       );
-      const turn = await beginModelTurn(options, conversation, request.messages);
       const tools = await offered(conversation, request.tools);
       const model = turn.watch(request.model, tools.some(runsAtProvider));
-      const response = await handler({ ...request, model, tools });
+      const passed = { ...request, model, tools };
+      const response = await (guard.mode === "shadow"
+        ? handler(passed)
+        : sendModelRequest(passed, handler, turn));
       if (AIMessage.isInstance(response)) {
         await turn.accept(response);
         // LangChain itself answers a malformed attempt at structured output.
@@ -89,7 +84,7 @@ export function guardMiddleware<Context = unknown>(
         if (AIMessage.isInstance(message)) await turn.accept(message);
         else await recordDerived(conversation, [message]);
       }
-      return response;
+      return turn.acceptStructured(response);
     },
 
     async wrapToolCall(request, handler) {
@@ -108,6 +103,7 @@ export function guardMiddleware<Context = unknown>(
         return result;
       }
       const guarded = guardedTool(tool as ClientTool, options, () => conversation);
+      if (guard.mode !== "shadow") refuseSwappedTools();
       return handler({ ...request, tool: withRecoverableErrors(guarded, toolCall) });
     },
   });

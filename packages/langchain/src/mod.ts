@@ -1,4 +1,12 @@
-export { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+export {
+  ChainCapsError,
+  createGuard,
+  definePolicy,
+  isChainCapsError,
+  loadPolicy,
+  memoryStore,
+  parsePolicy,
+} from "@chaincaps/core";
 export type {
   ApprovalAnswer,
   ApprovalRequest,
@@ -11,7 +19,7 @@ export { guardReply, replyFilter } from "@chaincaps/reply";
 export { pendingApprovals, resumeWith, type Answered } from "./approvals.ts";
 export { guardMiddleware, type MiddlewareOptions } from "./middleware.ts";
 export { guardModel } from "./model.ts";
-export type { GuardOptions, ModelOptions, RunContext, ToolOptions } from "./options.ts";
+export type { CallContext, GuardOptions, ModelOptions, ToolOptions } from "./options.ts";
 export { guardSummarization } from "./summarization.ts";
 export { GuardedToolNode } from "./tool-node.ts";
 export { guardTools, revealTool } from "./tools.ts";

@@ -80,10 +80,26 @@ function shallowCopy<T extends object>(value: T, changes: object): T {
   return Object.assign(Object.create(Object.getPrototypeOf(value) as object) as T, value, changes);
 }
 
+/** What is put round each chat model that a runnable leads to. */
+export interface ModelHooks {
+  invoke(model: ModelInternals, input: unknown, config?: RunnableConfig): Promise<unknown>;
+  beforeBind?(tools: unknown): void;
+}
+
 /** The same model, except that its callbacks, and so all streams, get a checked reply. */
 export function withCheckedCallbacks<T extends object>(given: T, check: ReplyCheck): T {
+  return withHooks(given, {
+    invoke(model, input, config) {
+      const callbacks = config?.callbacks ?? ensureConfig().callbacks;
+      if (!callbacks && !model.callbacks) return model.invoke(input, config);
+      return model.invoke(input, { ...config, callbacks: checkCallbacks(callbacks, check) });
+    },
+  });
+}
+
+export function withHooks<T extends object>(given: T, hooks: ModelHooks): T {
   const model = given as ModelInternals;
-  const wrap = (inner: object) => withCheckedCallbacks(inner, check);
+  const wrap = (inner: object) => withHooks(inner, hooks);
   const { bound, runnable, fallbacks, first, middle, last } = model;
   if (!("_streamResponseChunks" in model)) {
     if (bound) return shallowCopy(given, { bound: wrap(bound) });
@@ -94,13 +110,13 @@ export function withCheckedCallbacks<T extends object>(given: T, check: ReplyChe
       return shallowCopy(given, { first: wrap(first), middle: middle.map(wrap), last: wrap(last) });
     }
   }
-  const invoke: ModelInternals["invoke"] = (input, config) => {
-    const callbacks = config?.callbacks ?? ensureConfig().callbacks;
-    if (!callbacks && !model.callbacks) return model.invoke(input, config);
-    return model.invoke(input, { ...config, callbacks: checkCallbacks(callbacks, check) });
-  };
+  const invoke: ModelInternals["invoke"] = (input, config) => hooks.invoke(model, input, config);
   const bindTools =
-    model.bindTools && ((...args: unknown[]) => wrap(model.bindTools?.(...args) ?? model));
+    model.bindTools &&
+    ((...args: unknown[]) => {
+      hooks.beforeBind?.(args[0]);
+      return wrap(model.bindTools?.(...args) ?? model);
+    });
   // Everything else runs on the model itself, which may have private fields.
   return new Proxy(given, {
     get(target, key) {

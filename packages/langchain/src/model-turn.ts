@@ -1,9 +1,9 @@
 import type { Conversation, Turn } from "@chaincaps/core";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
-import { callIdsOf, providerCalls, textOf, toHistory, witness } from "./history.ts";
+import { callIdsOf, providerCalls, requestHistory, textOf, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
 import type { ModelOptions } from "./options.ts";
-import { defuse, judgingOnce } from "./reply-text.ts";
+import { defuse, defuseStrings, judgingOnce } from "./reply-text.ts";
 
 export async function recordReply(
   conversation: Conversation,
@@ -25,14 +25,20 @@ export interface ModelTurn {
   watch<Model extends object>(model: Model, hasProviderTools: boolean): Model;
   /** Labels, defuses and records a reply, in place. */
   accept(reply: AIMessage): Promise<void>;
+  /** Defuses the strings of structured output. */
+  acceptStructured<Response>(response: Response): Promise<Response>;
+  /** Audits the request again, if other messages are sent than it began with. */
+  reaudit(sent: readonly BaseMessage[]): Promise<void>;
 }
 
+/** `kept` is the thread as it is stored. Middleware may send the model more, or less. */
 export async function beginModelTurn(
   { reply: checksReply = true }: Pick<ModelOptions, "reply">,
   conversation: Conversation,
   messages: readonly BaseMessage[],
+  kept = messages,
 ): Promise<ModelTurn> {
-  const turn = await conversation.beginTurn(toHistory(messages));
+  let turn = await conversation.beginTurn(requestHistory(messages, kept));
   const links = judgingOnce(conversation);
   const finished = new WeakMap<AIMessage, unknown>();
 
@@ -53,6 +59,16 @@ export async function beginModelTurn(
     async accept(reply) {
       await finish(reply);
       await recordReply(conversation, turn, reply);
+    },
+    async acceptStructured(response) {
+      const { structuredResponse } = response as { structuredResponse?: unknown };
+      if (!checksReply) return response;
+      return { ...response, structuredResponse: await defuseStrings(links, structuredResponse) };
+    },
+    async reaudit(sent) {
+      const audited = new Set(messages);
+      if (sent.every((message) => message.type === "system" || audited.has(message))) return;
+      turn = await conversation.beginTurn(requestHistory(sent, kept));
     },
   };
 }

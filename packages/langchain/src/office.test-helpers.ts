@@ -76,7 +76,7 @@ export function office(policy = {}, guardOptions = {}) {
       model,
       tools: [...tools, ...extra],
       checkpointer: new MemorySaver(),
-      middleware: [...before, guardMiddleware({ guard, ...options }), ...after],
+      middleware: [...before, guardMiddleware({ guard, approvals: "pause", ...options }), ...after],
       ...rest,
     });
   return { guard, tools, agent, mailed, bodies, decisions };

@@ -1,7 +1,9 @@
 import type { Conversation, Guard } from "@chaincaps/core";
+import { Runnable } from "@langchain/core/runnables";
+import { nameOf, runsAtProvider } from "./provider-tools.ts";
 
 /** What LangChain knows about the current run. */
-export interface RunContext<Context = unknown> {
+export interface CallContext<Context = unknown> {
   readonly configurable?: Readonly<Record<string, unknown>> | undefined;
   readonly context: Context;
 }
@@ -11,15 +13,18 @@ type Vars = Readonly<Record<string, unknown>>;
 export interface GuardOptions<Context = unknown> {
   readonly guard: Guard;
   /** The conversation's id. By default it is `configurable.thread_id`. */
-  readonly conversation?: string | ((run: RunContext<Context>) => string | undefined) | undefined;
+  readonly conversation?: string | ((run: CallContext<Context>) => string | undefined) | undefined;
   /** Values for the policy's `${…}` scopes. */
-  readonly vars?: Vars | ((run: RunContext<Context>) => Vars | undefined) | undefined;
+  readonly vars?: Vars | ((run: CallContext<Context>) => Vars | undefined) | undefined;
 }
 
 export interface ToolOptions<Context = unknown> extends GuardOptions<Context> {
-  /** By default a call that needs approval pauses if the graph has a checkpointer. */
+  /**
+   * With `pause`, a call that needs consent interrupts a run that has a checkpointer. With `deny`,
+   * the default, only the guard's `approve` callback is asked.
+   */
   readonly approvals?: "pause" | "deny" | undefined;
-  /** Gets the tools that have no manifest, and so will be denied. By default they are logged. */
+  /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
 
@@ -33,7 +38,7 @@ export interface ModelOptions<Context = unknown> extends GuardOptions<Context> {
 /** Inside a guarded tool, a sub-agent belongs to that call's conversation. */
 export function conversationOf<Context>(
   { guard, conversation, vars }: GuardOptions<Context>,
-  config: Partial<RunContext> | undefined,
+  config: Partial<CallContext> | undefined,
 ): Conversation {
   const current = guard.current();
   if (current) return current;
@@ -48,19 +53,29 @@ export function conversationOf<Context>(
 }
 
 function warn(names: string[]): void {
-  console.warn(`ChainCaps: these tools have no manifest and will be denied: ${names.join(", ")}`);
+  console.warn(
+    `ChainCaps will not run these tools: ${names.join(", ")}. Give each a manifest in the policy. ` +
+      "Those that run at the provider need the option providerTools too.",
+  );
 }
 
-/** Makes a function that reports each tool without a manifest once. */
+/** Makes a function that reports once each tool that will never run. */
 export function unguardedReporter({
   guard,
+  providerTools,
   onUnguarded = warn,
-}: Pick<ToolOptions, "guard" | "onUnguarded">): (tools: readonly { name: string }[]) => void {
+}: Pick<ToolOptions & ModelOptions, "guard" | "providerTools" | "onUnguarded">) {
   const seen = new Set<string>();
-  return (tools) => {
-    const names = tools.map(({ name }) => name).filter((name) => !seen.has(name));
-    for (const name of names) seen.add(name);
-    const unguarded = guard.unguarded(names);
-    if (unguarded.length > 0) onUnguarded(unguarded);
+  return (tools: readonly object[]): void => {
+    const names = [];
+    for (const tool of tools) {
+      const name = nameOf(tool);
+      if (seen.has(name)) continue;
+      seen.add(name);
+      const remote = runsAtProvider(tool);
+      if (!remote && !Runnable.isRunnable(tool)) continue;
+      if ((remote && !providerTools) || !guard.hasManifest(name)) names.push(name);
+    }
+    if (names.length > 0) onUnguarded(names);
   };
 }

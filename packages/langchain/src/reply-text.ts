@@ -1,5 +1,10 @@
 import type { Conversation } from "@chaincaps/core";
-import { replyFilter, type ReplyConversation, type ReplyFilter } from "@chaincaps/reply";
+import {
+  guardReply,
+  replyFilter,
+  type ReplyConversation,
+  type ReplyFilter,
+} from "@chaincaps/reply";
 import type { BaseMessage } from "@langchain/core/messages";
 
 /** A reply passes as tokens and again whole. This makes one decision of each link in it. */
@@ -62,4 +67,18 @@ export async function defuse(conversation: ReplyConversation, message: BaseMessa
       ? safe.join("")
       : content.map((block, at) => (safe[at] === undefined ? block : { ...block, text: safe[at] }));
   message.lc_kwargs.content = message.content;
+}
+
+/** A copy of plain data with forbidden links defused in each string. */
+export async function defuseStrings(
+  conversation: ReplyConversation,
+  data: unknown,
+): Promise<unknown> {
+  if (typeof data === "string") return guardReply(conversation, data);
+  if (Array.isArray(data))
+    return Promise.all(data.map((item) => defuseStrings(conversation, item)));
+  if (!data || Object.getPrototypeOf(data) !== Object.prototype) return data;
+  return Object.fromEntries(
+    (await defuseStrings(conversation, Object.entries(data))) as [string, unknown][],
+  );
 }

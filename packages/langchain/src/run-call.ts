@@ -57,7 +57,7 @@ function ending(call: Call, labelled: Labelled): Ending {
 
 async function admit(options: CallOptions, conversation: Conversation, execution: Execution) {
   const { call, config } = execution;
-  const pause = options.approvals ? options.approvals === "pause" : canPause(config);
+  const pause = options.approvals === "pause" && canPause(config);
   for (;;) {
     await settleAnswers(options.guard, conversation, config);
     // The call was admitted when it went out to the client. Only its result is new.

@@ -20,7 +20,7 @@ import {
 function graph({ guard, tools }, model) {
   return new StateGraph(MessagesAnnotation)
     .addNode("model", async ({ messages }) => ({ messages: await model.invoke(messages) }))
-    .addNode("tools", new GuardedToolNode(tools, { guard }))
+    .addNode("tools", new GuardedToolNode(tools, { guard, approvals: "pause" }))
     .addEdge(START, "model")
     .addConditionalEdges("model", toolsCondition)
     .addEdge("tools", "model")

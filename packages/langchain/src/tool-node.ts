@@ -61,7 +61,7 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
   }
 
   async #mayPause(conversation: Conversation, calls: ToolCall[], config: LangGraphRunnableConfig) {
-    if (calls.length < 2 || this.#options.approvals === "deny" || !canPause(config)) return false;
+    if (calls.length < 2 || this.#options.approvals !== "pause" || !canPause(config)) return false;
     if (config.configurable?.__pregel_resuming) return true;
     const decisions = await Promise.all(
       calls.map(({ name, args, id }) => conversation.check({ tool: name, args, id })),

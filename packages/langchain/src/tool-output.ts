@@ -1,4 +1,5 @@
-import type { Outcome } from "@chaincaps/core";
+import type { Conversation, Outcome } from "@chaincaps/core";
+import { FileLinks } from "@chaincaps/reply/language-model";
 import {
   coerceMessageLikeToMessage,
   ToolMessage,
@@ -47,4 +48,20 @@ export function markAddedMessages(output: unknown, known: readonly BaseMessage[]
   }
   if (added.length > 0) output.update = { ...updateOf(output), messages };
   return added;
+}
+
+/** A hand-off passes the whole history on, so only the last answer is the tool's own. */
+function answersIn(command: Command): BaseMessage[] {
+  return messagesOf(command)
+    .filter(({ type }) => type === "tool")
+    .slice(-1);
+}
+
+/** Takes out of a tool's answer the files at URLs that the provider may not fetch, in place. */
+export async function checkFileLinks(output: unknown, conversation: () => Conversation) {
+  for (const message of isCommand(output) ? answersIn(output) : [output]) {
+    if (!ToolMessage.isInstance(message) || typeof message.content === "string") continue;
+    message.content = await new FileLinks(conversation()).checkItems(message.content);
+    message.lc_kwargs.content = message.content;
+  }
 }

@@ -8,6 +8,7 @@ const { guardTools } = adapter;
 
 test("exports", () => {
   expect(Object.keys(adapter).sort()).toEqual([
+    "ChainCapsError",
     "GuardedToolNode",
     "createGuard",
     "definePolicy",
@@ -16,8 +17,10 @@ test("exports", () => {
     "guardReply",
     "guardSummarization",
     "guardTools",
+    "isChainCapsError",
     "loadPolicy",
     "memoryStore",
+    "parsePolicy",
     "pendingApprovals",
     "replyFilter",
     "resumeWith",

@@ -5,6 +5,7 @@ import {
   type Guard,
   isChainCapsError,
 } from "@chaincaps/core";
+import type { PromptMessage } from "@chaincaps/reply/language-model";
 import { isRecord } from "./guarded.ts";
 
 const type = "chaincaps-approval";
@@ -19,6 +20,21 @@ export function approvalPayload(request: ApprovalRequest, { relayed = false } = 
 
 export function isApprovalPayload(value: unknown): value is ReturnType<typeof approvalPayload> {
   return isRecord(value) && value.type === type && value.v === 1 && isRecord(value.request);
+}
+
+const requestJson = /"request":\{(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^"{}])*\}/g;
+
+/**
+ * With `autoResumeSuspendedTools`, Mastra prints what calls suspended with in the system prompt. A
+ * request is for a person alone: it spells out sealed values, and origins that the model never saw.
+ */
+export function withoutRequests(prompt: readonly PromptMessage[]): readonly PromptMessage[] {
+  const blank = (json: string) => (json.includes('"summary":') ? '"request":{}' : json);
+  return prompt.map((message) => {
+    const { role, content } = message;
+    if (role !== "system" || typeof content !== "string" || !content.includes(type)) return message;
+    return { ...message, content: content.replace(requestJson, blank) };
+  });
 }
 
 // Arguments are never searched: the model writes those.
@@ -46,14 +62,20 @@ export function pendingApprovals(output: unknown): ApprovalRequest[] {
   return [...new Map(requestsIn(output).map((request) => [request.id, request])).values()];
 }
 
+/** A person's answer to one request. */
+export interface Answered {
+  readonly request: Pick<ApprovalRequest, "id">;
+  readonly answer: ApprovalAnswer;
+}
+
 /**
- * The resume data for an answer that says more than yes or no.
+ * The resume data for an answer. It approves only the request that it names.
  *
  * @example
- * await agent.resumeStream(resumeWith({ allow: true, scope: "conversation" }), { runId, toolCallId });
+ * await agent.resumeStream(resumeWith({ request, answer: { allow: true } }), { runId });
  */
-export function resumeWith({ allow, ...rest }: ApprovalAnswer) {
-  return { ...rest, approved: allow };
+export function resumeWith({ request, answer: { allow, ...rest } }: Answered) {
+  return { ...rest, approved: allow, requestId: request.id };
 }
 
 /** Gives the guard the application's answer to a request of this conversation or of a child. */
@@ -61,9 +83,11 @@ export async function passOnAnswer(
   guard: Guard,
   { id }: Conversation,
   request: ApprovalRequest,
-  { approved, scope, approver }: Record<string, unknown>,
+  { approved, scope, approver, requestId = request.id }: Record<string, unknown>,
 ): Promise<void> {
   const { conversation } = request;
+  // An answer that is sent twice must not settle the request that came next.
+  if (requestId !== request.id) return;
   if (conversation !== id && !conversation.startsWith(`${id}/`)) return;
   const answer = {
     allow: approved === true,

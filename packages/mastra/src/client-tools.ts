@@ -1,5 +1,13 @@
 import type { Call, Conversation, Labelled } from "@chaincaps/core";
-import { auditCalls, type PromptMessage, type ToolCallPart } from "@chaincaps/reply/language-model";
+import {
+  asClientCall,
+  auditCalls,
+  clientResults,
+  mapToolResults,
+  type PromptMessage,
+  type ResultPart,
+  type ToolCallPart,
+} from "@chaincaps/reply/language-model";
 import { createTool } from "@mastra/core/tools";
 import type { AgentTool } from "./agent-tools.ts";
 import { holdsHandle } from "./handles.ts";
@@ -7,17 +15,6 @@ import { refusalError } from "./run-call.ts";
 
 /** A denied call is turned into one of this tool, as a client runs whatever call it is sent. */
 export const deniedToolName = "chaincaps_denied";
-
-interface PromptPart {
-  readonly type: string;
-  readonly toolCallId?: string;
-  readonly toolName?: string;
-  readonly input?: unknown;
-  readonly output?: { readonly type: string; readonly value?: unknown };
-}
-
-const partsOf = ({ content }: PromptMessage): readonly PromptPart[] =>
-  typeof content === "string" ? [] : content;
 
 /** Tools that the client runs: judged before a call goes out, labelled when its result comes in. */
 export class ClientTools {
@@ -49,7 +46,7 @@ export class ClientTools {
     );
     if (admission.status === "admitted") {
       await admission.release();
-      return part;
+      return asClientCall(part);
     }
     this.#denials.set(id, refusalError(admission));
     return { ...part, toolName: deniedToolName, input: JSON.stringify({ tool }) };
@@ -62,36 +59,35 @@ export class ClientTools {
 
   /** Labels the client's results in a prompt, and takes out those that the model may not see. */
   async label(prompt: readonly PromptMessage[]): Promise<readonly PromptMessage[]> {
-    if (this.names.size === 0) return prompt;
-    const parts = prompt.flatMap(partsOf).filter(({ toolName = "" }) => this.names.has(toolName));
-    const inputs = new Map<string, unknown>();
-    for (const { type, toolCallId: id = "", toolName: tool = "", input, output } of parts) {
-      if (type === "tool-call") inputs.set(id, input);
-      if (type !== "tool-result" || this.#labelled.has(id)) continue;
-      this.#labelled.set(id, await this.#labelOne(id, { tool, args: inputs.get(id) }, output));
-    }
-    return prompt.map((message) => {
-      if (message.role !== "tool") return message;
-      return { ...message, content: partsOf(message).map((part) => this.#shown(part)) };
-    });
+    const inputs = clientResults(prompt, this.names);
+    if (inputs.size === 0) return prompt;
+    return mapToolResults(
+      prompt,
+      (part) => inputs.has(part),
+      async (part) => {
+        const { type, toolCallId, toolName, output } = part;
+        const labelled =
+          this.#labelled.get(toolCallId) ??
+          (await this.#labelOne(toolCallId, { tool: toolName, args: inputs.get(part) }, output));
+        this.#labelled.set(toolCallId, labelled);
+        if (labelled.status === "shown") return part;
+        const substitute = {
+          type: labelled.isError ? "error-text" : "text",
+          value: labelled.message,
+        };
+        return { type, toolCallId, toolName, output: substitute };
+      },
+    );
   }
 
-  async #labelOne(callId: string, call: Call, output: PromptPart["output"]): Promise<Labelled> {
+  async #labelOne(callId: string, call: Call, output: ResultPart["output"]): Promise<Labelled> {
     await auditCalls(this.#conversation, [callId]);
-    const failed = output?.type.startsWith("error");
-    const outcome = failed ? { error: output?.value } : { result: output?.value };
+    const failed = output.type.startsWith("error");
+    const outcome = failed ? { error: output.value } : { result: output.value };
     // Mastra's history keeps the real result, so one that was replaced must never count as recorded.
     const labelled = await this.#conversation.labelResult(call, outcome);
     if (labelled.status === "shown") await this.#conversation.labelContext({ origins: [], callId });
     return labelled;
-  }
-
-  #shown(part: PromptPart): PromptPart {
-    const labelled = this.#labelled.get(part.toolCallId ?? "");
-    if (labelled?.status !== "replaced") return part;
-    const { type, toolCallId, toolName } = part;
-    const output = { type: labelled.isError ? "error-text" : "text", value: labelled.message };
-    return { type, toolCallId, toolName, output };
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Conversation, Turn } from "@chaincaps/core";
 import {
+  type FileLinks,
   guardStream,
   ModelReply,
   type PromptMessage,
@@ -7,6 +8,7 @@ import {
   type ToolCallPart,
 } from "@chaincaps/reply/language-model";
 import type { AgentTool, AgentTools } from "./agent-tools.ts";
+import { withoutRequests } from "./approvals.ts";
 import { type ClientTools, deniedToolName } from "./client-tools.ts";
 import type { AgentOptions } from "./options.ts";
 
@@ -32,6 +34,7 @@ export interface ModelHost {
   readonly options: AgentOptions;
   readonly conversation: Conversation;
   readonly clientTools: ClientTools;
+  readonly fileLinks: FileLinks;
   readonly providerInputs: Map<string, string>;
   beginTurn(prompt: readonly PromptMessage[]): Promise<Turn>;
   labelSaved(): Promise<void>;
@@ -59,8 +62,9 @@ export function guardModel<Model extends object>(
 
 async function request(send: Request, params: ModelParams, tools: AgentTools, host: ModelHost) {
   const { conversation, options } = host;
-  const prompt = await host.clientTools.label(params.prompt);
-  const turn = await host.beginTurn(prompt);
+  const labelled = await host.clientTools.label(withoutRequests(params.prompt));
+  const turn = await host.beginTurn(labelled);
+  const prompt = await host.fileLinks.check(labelled);
   const result = await send({ ...params, prompt, ...(await offered(params, tools, host)) });
   const checked = guardStream(result.stream, {
     reply: new ModelReply(conversation, turn, host.providerInputs),
@@ -111,7 +115,7 @@ function gateCalls(tools: AgentTools, host: ModelHost): TransformStream<StreamPa
       const call = part as ToolCallPart;
       const passed = forClient ? await clientTools.admit(call) : call;
       if (!forClient && !call.providerExecuted) await host.expect(call, tools[call.toolName]);
-      const earlier = passed === call ? held.get(call.toolCallId) : undefined;
+      const earlier = passed.toolName === call.toolName ? held.get(call.toolCallId) : undefined;
       for (const next of [...(earlier ?? []), passed]) controller.enqueue(next);
     },
   });

@@ -5,7 +5,12 @@ import {
   revealTool,
   type Turn,
 } from "@chaincaps/core";
-import { type PromptMessage, toHistory, type ToolCallPart } from "@chaincaps/reply/language-model";
+import {
+  FileLinks,
+  type PromptMessage,
+  toHistory,
+  type ToolCallPart,
+} from "@chaincaps/reply/language-model";
 import { convertMessages } from "@mastra/core/agent";
 import { isProviderTool } from "@mastra/core/tools";
 import { type AgentTool, type AgentTools, guardAgentTool, type ToolHost } from "./agent-tools.ts";
@@ -31,6 +36,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   readonly options: AgentOptions;
   readonly pauses: boolean;
   readonly clientTools: ClientTools;
+  readonly fileLinks: FileLinks;
   readonly providerInputs = new Map<string, string>();
   readonly serial = new SerialCalls();
   readonly #setup: AgentSetup;
@@ -47,6 +53,7 @@ export class GuardedRun implements ToolHost, ModelHost {
     this.options = setup.options;
     this.pauses = setup.options.approvals === "pause" && setup.options.guard.mode !== "shadow";
     this.clientTools = new ClientTools(conversation);
+    this.fileLinks = new FileLinks(conversation);
   }
 
   /** Guards each tool that does not come from {@link adopt}. */

@@ -3,14 +3,17 @@ import * as mod from "./mod.ts";
 
 test("exports exactly the public names", () => {
   expect(Object.keys(mod).sort()).toEqual([
+    "ChainCapsError",
     "createGuard",
     "definePolicy",
     "guardAgent",
     "guardReply",
     "guardTools",
     "guardWorkflow",
+    "isChainCapsError",
     "loadPolicy",
     "memoryStore",
+    "parsePolicy",
     "pendingApprovals",
     "replyFilter",
     "resumeWith",

@@ -1,4 +1,12 @@
-export { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+export {
+  ChainCapsError,
+  createGuard,
+  definePolicy,
+  isChainCapsError,
+  loadPolicy,
+  memoryStore,
+  parsePolicy,
+} from "@chaincaps/core";
 export type {
   ApprovalAnswer,
   ApprovalRequest,
@@ -8,7 +16,7 @@ export type {
   PolicyInput,
 } from "@chaincaps/core";
 export { guardReply, replyFilter } from "@chaincaps/reply";
-export { pendingApprovals, resumeWith } from "./approvals.ts";
+export { type Answered, pendingApprovals, resumeWith } from "./approvals.ts";
 export { guardAgent } from "./guard-agent.ts";
 export { guardTools } from "./guard-tools.ts";
 export { guardWorkflow } from "./guard-workflow.ts";

@@ -41,10 +41,10 @@ expectTypeOf(agent.id).toEqualTypeOf<"office">();
 
 const result = await agent.generate("Go.", { structuredOutput: { schema: outputSchema } });
 expectTypeOf(result.object).toEqualTypeOf<{ sent: boolean }>();
-for (const { callId } of pendingApprovals(result)) {
-  await agent.resumeGenerate(resumeWith({ allow: true }), {
+for (const request of pendingApprovals(result)) {
+  await agent.resumeGenerate(resumeWith({ request, answer: { allow: true } }), {
     runId: result.runId,
-    toolCallId: callId,
+    toolCallId: request.callId,
   });
 }
 

@@ -66,7 +66,7 @@ class MastraSession implements Session {
 
   resume(answers: readonly Answered[], options: RunOptions = {}): Promise<Run> {
     const starts = answers.map(({ request, answer }) => ({
-      resumeData: resumeWith(answer),
+      resumeData: resumeWith({ request, answer }),
       toolCallId: request.callId,
     }));
     return this.#run(starts, options);

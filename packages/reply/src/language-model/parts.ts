@@ -42,3 +42,11 @@ export interface PromptMessage {
     | string
     | readonly { readonly type: string; readonly text?: string; readonly toolCallId?: string }[];
 }
+
+/** A tool's result in such a message. */
+export interface ResultPart {
+  readonly type: "tool-result";
+  readonly toolCallId: string;
+  readonly toolName: string;
+  readonly output: { readonly type: string; readonly value?: unknown };
+}
