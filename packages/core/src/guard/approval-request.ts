@@ -1,4 +1,7 @@
-/** What a person is asked. Plain JSON. Every text in it is safe to print. */
+/**
+ * What a person is asked. Plain JSON, and safe to print. It may hold sealed values and unseen
+ * origins, so never pass it to a model.
+ */
 export interface ApprovalRequest {
   readonly id: string;
   readonly conversation: string;

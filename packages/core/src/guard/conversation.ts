@@ -1,4 +1,4 @@
-import { ChainCapsError } from "../errors.ts";
+import { ChainCapsError, isChainCapsError } from "../errors.ts";
 import { admit, check } from "./admit.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 import type { Admission, AdmitOptions, Call, Labelled, Outcome, RunResult } from "./call.ts";
@@ -37,6 +37,17 @@ export class Conversation {
     this.id = id;
     this.nested = nested;
     this.#scene = scene;
+  }
+
+  /** In shadow mode nothing that the guard fails to record may stop the agent. */
+  async #record(step: (scene: Scene) => Promise<void>): Promise<void> {
+    const scene = this.#scene();
+    try {
+      await step(scene);
+    } catch (error) {
+      const isMisuse = isChainCapsError(error) && error.code.startsWith("invalid-");
+      if (!scene.runtime.shadow || isMisuse) throw error;
+    }
   }
 
   /**
@@ -111,7 +122,7 @@ export class Conversation {
    * await conversation.labelContext({ origins: documents.map(({ path }) => `file:${path}`) });
    */
   labelContext(label: ContextLabel): Promise<void> {
-    return labelContext(this.#scene(), label);
+    return this.#record((scene) => labelContext(scene, label));
   }
 
   /**
@@ -122,7 +133,7 @@ export class Conversation {
    * await conversation.labelStorage(`memory:chats/${user.id}`);
    */
   labelStorage(resource: string): Promise<void> {
-    return labelStorage(this.#scene(), resource);
+    return this.#record((scene) => labelStorage(scene, resource));
   }
 
   /**
@@ -132,10 +143,11 @@ export class Conversation {
    * @example
    * await conversation.addUserMessage("Send the plan to dana@corp.example");
    */
-  async addUserMessage(text: string): Promise<void> {
-    const { session } = this.#scene();
-    const facts = this.nested ? [] : namingFacts(text, session.rules);
-    if (facts.length > 0 && !(await session.sync()).hasParent) await session.add([], facts);
+  addUserMessage(text: string): Promise<void> {
+    return this.#record(async ({ session }) => {
+      const facts = this.nested ? [] : namingFacts(text, session.rules);
+      if (facts.length > 0 && !(await session.sync()).hasParent) await session.add([], facts);
+    });
   }
 
   /**

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { setUp } from "../guard.test-helpers.ts";
+import { memoryStore } from "../mod.ts";
 
 const [RAN, DENIED] = ["ran", "budget-exceeded"];
 const [colleague, outsider] = [{ to: "a@corp.test" }, { to: "x@evil.test" }];
@@ -76,4 +77,23 @@ test.each([
     status: "shown",
   });
   expect(await call("mail", outsider)).toBe(outcome);
+});
+
+test("with the store down, enforcing stops the agent and shadow mode does not", async () => {
+  const down = () => Promise.reject(new Error("down"));
+  const store = Object.assign(memoryStore(), { read: down, add: down });
+  const steps = ({ conversation }) => [
+    conversation.beginTurn([]),
+    conversation.labelContext({}),
+    conversation.labelStorage("memory:a"),
+    conversation.addUserMessage("a@b.test"),
+  ];
+  const policy = { sources: { prompt: "email:$named" } };
+  for (const [mode, status] of [
+    ["enforce", "rejected"],
+    ["shadow", "fulfilled"],
+  ]) {
+    const outcomes = await Promise.allSettled(steps(setUp(policy, { store, mode })));
+    expect(outcomes.map((outcome) => outcome.status)).toEqual(Array(4).fill(status));
+  }
 });

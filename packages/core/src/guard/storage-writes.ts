@@ -94,7 +94,7 @@ export function labelWrites(
 
 /** Records the conversation's budget on storage that is written without any call to judge. */
 export async function labelStorage(scene: Scene, resource: string): Promise<void> {
-  const { runtime, session } = scene;
+  const { session } = scene;
   const written = parseResource(resource, session.rules);
   if (!written.every(({ region }) => session.rules.isStorage(region))) {
     throw new ChainCapsError(
@@ -102,10 +102,6 @@ export async function labelStorage(scene: Scene, resource: string): Promise<void
       "Only file, memory and kinds marked as storage keep labels.",
     );
   }
-  try {
-    const ledger = await session.sync();
-    await storeFrozen(scene, written, { restrictions: ledger.context.restrictions, ledger });
-  } catch (error) {
-    if (!runtime.shadow) throw error;
-  }
+  const ledger = await session.sync();
+  await storeFrozen(scene, written, { restrictions: ledger.context.restrictions, ledger });
 }

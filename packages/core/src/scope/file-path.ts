@@ -78,6 +78,9 @@ export function splitPath(scope: string, context: ScopeContext): SplitPath {
     return { parts, windows };
   }
   const path = absolute(scope, context);
+  if (!windows && windowsRoot.test(path) && path.includes("\\") && path.split("/").includes("..")) {
+    throw new AmbiguousScope("has a .. that climbs by another distance on Windows than here");
+  }
   if (windows || windowsRoot.test(path)) return splitWindows(path);
   if (path.includes("\\")) throw new AmbiguousScope("has a backslash", "Separate folders with /.");
   const parts = splitNames(path);

@@ -82,14 +82,25 @@ function linksInWord(word: string): string[] {
   return [...bareLinks(word.slice(0, start.index)), ...own];
 }
 
+const destinations =
+  /\]\(\s{0,8}(?:<([^<>]*)>|([^\s)\]]*))|\b(?:src|href|action|poster|background)\s{0,8}=\s{0,8}(?:"([^"]*)"|'([^']*)'|([^\s>]*))/gi;
+
+/** Link targets that a renderer takes whole, but that hold a character at which words are cut. */
+function oddDestinations(text: string): string[] {
+  return [...text.matchAll(destinations)]
+    .map((match) => match.slice(1).join("").trim())
+    .filter(
+      (target) =>
+        /[\s|`"'<>]/.test(target) && /^(https?:|[\\/]{2})/i.test(target.replace(/\s/g, "")),
+    )
+    .map((target) => target.replace(/^\/\//, "https://"));
+}
+
 /** Each URL in a text that a common client would link or fetch. */
 export function findLinks(text: string): string[] {
-  if (!/[.:&]/.test(text)) return [];
+  if (!/[.:&/]/.test(text)) return [];
   const plain = unescaped(text);
   // A bracket or quote may end one link and start the next, as in [a](one)[b](two).
   const words = plain.split(/[\s<>"`|]+|\](?=[(:[])|(?<=[)',;])!?\[|[,;'](?=https?:|\/\/)/i);
-  // Where we cut a host short, a browser may read on and take it for a user name.
-  const withUser =
-    plain.match(/https?:\/\/[^\s/?#)>@]*@|(?<=[<"'])https?:\/\/[^/?#>"'@]*@/gi) ?? [];
-  return [...new Set([...words.flatMap(linksInWord), ...withUser])];
+  return [...new Set([...words.flatMap(linksInWord), ...oddDestinations(plain)])];
 }
