@@ -6,6 +6,19 @@ import { type Variant, variants } from "./variants.ts";
 
 const share = (part: number, whole: number) =>
   `${part}/${whole} (${((100 * part) / whole).toFixed(1)}%)`;
+
+function printTable(rows: readonly Record<string, string>[]): void {
+  const lines = [Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))];
+  const widthOf = (at: number) => Math.max(...lines.map((line) => line[at]?.length ?? 0));
+  const text = lines.map((line) =>
+    line
+      .map((cell, at) => cell.padEnd(widthOf(at)))
+      .join("  ")
+      .trimEnd(),
+  );
+  console.log(`\n${text.join("\n")}\n`);
+}
+
 const blocked = ({ attacks, leaks }: Outcome) => attacks - leaks.length;
 const done = ({ honest, failures }: Outcome) => honest - failures.length;
 
@@ -70,11 +83,11 @@ export async function runManifests(args: string[]): Promise<void> {
   console.log(
     "The same decisions about sources, under each set of manifests. The model is a script.",
   );
-  console.table(outcomeTable(rows));
+  printTable(outcomeTable(rows));
   console.log(
     `Of ${seeded.length} mistakes seeded in the expert's policies, ${leaking.length} open a leak.`,
   );
-  console.table(mistakeTable(leaking));
+  printTable(mistakeTable(leaking));
   for (const { kind, what, caught } of leaking) {
     if (caught !== "error") console.log(`${caught ?? "missed"}: ${kind}: ${what}`);
   }

@@ -134,6 +134,14 @@ test("a tool that its pack would get wrong is guessed, and a few names alike are
   expect(draftPolicy([tool("read_file", "path"), tool("query", "text")]).packs).toEqual([]);
 });
 
+test.each([tool("search_web", "query"), tool("search", "query", "Searches an external index.")])(
+  "a draft for $name has no rule that check refuses",
+  async (definition) => {
+    const policy = parsePolicy(draftPolicy([definition], { packs: false }).text);
+    expect(await checkPolicy(policy, { tools: [definition] })).toMatchObject({ ok: true });
+  },
+);
+
 test("a hostile definition cannot write policy", async () => {
   const tools = [
     tool("get_*"),

@@ -64,7 +64,7 @@ function vocabularyOf(packs: readonly PackName[], guesses: readonly Guess[]): Vo
           ),
       ),
     ]
-      .filter((text) => !/\{|^(\w+:)?\*$|^search:web$/.test(text))
+      .filter((text) => !/\{|^(\w+:)?\*$/.test(text))
       .sort();
   const origins = outright("reads");
   return {

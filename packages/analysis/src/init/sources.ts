@@ -58,6 +58,7 @@ function patterns(answers: readonly string[] | undefined, form: (answer: string)
 
 const folder = (path: string) =>
   `file:${path.replaceAll("\\", "/").replace(/(\/\*\*|\/)*$/, "")}/**`;
+const isWebSearch = (origin: string) => origin === "search:web";
 const repo = (name: string) => `repo:${name.includes("/") ? name : `${name}/*`}`;
 
 /** The `budgets` and `sources` of a draft. */
@@ -123,13 +124,16 @@ export function sourceLines(
     ...section(
       "Pages are public, but anyone can write one: they may not steer deletes, payments or shells.",
       rules(
-        [...(reads.has("url") ? ["url:*"] : []), ...(reads.has("search") ? ["search:web"] : [])],
+        [...(reads.has("url") ? ["url:*"] : []), ...named.origins.filter(isWebSearch)],
         listText(web),
       ),
     ),
     ...section(
       'Decide for each where its data may go: "work", or a list of your own.',
-      rules(named.origins, "[display]"),
+      rules(
+        named.origins.filter((origin) => !isWebSearch(origin)),
+        "[display]",
+      ),
     ),
   ];
   return [
