@@ -1,5 +1,5 @@
 import { drawLineage, type Element, lineageGraph, type TracedCall } from "@chaincaps/report/graph";
-import { createElement, type CSSProperties, type ReactNode, useMemo } from "react";
+import { createElement, type CSSProperties, type ReactNode, useMemo, useState } from "react";
 
 function toReact(node: Element | string): ReactNode {
   if (typeof node === "string") return node;
@@ -7,7 +7,30 @@ function toReact(node: Element | string): ReactNode {
   return createElement(node.tag, { className, ...attributes }, ...node.children.map(toReact));
 }
 
+function showModal(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+}
+
+function Enlarged({ drawing, onClose }: { drawing: Element; onClose: () => void }) {
+  return (
+    <dialog ref={showModal} className="card" aria-label="Lineage, enlarged" onClose={onClose}>
+      <header>
+        <h3>Lineage</h3>
+        <span className="actions">
+          <button onClick={({ currentTarget }) => currentTarget.closest("dialog")?.close()}>
+            Close
+          </button>
+        </span>
+      </header>
+      <div className="graph" tabIndex={0}>
+        {toReact(drawing)}
+      </div>
+    </dialog>
+  );
+}
+
 export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
+  const [enlarged, setEnlarged] = useState(false);
   const graph = useMemo(() => lineageGraph(calls), [calls]);
   const drawing = useMemo(() => drawLineage(graph), [graph]);
   const size = { "--width": drawing.attributes.width, "--height": drawing.attributes.height };
@@ -16,7 +39,12 @@ export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
       <header>
         <h3>Lineage</h3>
         <span className="muted">
-          {graph.omitted > 0 ? `${graph.omitted} calls left out` : "from sources to destinations"}
+          {graph.omitted > 0 ? `${graph.omitted} calls left out` : "how data may have moved"}
+        </span>
+        <span className="actions">
+          <button disabled={calls.length === 0} onClick={() => setEnlarged(true)}>
+            Enlarge
+          </button>
         </span>
       </header>
       {calls.length > 0 ? (
@@ -28,6 +56,7 @@ export function Lineage({ calls }: { calls: readonly TracedCall[] }) {
           Each call of the guarded agent appears here, with the data that fed it.
         </p>
       )}
+      {enlarged && <Enlarged drawing={drawing} onClose={() => setEnlarged(false)} />}
     </section>
   );
 }

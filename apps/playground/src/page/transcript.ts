@@ -35,19 +35,28 @@ export interface Transcript {
   readonly waiting: boolean;
 }
 
-/** Pairs calls with the guard's records: by id, or in order where there is none, as with MCP. */
+/** MCP carries no call ids, so its records go to the unfinished calls in order. */
+function withCallId(
+  decision: Decision,
+  calls: readonly CallEntry[],
+  earlier: readonly Decision[],
+): Decision {
+  if (decision.callId !== undefined || decision.phase !== "call") return decision;
+  const open = calls.filter(({ tool, result }) => tool === decision.tool && !result);
+  const owner =
+    open.find(({ request }) => request && request.id === decision.approval?.id) ??
+    open.find(({ id }) => !earlier.some(({ callId }) => callId === id));
+  return { ...decision, callId: owner?.id };
+}
+
+/** Gives each call on screen the guard's records of it. */
 function attach(entries: readonly CallEntry[], decisions: readonly Decision[]): TracedCall[] {
-  const calls = traceCalls(decisions);
-  const unclaimed = new Set(calls);
-  return entries.flatMap((entry) => {
-    const found = [...unclaimed].find(
-      ({ callId = entry.id, tool }) => callId === entry.id && tool === entry.tool,
-    );
-    if (!found) return [];
-    unclaimed.delete(found);
+  return traceCalls(decisions).map((call) => {
+    const entry = entries.find(({ id, traced }) => id === call.callId && !traced);
+    if (!entry) return call;
     // Some frameworks settle a refusal themselves, and never ask the guard again.
-    const refused = found.state === "asked" && entry.answer?.allow === false;
-    return (entry.traced = refused ? { ...found, state: "refused" as const } : found);
+    const refused = call.state === "asked" && entry.answer?.allow === false;
+    return (entry.traced = refused ? { ...call, state: "refused" } : call);
   });
 }
 
@@ -95,7 +104,7 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
         working = true;
         break;
       case "decision":
-        decisions.push(event.decision);
+        decisions.push(withCallId(event.decision, [...calls.values()], decisions));
         break;
       case "budget":
         if (event.status.sources.length > (budgets.at(-1)?.sources.length ?? 0))

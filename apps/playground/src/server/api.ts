@@ -73,7 +73,8 @@ export function api(chats: Chats, model: string | undefined): Hono {
     return chat.running ? refuse(409, "The agents are still working.") : chat;
   }
 
-  return new Hono()
+  const routes = new Hono();
+  routes
     .post("/setup", (context) => context.json({ stories: Object.values(stories), model }))
     .post("/check", async (context) => {
       const body = await bodyOf(context, v.object({ policy }));
@@ -111,4 +112,5 @@ export function api(chats: Chats, model: string | undefined): Hono {
       await chats.close(context.req.param("id"));
       return context.json({});
     });
+  return routes;
 }

@@ -82,6 +82,10 @@ function extend(call: TracedCall, record: Decision): TracedCall {
   };
 }
 
+function isAnswerTo(call: TracedCall | undefined, { callId }: Decision): boolean {
+  return call?.state === "asked" && (!callId || !call.callId || callId === call.callId);
+}
+
 /**
  * Folds the records of one conversation into calls: a result joins its call, and the answer to an
  * approval joins its request.
@@ -98,7 +102,7 @@ export function traceCalls(decisions: Iterable<Decision>): TracedCall[] {
     const keys = [approval && `approval ${approval.id}`, callId && `call ${callId} ${tool}`];
     const request = keys
       .map((key) => (key ? byRequest.get(key) : undefined))
-      .find((found) => found !== undefined && calls[found]?.state === "asked");
+      .find((found) => found !== undefined && isAnswerTo(calls[found], record));
     const index = byRecord.get(record.follows) ?? request ?? calls.length;
     const earlier = calls[index];
     calls[index] = earlier ? extend(earlier, record) : start(record);

@@ -46,18 +46,18 @@ function drawNode(node: GraphNode, text: string, { x = 0, y = 0, width }: NodeLa
 }
 
 function drawEdge({ tone, cut }: GraphEdge, from: NodeLabel, to: NodeLabel, bends: Point[]) {
-  // An edge leaves and lands a little toward its other end, so that several do not pile up.
-  const anchor = ({ x = 0, y = 0, width }: NodeLabel, other: NodeLabel, side: 1 | -1) => {
-    const reach = Math.max(0, width / 2 - HEIGHT / 2);
-    const lean = Math.max(-reach, Math.min(reach, ((other.x ?? 0) - x) / 4));
-    return { x: round(x + lean), y: y + (side * HEIGHT) / 2 };
-  };
-  const [start, tip] = [anchor(from, to, 1), anchor(to, from, -1)];
   // Every second bend is in a row that the edge passes, which it crosses in a straight line.
   const passes = bends
     .slice(2, -2)
     .filter((_, index) => index % 2 === 0)
     .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + (side * HEIGHT) / 2 })));
+  // An edge leaves and lands a little toward its other end, so that several do not pile up.
+  const anchor = ({ x = 0, y = 0, width }: NodeLabel, other: { x?: number }, side: 1 | -1) => {
+    const reach = Math.max(0, width / 2 - HEIGHT / 2);
+    const lean = Math.max(-reach, Math.min(reach, ((other.x ?? 0) - x) / 4));
+    return { x: round(x + lean), y: y + (side * HEIGHT) / 2 };
+  };
+  const [start, tip] = [anchor(from, passes[0] ?? to, 1), anchor(to, passes.at(-1) ?? from, -1)];
   const points = [...passes, { x: tip.x, y: tip.y - ARROW }];
   const curves = points.map(({ x, y }, index) => {
     const previous = points[index - 1] ?? start;
