@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 
 function findChromium() {
   const { CHAINCAPS_TEST_CHROMIUM, CHAINCAPS_TEST_REQUIRE_SERVICES, PATH = "" } = process.env;
@@ -17,6 +17,9 @@ function findChromium() {
   process.stderr.write(`${reason}: skipping the browser tests.\n`);
   return undefined;
 }
+
+// One test plays several stories, and may load a framework first.
+vi.setConfig({ testTimeout: 180_000 });
 
 const executablePath = findChromium();
 const args = [
@@ -43,6 +46,7 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
   browser ??= chromium.launch({ executablePath, args });
   const viewport = { width: 1440, height: 900 };
   const page = await (await browser).newPage({ viewport, reducedMotion: "reduce", ...options });
+  page.setDefaultTimeout(60_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));

@@ -42,7 +42,9 @@ function withCallId(
   earlier: readonly Decision[],
 ): Decision {
   if (decision.callId !== undefined || decision.phase !== "call") return decision;
-  const open = calls.filter(({ tool, result }) => tool === decision.tool && !result);
+  const open = calls.filter(
+    ({ tool, result, answer }) => tool === decision.tool && !result && answer?.allow !== false,
+  );
   const owner =
     open.find(({ request }) => request && request.id === decision.approval?.id) ??
     open.find(({ id }) => !earlier.some(({ callId }) => callId === id));
