@@ -1,7 +1,7 @@
 import { ChainCapsError } from "@chaincaps/core";
 import { type Output, ToolLoopAgent, type ToolLoopAgentSettings, type ToolSet } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
-import { type CallContext, type GuardOptions, resolveOptions } from "./options.ts";
+import { type CallContext, type AdapterOptions, resolveOptions } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { reportUnguarded } from "./unguarded.ts";
 
@@ -23,7 +23,7 @@ export function guardAgent<
   AgentOutput extends Output.Output,
 >(
   agent: ToolLoopAgent<CallOptions, Tools, RuntimeContext, AgentOutput>,
-  options: GuardOptions<NoInfer<CallOptions>>,
+  options: AdapterOptions<NoInfer<CallOptions>>,
 ): ToolLoopAgent<CallOptions, Tools, RuntimeContext, AgentOutput> {
   if (Object.getPrototypeOf(agent) !== ToolLoopAgent.prototype) {
     throw new ChainCapsError(
@@ -48,7 +48,7 @@ interface AgentSettings<CallOptions> extends Settings {
 
 function guardSettings<CallOptions>(
   settings: AgentSettings<CallOptions>,
-  options: GuardOptions<CallOptions>,
+  options: AdapterOptions<CallOptions>,
 ): AgentSettings<CallOptions> {
   const sealable = (tools: ToolSet | undefined) => tools && sealableTools(tools, options.guard);
   const tools = sealable(settings.tools);

@@ -1,6 +1,6 @@
 import { generateText, streamText } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
-import { type CallContext, type GuardOptions, resolveOptions } from "./options.ts";
+import { type CallContext, type AdapterOptions, resolveOptions } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { reportUnguarded } from "./unguarded.ts";
 
@@ -24,7 +24,7 @@ interface CallSettings extends Settings {
  * const { generateText } = guardCalls({ guard, conversation: chatId });
  * const { text } = await generateText({ model, tools, prompt, stopWhen: isStepCount(10) });
  */
-export function guardCalls(options: GuardOptions<undefined>): GuardedCalls {
+export function guardCalls(options: AdapterOptions<undefined>): GuardedCalls {
   function guarded<Given extends object>(given: Given): Given {
     const settings: CallSettings = given;
     const { runtimeContext } = settings;

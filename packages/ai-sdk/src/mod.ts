@@ -13,13 +13,14 @@ export type {
   Conversation,
   Decision,
   Guard,
+  GuardOptions,
   PolicyInput,
 } from "@chaincaps/core";
 export { guardReply, replyFilter } from "@chaincaps/reply";
 export { guardAgent } from "./guard-agent.ts";
 export { guardCalls } from "./guard-calls.ts";
 export type { GuardedCalls } from "./guard-calls.ts";
-export type { CallContext, GuardOptions } from "./options.ts";
+export type { CallContext, AdapterOptions } from "./options.ts";
 export { sealableTools } from "./sealable-tools.ts";
 export { isSealedOutput } from "./substitute.ts";
 export type { SealedOutput } from "./substitute.ts";

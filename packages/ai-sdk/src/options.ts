@@ -2,7 +2,7 @@ import type { Guard } from "@chaincaps/core";
 
 type Vars = Readonly<Record<string, unknown>>;
 
-/** What the functions among the {@link GuardOptions} learn about a call. */
+/** What the functions among the {@link AdapterOptions} learn about a call. */
 export interface CallContext<CallOptions = never> {
   /** An agent's validated call options. */
   readonly options: CallOptions;
@@ -11,7 +11,7 @@ export interface CallContext<CallOptions = never> {
 
 type PerCall<T, CallOptions> = T | ((context: CallContext<CallOptions>) => T | undefined);
 
-export interface GuardOptions<CallOptions = never> {
+export interface AdapterOptions<CallOptions = never> {
   readonly guard: Guard;
   /**
    * Whose budget this is. Take it from your own session, never from the client alone. Only a
@@ -36,9 +36,9 @@ export interface GuardOptions<CallOptions = never> {
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
 
-/** {@link GuardOptions} with the functions of the call resolved. */
+/** {@link AdapterOptions} with the functions of the call resolved. */
 export function resolveOptions<CallOptions>(
-  options: GuardOptions<CallOptions>,
+  options: AdapterOptions<CallOptions>,
   context: CallContext<CallOptions>,
 ) {
   const { guard, conversation: id, vars, approver } = options;

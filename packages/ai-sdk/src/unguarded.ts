@@ -1,6 +1,6 @@
 import type { Guard } from "@chaincaps/core";
 import type { ToolSet } from "ai";
-import type { GuardOptions } from "./options.ts";
+import type { AdapterOptions } from "./options.ts";
 import { isBuiltInSearch, kindOf } from "./tool-kind.ts";
 
 // Calls are guarded per request, but the list is news only once.
@@ -13,7 +13,7 @@ export function reportUnguarded(
     guard,
     providerTools,
     onUnguarded = warn,
-  }: Omit<GuardOptions, "conversation" | "vars" | "approver">,
+  }: Omit<AdapterOptions, "conversation" | "vars" | "approver">,
 ): void {
   const known = reported.get(guard) ?? new Set();
   reported.set(guard, known);

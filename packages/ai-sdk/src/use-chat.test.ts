@@ -92,6 +92,49 @@ describe.each(Object.keys(routes))("a useChat route on %s", (name) => {
     expect(mailed).toEqual([inside]);
   });
 
+  test.each([true, false])(
+    "a request's sealed value never reaches the model (%s)",
+    async (approved) => {
+      const sources = {
+        "doc:hr/**": { allow: ["display"], ask: [`email:${counsel}`], seal: true },
+      };
+      const model = mockModel(read(), (prompt) =>
+        call("note", { to: counsel, text: handleIn(prompt) }),
+      );
+      const notes = [];
+      const inputSchema = z.object({ to: z.string(), text: z.string() });
+      const tools = { note: tool({ inputSchema, execute: ({ text }) => notes.push(text) }) };
+      const { chat } = open({ sources, manifests: { note: { writes: ["email:{to}"] } } }, model, {
+        tools,
+      });
+      await chat.say("Tell counsel.");
+      const { approval } = chat.part("approval-requested");
+      expect(approval.requestReason).toContain("91000");
+      await chat.addToolApprovalResponse({ id: approval.id, approved });
+      await chat.say();
+      await chat.say("Thanks.");
+      expect(notes).toHaveLength(approved ? 1 : 0);
+      expect(model.prompts.join()).not.toContain("91000");
+    },
+  );
+
+  test("a client's sealed result stays sealed once the route has dropped the tool", async () => {
+    const sources = { "doc:hr/**": { allow: ["display"], seal: true } };
+    const model = mockModel(call("sheet", {}, "c"));
+    const tools = { sheet: tool({ inputSchema: z.object({}) }) };
+    const { chat, calls } = open(
+      { sources, manifests: { sheet: { reads: ["doc:hr/pay"] } } },
+      model,
+      { tools },
+    );
+    await chat.say("Open it.");
+    await chat.addToolOutput({ tool: "sheet", toolCallId: "c", output: "Ada earns 91000." });
+    await chat.say();
+    await calls.generateText({ model, messages: await convertToModelMessages(chat.messages) });
+    expect(model.prompts).toHaveLength(3);
+    expect(model.prompts.join()).not.toContain("91000");
+  });
+
   test.each([
     [{ approved: true }, 1, true],
     [{ approved: true, reason: "conversation" }, 2, false],

@@ -1,12 +1,11 @@
 import { ChainCapsError } from "@chaincaps/core";
-import type { CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import { BaseMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
 import { type ModelHooks, withHooks } from "./model-callbacks.ts";
 import type { ModelTurn } from "./model-turn.ts";
 import { nameOf, runsAtProvider } from "./provider-tools.ts";
-import { guardedCallsIn, tripwire, withHandler } from "./unguarded-calls.ts";
+import { type Checks, guardedCallsIn, Tripwire, withHandler } from "./unguarded-calls.ts";
 
 // Middleware listed after ours acts after our hooks, but before the callbacks of the graph's node.
 
@@ -22,7 +21,7 @@ function nodeConfig(): RunnableConfig {
   );
 }
 
-const swappedTools = tripwire({
+const swappedTools = new Tripwire({
   handleToolStart(_tool, _input, _run, _parent, _tags, metadata, name = "a tool", callId) {
     if (callId === undefined || guardedCallsIn(metadata).includes(callId)) return;
     const message = `Other middleware would run ${name} unchecked. List guardMiddleware last, or pass that tool to guardTools.`;
@@ -57,7 +56,7 @@ export async function sendModelRequest<Given extends Request, Response>(
   const { callbacks } = config;
   const hooks = hooksFor(request, turn);
   const arm = () => {
-    config.callbacks = withHandler(callbacks, tripwire(hooks), { inherit: true });
+    config.callbacks = withHandler(callbacks, new Tripwire(hooks), { inherit: true });
   };
   // LangChain copies a request for the next middleware, so nothing is armed while we are last.
   const probed = Object.defineProperty(
@@ -75,7 +74,7 @@ export async function sendModelRequest<Given extends Request, Response>(
   }
 }
 
-function hooksFor({ tools }: Request, turn: ModelTurn): ModelHooks & CallbackHandlerMethods {
+function hooksFor({ tools }: Request, turn: ModelTurn): ModelHooks & Checks {
   let asking = 0;
   return {
     handleChatModelStart() {

@@ -10,7 +10,7 @@ export interface CallContext<Context = unknown> {
 
 type Vars = Readonly<Record<string, unknown>>;
 
-export interface GuardOptions<Context = unknown> {
+export interface AdapterOptions<Context = unknown> {
   readonly guard: Guard;
   /** The conversation's id. By default it is `configurable.thread_id`. */
   readonly conversation?: string | ((run: CallContext<Context>) => string | undefined) | undefined;
@@ -18,7 +18,7 @@ export interface GuardOptions<Context = unknown> {
   readonly vars?: Vars | ((run: CallContext<Context>) => Vars | undefined) | undefined;
 }
 
-export interface ToolOptions<Context = unknown> extends GuardOptions<Context> {
+export interface ToolOptions<Context = unknown> extends AdapterOptions<Context> {
   /**
    * With `pause`, a call that needs consent interrupts a run that has a checkpointer. With `deny`,
    * the default, only the guard's `approve` callback is asked.
@@ -28,7 +28,7 @@ export interface ToolOptions<Context = unknown> extends GuardOptions<Context> {
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
 
-export interface ModelOptions<Context = unknown> extends GuardOptions<Context> {
+export interface ModelOptions<Context = unknown> extends AdapterOptions<Context> {
   /** False turns off the check of links in replies. */
   readonly reply?: boolean | undefined;
   /** True lets the model use tools that run at its provider, where no single call can be stopped. */
@@ -37,7 +37,7 @@ export interface ModelOptions<Context = unknown> extends GuardOptions<Context> {
 
 /** Inside a guarded tool, a sub-agent belongs to that call's conversation. */
 export function conversationOf<Context>(
-  { guard, conversation, vars }: GuardOptions<Context>,
+  { guard, conversation, vars }: AdapterOptions<Context>,
   config: Partial<CallContext> | undefined,
 ): Conversation {
   const current = guard.current();

@@ -34,10 +34,22 @@ export async function asGuardedCall<T>(
   }
 }
 
-/** A callback that LangChain awaits, and whose error stops what was about to start. */
-export function tripwire(methods: CallbackHandlerMethods): BaseCallbackHandler {
-  const handler = BaseCallbackHandler.fromMethods(methods);
-  return Object.assign(handler, { awaitHandlers: true, raiseError: true });
+/** A check of what is about to start, which throws to stop it. */
+export interface Checks {
+  readonly handleToolStart?: CallbackHandlerMethods["handleToolStart"];
+  readonly handleChatModelStart?: CallbackHandlerMethods["handleChatModelStart"];
+}
+
+/** A callback that LangChain awaits, and whose error it does not swallow. */
+export class Tripwire extends BaseCallbackHandler {
+  // LangChain keeps one handler of each name.
+  readonly name = `chaincaps-${crypto.randomUUID()}`;
+
+  constructor({ handleToolStart, handleChatModelStart }: Checks) {
+    super({ raiseError: true, _awaitHandler: true });
+    this.handleToolStart = handleToolStart;
+    this.handleChatModelStart = handleChatModelStart;
+  }
 }
 
 export function withHandler(
@@ -63,7 +75,7 @@ export async function refusingSubAgents<Config extends RunnableConfig, T>(
 ): Promise<T> {
   if (guard.mode === "shadow") return work(config);
   const refusals: Error[] = [];
-  const handler = tripwire({
+  const handler = new Tripwire({
     handleToolStart(_tool, _input, _run, _parent, _tags, metadata, name = "a tool", callId) {
       if (callId === undefined || guardedCallsIn(metadata).length > 0) return;
       const message = `A sub-agent would run ${name} unchecked. Give it guardMiddleware or a GuardedToolNode too.`;

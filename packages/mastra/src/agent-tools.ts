@@ -1,7 +1,7 @@
 import type { Call, Conversation } from "@chaincaps/core";
 import { amend, isRecord } from "./guarded.ts";
 import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
-import type { GuardOptions } from "./options.ts";
+import type { AdapterOptions } from "./options.ts";
 import { type Parse, resumes, runCall } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -22,7 +22,7 @@ export type AgentTools = Readonly<Record<string, AgentTool>>;
 /** What a run tells its tools. */
 export interface ToolHost {
   readonly conversation: Conversation;
-  readonly options: GuardOptions;
+  readonly options: AdapterOptions;
   readonly pauses: boolean;
   /** How the policy knows this tool. */
   identify(name: string, tool: AgentTool): Omit<Call, "args">;

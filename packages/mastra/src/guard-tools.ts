@@ -1,7 +1,7 @@
 import { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import { amend, unsupported } from "./guarded.ts";
-import { type GuardOptions, openConversation, unguardedReporter } from "./options.ts";
+import { type AdapterOptions, openConversation, unguardedReporter } from "./options.ts";
 import { resumes, runCall, takeAdmitted } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 import { McpTools } from "./tool-names.ts";
@@ -25,7 +25,7 @@ interface MastraTool {
  */
 export function guardTools<Tools extends Record<string, { readonly id: string }>>(
   tools: Tools,
-  options: GuardOptions,
+  options: AdapterOptions,
 ): Tools {
   const { guard } = options;
   const mcp = new McpTools(guard);
@@ -48,7 +48,7 @@ export function guardTools<Tools extends Record<string, { readonly id: string }>
 function guardTool(
   tool: MastraTool,
   known: ReturnType<McpTools["identify"]>,
-  options: GuardOptions,
+  options: AdapterOptions,
 ) {
   const { id, inputSchema, execute } = tool;
   const { guard } = options;

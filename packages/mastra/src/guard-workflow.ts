@@ -3,7 +3,7 @@ import type { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
 import { amend, markGuarded, requireGuarded, unsupported } from "./guarded.ts";
-import { type GuardOptions, openConversation, unguardedReporter } from "./options.ts";
+import { type AdapterOptions, openConversation, unguardedReporter } from "./options.ts";
 import { resumes, runCall } from "./run-call.ts";
 import { guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -44,7 +44,7 @@ interface Engine {
  */
 export function guardWorkflow<Given extends AnyWorkflow>(
   workflow: Given,
-  options: GuardOptions,
+  options: AdapterOptions,
 ): Given {
   const { guard } = options;
   const engine = Reflect.get(workflow, "executionEngine") as Engine;
@@ -93,7 +93,7 @@ function isDelegate(guard: Guard, step: Step): boolean {
   return true;
 }
 
-async function runStep(params: StepParams, context: StepContext, options: GuardOptions) {
+async function runStep(params: StepParams, context: StepContext, options: AdapterOptions) {
   const { guard } = options;
   const { step, runId, resourceId, executionContext } = params;
   if (executionContext.parentWorkflow && !guard.current() && guard.mode !== "shadow") {

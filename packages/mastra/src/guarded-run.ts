@@ -1,10 +1,4 @@
-import {
-  type Call,
-  type ContextLabel,
-  type Conversation,
-  revealTool,
-  type Turn,
-} from "@chaincaps/core";
+import { type Call, type Conversation, revealTool, type Turn } from "@chaincaps/core";
 import {
   FileLinks,
   type PromptMessage,
@@ -16,7 +10,6 @@ import { isProviderTool } from "@mastra/core/tools";
 import { type AgentTool, type AgentTools, guardAgentTool, type ToolHost } from "./agent-tools.ts";
 import { ClientTools, deniedToolName, parseInput } from "./client-tools.ts";
 import type { ModelHost } from "./guard-model.ts";
-import { unlessShadow } from "./guarded.ts";
 import { type SharedMemory, workingMemoryCall } from "./memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { SerialCalls } from "./serial-calls.ts";
@@ -101,8 +94,9 @@ export class GuardedRun implements ToolHost, ModelHost {
     const { conversation, clientTools } = this;
     // Memory is no source of its own: it holds just the restrictions of those who wrote it.
     const { read } = this.#memory;
-    if (read.length > 0) await this.#labelContext({ origins: read, budget: ["*"] });
-    if (this.#instructors.size > 0) await this.#labelContext({ origins: [...this.#instructors] });
+    if (read.length > 0) await conversation.labelContext({ origins: read, budget: ["*"] });
+    if (this.#instructors.size > 0)
+      await conversation.labelContext({ origins: [...this.#instructors] });
     const history = toHistory(prompt).filter(
       (message) => message.role !== "tool" || !clientTools.isReplaced(message.callId),
     );
@@ -123,7 +117,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   async expect({ toolCallId: id, toolName, input }: ToolCallPart, tool: AgentTool | undefined) {
     const { conversation } = this;
     this.#emitted.add(id);
-    await this.#labelContext({ origins: [], callId: id });
+    await conversation.labelContext({ origins: [], callId: id });
     if (!this.pauses || !tool) return;
     const call = { ...this.identify(toolName, tool), id, args: parseInput(input) };
     if ((await conversation.check(call)).verdict === "ask") this.serial.claim([tool]);
@@ -141,10 +135,6 @@ export class GuardedRun implements ToolHost, ModelHost {
   /** Output processors can rewrite a reply, which must still count as ours in the history. */
   async recordRewritten(texts: readonly (string | undefined)[]): Promise<void> {
     await this.#turn?.record({ texts: texts.filter((text) => text !== undefined) });
-  }
-
-  async #labelContext(label: ContextLabel): Promise<void> {
-    await unlessShadow(this.options.guard, this.conversation.labelContext(label));
   }
 
   #isGuarded(tool: AgentTool): boolean {

@@ -21,11 +21,6 @@ export function requireGuarded(
   );
 }
 
-/** In shadow mode, a store that fails stops no run. */
-export function unlessShadow(guard: Guard, work: Promise<void>): Promise<void> {
-  return guard.mode === "shadow" ? work.catch(() => undefined) : work;
-}
-
 export function unsupported(message: string): ChainCapsError {
   return new ChainCapsError("unsupported", message);
 }

@@ -13,6 +13,7 @@ export type {
   Conversation,
   Decision,
   Guard,
+  GuardOptions,
   PolicyInput,
 } from "@chaincaps/core";
 export { guardReply, replyFilter } from "@chaincaps/reply";
@@ -20,4 +21,4 @@ export { type Answered, pendingApprovals, resumeWith } from "./approvals.ts";
 export { guardAgent } from "./guard-agent.ts";
 export { guardTools } from "./guard-tools.ts";
 export { guardWorkflow } from "./guard-workflow.ts";
-export type { AgentOptions, CallContext, GuardOptions } from "./options.ts";
+export type { AgentOptions, CallContext, AdapterOptions } from "./options.ts";

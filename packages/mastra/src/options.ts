@@ -1,7 +1,7 @@
 import { ChainCapsError, type Conversation, type Guard } from "@chaincaps/core";
 import type { RequestContext } from "@mastra/core/request-context";
 
-/** What the functions among the {@link GuardOptions} learn about a run. */
+/** What the functions among the {@link AdapterOptions} learn about a run. */
 export interface CallContext {
   readonly requestContext: RequestContext;
   readonly threadId: string | undefined;
@@ -11,7 +11,7 @@ export interface CallContext {
 
 type PerCall<T> = T | ((context: CallContext) => T | undefined);
 
-export interface GuardOptions {
+export interface AdapterOptions {
   readonly guard: Guard;
   /**
    * Whose budget this is. By default an agent's thread, or a workflow's run. Work that a guarded
@@ -29,7 +29,7 @@ export interface GuardOptions {
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
 
-export interface AgentOptions extends GuardOptions {
+export interface AgentOptions extends AdapterOptions {
   /** Defuse links and images in replies that the budget forbids. On by default. */
   readonly reply?: boolean | undefined;
   /** Offer provider-executed tools for as long as the budget covers their manifests. Off by default. */
@@ -38,7 +38,7 @@ export interface AgentOptions extends GuardOptions {
 
 /** The conversation of a run that no guarded call started. */
 export function openConversation(
-  { guard, conversation, vars }: GuardOptions,
+  { guard, conversation, vars }: AdapterOptions,
   context: CallContext,
   fallback: string | undefined,
 ): Conversation {
@@ -55,7 +55,7 @@ export function openConversation(
 }
 
 /** Returns a function that reports each name once. */
-export function unguardedReporter({ onUnguarded = warn }: GuardOptions) {
+export function unguardedReporter({ onUnguarded = warn }: AdapterOptions) {
   const reported = new Set<string>();
   return (names: readonly string[]): void => {
     const news = names.filter((name) => !reported.has(name));

@@ -3,7 +3,7 @@ import type { MemoryConfig } from "@mastra/core/memory";
 import type { RequestContext } from "@mastra/core/request-context";
 import { passOnAnswer, pendingApprovals } from "./approvals.ts";
 import { type AgentSetup, GuardedRun } from "./guarded-run.ts";
-import { isRecord, requireGuarded, unlessShadow, unsupported } from "./guarded.ts";
+import { isRecord, requireGuarded, unsupported } from "./guarded.ts";
 import {
   memoryReach,
   requireResourceBudget,
@@ -55,7 +55,7 @@ export async function startRun(
   if (reach?.messages && guard.mode !== "shadow") requireResourceBudget(conversation, resourceId);
 
   const { userText, answer } = launch;
-  if (userText) await unlessShadow(guard, conversation.addUserMessage(userText));
+  if (userText) await conversation.addUserMessage(userText);
   if (answer) await passOnAnswer(guard, conversation, answer.request, answer.resumeData);
   const shared = reach && resourceId ? sharedMemory(reach, resourceId) : { read: [] };
   return new GuardedRun(setup, conversation, shared);

@@ -18,7 +18,7 @@ type Vars = NonNullable<Parameters<Guard["conversation"]>[1]>["vars"];
 export interface GuardTransportOptions {
   readonly guard: Guard;
   /** The conversation's id. For a client that serves many, a function, called on each request. */
-  readonly conversation: string | (() => string);
+  readonly conversation: string | (() => string | undefined);
   /** Values for the policy's `${…}` scopes. */
   readonly vars?: Vars | (() => Vars);
   /** The server's name in the policy. Tool definitions are pinned only for a server with a name. */
@@ -29,7 +29,7 @@ export interface GuardTransportOptions {
    */
   readonly approvals?: "pause" | "deny" | undefined;
   /** Gets the listed tools that have no manifest. By default they are named in a warning. */
-  readonly onUnguarded?: ((tools: string[]) => void) | undefined;
+  readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
 
 interface SendOptions {
@@ -68,7 +68,7 @@ export function guardTransport<Transport extends McpTransport>(
     warn: (message) => console.warn(`ChainCaps: ${message}`),
   });
   const named = () =>
-    guard.conversation(typeof conversation === "function" ? conversation() : conversation, {
+    guard.conversation(typeof conversation === "function" ? (conversation() ?? "") : conversation, {
       vars: typeof vars === "function" ? vars() : vars,
     });
   // A function may have no id to give until the first call, so the handshake gets one of its own.

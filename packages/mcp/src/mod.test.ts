@@ -1,7 +1,19 @@
 import { expect, test } from "vitest";
 
 test.each([
-  ["./mod.ts", ["createGuard", "definePolicy", "guardTransport", "loadPolicy", "memoryStore"]],
+  [
+    "./mod.ts",
+    [
+      "ChainCapsError",
+      "createGuard",
+      "definePolicy",
+      "guardTransport",
+      "isChainCapsError",
+      "loadPolicy",
+      "memoryStore",
+      "parsePolicy",
+    ],
+  ],
   ["./proxy/mod.ts", ["runProxy"]],
   ["./client-config/mod.ts", ["readClientConfig", "unwrapClientConfig", "wrapClientConfig"]],
 ])("%s exports what it means to", async (path, names) => {

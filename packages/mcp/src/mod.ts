@@ -1,10 +1,19 @@
-export { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+export {
+  ChainCapsError,
+  createGuard,
+  definePolicy,
+  isChainCapsError,
+  loadPolicy,
+  memoryStore,
+  parsePolicy,
+} from "@chaincaps/core";
 export type {
   ApprovalAnswer,
   ApprovalRequest,
   Conversation,
   Decision,
   Guard,
+  GuardOptions,
   PolicyInput,
 } from "@chaincaps/core";
 export { guardTransport } from "./guard-transport.ts";
