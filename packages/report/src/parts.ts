@@ -13,8 +13,13 @@ export const badge = (tone: Tone, text: string) => h("span", { class: `badge ${t
 
 export const note = (...children: Child[]) => h("p", { class: "muted" }, children);
 
-/** `2026-03-01 14:30:00`. Logs are in UTC. */
-export const clock = (time: string) => time.replace(/^(.{10})T(.{8})(\.\d+)?Z$/, "$1 $2");
+/** `2026-03-01 14:30:00`, in UTC. A time that names no zone stays as it is written. */
+export function clock(time: string): string {
+  const moment = /^\d{4}-.*(Z|[+-]\d\d:?\d\d)$/.test(time) ? Date.parse(time) : NaN;
+  return Number.isNaN(moment)
+    ? time
+    : new Date(moment).toISOString().slice(0, 19).replace("T", " ");
+}
 
 export function names(items: readonly string[]): Child {
   const unique = [...new Set(items)];

@@ -55,3 +55,11 @@ test("it says when it is empty, in shadow mode, or cut short", async () => {
   expect(text).toContain("Conversations c201 2 calls 1 would block");
   expect(text).toContain("Left out: 2 conversations");
 });
+
+test("times are shown in UTC, whatever zone a record names", async () => {
+  const { decisions, run } = recording();
+  await run("read", { name: "open/a" });
+  const times = ["2026-03-01T16:00:00.5+05:30", "2026-03-01T09:00:00-0500"];
+  const html = renderReport(times.map((time) => ({ ...decisions[0], time })));
+  expect(html).toContain("2026-03-01 10:30:00 to 2026-03-01 14:00:00 UTC");
+});

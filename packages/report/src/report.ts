@@ -94,16 +94,14 @@ function findings(records: readonly Decision[]): Child {
 export function renderReport(decisions: Iterable<Decision>, options: ReportOptions = {}): string {
   const records = [...decisions];
   const { title = "Lineage report", warnings = [] } = options;
-  const times = records.map(({ time }) => time).sort();
+  const times = records.map(({ time }) => clock(time)).sort();
   const [first, last] = [times[0], times.at(-1)];
   const body = h(
     "main",
     {},
     h("p", { class: "brand" }, "ChainCaps"),
     h("h1", {}, title),
-    first &&
-      last &&
-      note(`${count(records.length, "record")}, ${clock(first)} to ${clock(last)} UTC`),
+    first && last && note(`${count(records.length, "record")}, ${first} to ${last} UTC`),
     warnings.slice(0, MOST_WARNINGS).map((text) => h("p", { class: "notice bad" }, text)),
     warnings.length > MOST_WARNINGS &&
       note(`And ${count(warnings.length - MOST_WARNINGS, "more warning")}.`),
