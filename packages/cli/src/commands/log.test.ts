@@ -70,6 +70,17 @@ test("--policy shows the verdicts that would change", async () => {
   ]);
 });
 
+test("--policy counts apart the verdicts that a log cannot decide", async () => {
+  const { run, json, write } = await shadowLog();
+  write("named.yaml", policy.replace("display,", 'display, "email:$named",'));
+  const { code, stdout } = await run(["log", "--policy", "named.yaml"]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^0 of 4 .*\n2 more may/)]);
+  expect(await json("log", "--policy", "named.yaml")).toMatchObject([
+    { verdict: "deny", certain: false },
+    { verdict: "ask", certain: false },
+  ]);
+});
+
 test("--verify finds an edit, and with --head a cut", async () => {
   const { run, json, path } = await shadowLog();
   const [{ intact, logs }] = await json("log", "--verify");

@@ -12,17 +12,27 @@ export function judgeAgain(
 ): ExitCode {
   let judged = 0;
   let changed = 0;
-  for (const { decision, verdict } of rejudge(decisions, policy)) {
+  let uncertain = 0;
+  for (const { decision, verdict, certain } of rejudge(decisions, policy)) {
     if (!options.selects(decision)) continue;
     judged++;
-    if (verdict === decision.verdict) continue;
-    changed++;
-    if (options.json) printJson({ verdict, decision });
-    else {
+    const differs = verdict !== decision.verdict;
+    // Under the very policy that made it, the logged verdict stands whatever it depended on.
+    if (!differs && (certain || decision.policy === policy.hash)) continue;
+    if (differs) changed++;
+    else uncertain++;
+    if (options.json) printJson({ verdict, certain, decision });
+    else if (differs) {
       const change = `${describeVerdict(decision.verdict)} -> ${describeVerdict(verdict)}`;
       print(`${visible(decision.time)}  ${change}  ${describeCall(decision)}`);
     }
   }
   if (!options.json) print(`${changed} of ${count(judged, "verdict")} would change.`);
+  if (!options.json && uncertain > 0) {
+    print(
+      `${uncertain} more may, as a log holds no messages, variables or folder listings.`,
+      "--json lists them, and `chaincaps replay` can decide them.",
+    );
+  }
   return changed > 0 ? 1 : 0;
 }

@@ -1,105 +1,115 @@
-import { Context } from "../budget/context.ts";
-import type { Restriction } from "../budget/restriction.ts";
 import { Rulebook } from "../budget/rulebook.ts";
-import { lexicalContext } from "../policy/compile.ts";
 import { compiledOf, fileAccess, type Policy } from "../policy/policy.ts";
-import { Ledger } from "../state/ledger.ts";
-import { expand, type Named } from "../template/expand.ts";
-import { parseTemplate } from "../template/parse.ts";
 import { memo } from "../text/values.ts";
 import type { Decision, Source, Verdict } from "./decision.ts";
-import { parseResource, unknownOrigin } from "./given.ts";
-import { type Inflow, judge, verdictOf } from "./judge.ts";
+import { type Feed, keyOf, type Range, RecordJudge, stricter } from "./rejudge-record.ts";
+import { revealTool } from "./reveal.ts";
 
 export interface Rejudged {
   readonly decision: Decision;
+  /** Of the verdicts that fit the log, the nearest to the logged one. */
   readonly verdict: Verdict;
+  /** False if the verdict depends on something that a log does not hold. */
+  readonly certain: boolean;
+}
+
+/** How what a conversation would have read differs from its logged lineage. */
+interface Drift {
+  /** By origin, as one origin may be logged under several rules. */
+  readonly lost: Map<string, { sure: boolean }>;
+  readonly gained: Map<string, Feed>;
+  hadRead: boolean;
 }
 
 const decidedByBudgets = new Set([
   undefined,
   "budget-exceeded",
+  "exec-exceeded",
   "not-displayable",
   "result-withheld",
   "approval-required",
   "approval-refused",
 ]);
 
-function targetsOf(name: string, rules: Rulebook): Named[] {
-  const isRegion = /(?<!\\)\*/.test(name) && !/[{}]/.test(name);
-  return isRegion
-    ? expand(parseTemplate(name), {}, rules)
-    : parseResource(name.replaceAll("\\*", "*"), rules);
+const PROMPT: Source = { origin: "prompt", rule: { key: "prompt" }, type: "source" };
+const isRead = ({ origin }: Source) => origin !== PROMPT.origin;
+const noDrift = (): Drift => ({ lost: new Map(), gained: new Map(), hadRead: false });
+
+function contextOf({ lineage }: Decision, { lost, gained }: Drift): Feed[] {
+  const kept = lineage
+    .filter((source) => isRead(source) && !lost.get(source.origin)?.sure)
+    .map((source) => ({ source, sure: !lost.has(source.origin) }));
+  return [{ source: PROMPT, sure: true }, ...kept, ...gained.values()];
 }
 
-function inflowsOf(source: Source, rules: Rulebook): Inflow[] {
-  if (source.type === "given") return [{ restriction: unknownOrigin("logged"), through: "read" }];
-  if (source.type !== "source") {
-    const manifest = rules.policy.tools.manifests.get(source.rule.key);
-    const restriction = manifest && rules.toolRestriction(manifest, source.type);
-    return restriction ? [{ restriction, through: "read" }] : [];
+function rangeFor(decision: Decision, drift: Drift, judge: RecordJudge): Range {
+  const { verdict, reasons, destinations, approval } = decision;
+  if (![decision, ...reasons].every(({ code }) => decidedByBudgets.has(code)))
+    return [verdict, verdict];
+  const range = judge.judge(decision, destinations.length > 0 ? contextOf(decision, drift) : []);
+  const granted = (one: Verdict) =>
+    one === "ask" && approval?.scope === "granted" ? "allow" : one;
+  return [granted(range[0]), granted(range[1])];
+}
+
+/** Notes what the model would have seen of a record that it did not, and the other way round. */
+function follow(
+  decision: Decision,
+  drift: Drift,
+  { runs, sure }: { runs: boolean; sure: boolean },
+  judge: RecordJudge,
+): void {
+  const { origins, lineage, enforced, executed, verdict, outcome, child } = decision;
+  const seals = (source: Source) => judge.restrictionsOf(source)?.some(({ budget }) => budget.seal);
+  const isEnclosed = child !== undefined || judge.manifestOf(decision)?.declassifies !== undefined;
+  const isSealed = enforced && (isEnclosed || origins.some(seals)) && outcome !== "shown";
+  const hadRun = executed && (enforced || verdict === "allow") && outcome !== "withheld";
+  const wasShown = hadRun && !(enforced && outcome === "sealed");
+  const isRevealed = decision.tool === revealTool.name;
+  const before = new Set(lineage.map(({ origin }) => origin));
+  for (const source of origins.filter(isRead)) {
+    if (!runs || (isSealed && !isRevealed)) {
+      if (wasShown && !before.has(source.origin)) drift.lost.set(source.origin, { sure });
+      continue;
+    }
+    drift.lost.delete(source.origin);
+    // A caller can ask for a seal too, which the log does not show.
+    if (!wasShown) drift.gained.set(keyOf(source), { source, sure: sure && outcome !== "sealed" });
   }
-  return targetsOf(source.origin, rules).flatMap((read) =>
-    rules
-      .restrictionsOn(read.region)
-      .map((restriction): Inflow => ({ restriction, through: "read", read })),
-  );
 }
 
 /**
- * Judges logged decisions again under another policy's sources and budgets. A log holds no
- * arguments, messages or variables, so `$named`, `$known` and `$readers` count as empty, a rule
- * with a variable denies, and a region meets every source that overlaps it.
+ * Judges logged decisions again under another policy's sources and budgets, as if it had been in
+ * force. A log holds no arguments, messages, variables or folder listings. Where a verdict depends
+ * on those, it stays as near to the logged one as it can, and is not `certain`.
  *
  * @example
  * for (const { decision, verdict } of rejudge(readAuditLog(path), policy)) console.log(decision.tool, verdict);
  */
 export function* rejudge(decisions: Iterable<Decision>, policy: Policy): Generator<Rejudged> {
-  const compiled = compiledOf(policy);
-  const rules = new Rulebook(compiled, lexicalContext(compiled.kinds, fileAccess(undefined)).files);
-  const ledger = new Ledger({ rules, shadow: false, asStored: true });
-  const conversations = new Map<string, Map<string, Restriction>>();
+  const judge = new RecordJudge(new Rulebook(compiledOf(policy), fileAccess(undefined)));
+  const drifts = new Map<string, Drift>();
   const stopped = new Set<string | undefined>();
-  const sealed = new Set<string | undefined>();
-
-  function verdictFor(decision: Decision): Verdict {
-    if (!decidedByBudgets.has(decision.code)) return decision.verdict;
-    const start = () => new Map(rules.prompt().map((one) => [one.fact, one]));
-    // A call that begins with nothing read shows that the conversation was reset.
-    if (decision.lineage.length === 0 && decision.phase === "call" && decision.enforced)
-      conversations.delete(decision.conversation);
-    const read = memo(conversations, decision.conversation, start);
-    const inflows = decision.origins.flatMap((source) => inflowsOf(source, rules));
-    const writes = decision.destinations.flatMap((name) => targetsOf(name, rules));
-    const context = new Context([...read.values()]);
-    const hidden = inflows.some(
-      ({ restriction: { budget } }) => !budget.displayable && !budget.seal,
-    );
-    const verdict = hidden
-      ? "deny"
-      : verdictOf(judge({ writes, exec: undefined, context, inflows }, ledger, rules));
-    const ran =
-      verdict === "allow" || (verdict === "ask" && decision.approval?.scope !== undefined);
-    if (!ran && decision.phase === "call") stopped.add(decision.id);
-    if (decision.enforced && inflows.some(({ restriction }) => restriction.budget.seal))
-      sealed.add(decision.id);
-    if (decision.child !== undefined) conversations.set(decision.child, new Map(read));
-    const shown =
-      ran &&
-      !stopped.has(decision.follows) &&
-      !sealed.has(decision.id) &&
-      decision.child === undefined;
-    if (shown) for (const { restriction } of inflows) read.set(restriction.fact, restriction);
-    return verdict;
-  }
 
   for (const decision of decisions) {
-    let verdict: Verdict;
-    try {
-      verdict = verdictFor(decision);
-    } catch {
-      verdict = "deny";
-    }
-    yield { decision, verdict };
+    const { id, conversation, phase, follows, child, approval } = decision;
+    const hasRead = decision.lineage.some(isRead);
+    // A lineage empties only when its conversation is reset.
+    if (phase === "call" && !hasRead && drifts.get(conversation)?.hadRead)
+      drifts.delete(conversation);
+    const drift = memo(drifts, conversation, noDrift);
+    drift.hadRead ||= hasRead;
+
+    const [mildest, strictest] = rangeFor(decision, drift, judge);
+    const isTooStrict = stricter(decision.verdict, strictest) !== strictest;
+    const verdict = isTooStrict ? strictest : stricter(decision.verdict, mildest);
+    const certain = mildest === strictest;
+    const runs =
+      !stopped.has(follows) &&
+      (verdict === "allow" || (verdict === "ask" && approval?.scope !== undefined));
+    if (!runs && phase === "call" && decision.executed) stopped.add(id);
+    if (child !== undefined && phase === "call") drifts.set(child, structuredClone(drift));
+    follow(decision, drift, { runs, sure: certain || mildest !== "allow" }, judge);
+    yield { decision, verdict, certain };
   }
 }
