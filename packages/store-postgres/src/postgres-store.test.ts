@@ -76,10 +76,13 @@ describe.skipIf(!url)("on a real server", () => {
     await expect(store.read("c")).rejects.toEqual(failure("store-timeout"));
   });
 
-  test("a newer format is refused by name", async () => {
+  test("a newer format is refused by name, also by a store that is in use", async () => {
     const { schema, admin, open } = ownSchema();
-    await open().add("c", ["a"]);
+    const running = open();
+    await running.add("c", ["a"]);
     await admin.query(`UPDATE ${schema}.format SET version = 2`);
+    await expect(running.read("c")).rejects.toEqual(failure("store-version", "format 2"));
+    await expect(running.read("new")).rejects.toEqual(failure("store-version", "format 2"));
     await expect(open().read("c")).rejects.toEqual(failure("store-version", "format 2"));
   });
 

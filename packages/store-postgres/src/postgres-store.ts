@@ -1,6 +1,6 @@
 import { ChainCapsError, type Store, StoreError } from "@chaincaps/core";
 import type { PostgresClient } from "./client.ts";
-import { prepareSchema } from "./schema.ts";
+import { checkFormat, prepareSchema } from "./schema.ts";
 import { statementsFor } from "./statements.ts";
 import { isConflict, toStoreError } from "./store-error.ts";
 
@@ -54,10 +54,12 @@ export function postgresStore(client: PostgresClient, options: PostgresStoreOpti
       if (facts.length > 0) await run(sql.add, id, facts);
     },
     async read(id, cursor = ".0") {
-      type Row = { epoch: string; size: string; fact: string | null };
+      type Row = { version: number; epoch: string; size: string; fact: string | null };
       const [known, seen] = cursor.split(".");
       const rows = await run<Row>(sql.read, id, known, seen);
-      const { epoch, size } = rows[0] ?? { epoch: "", size: "0" };
+      const [head] = rows;
+      checkFormat(head, `"${schema}"`);
+      const { epoch, size } = head;
       const whole = !epoch || epoch !== known;
       const facts = rows.flatMap(({ fact }) => fact ?? []);
       if (Number(size) !== facts.length + (whole ? 0 : Number(seen))) {

@@ -114,7 +114,14 @@ export async function prepareSchema(client: PostgresClient, schema: string): Pro
   }
 
   const formats = await client.query(`SELECT version FROM ${schema}.format`);
-  const [format] = formats.rows as { version: number }[];
+  checkFormat((formats.rows as { version: number }[])[0], schema);
+}
+
+/** Throws unless a row of the table `format` has our version. */
+export function checkFormat(
+  format: { version: number } | undefined,
+  schema: string,
+): asserts format {
   if (!format) throw new StoreError("store-corrupt", `${schema}.format is empty.`);
   if (format.version !== formatVersion) {
     throw new StoreError(

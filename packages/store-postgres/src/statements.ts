@@ -6,11 +6,14 @@ export function statementsFor(schema: string) {
   const head = (text: string) => `left(${text}, ${headLength})`;
   return {
     add: `SELECT ${schema}.add_facts($1, $2)`,
+    // Every decision starts with a read, so a running process notices a newer format here.
     read: `
-      SELECT c.epoch::text, size::text, fact FROM ${schema}.conversations c
+      SELECT version, coalesce(c.epoch::text, '') AS epoch, coalesce(size, 0)::text AS size, fact
+      FROM (SELECT version FROM ${schema}.format LIMIT 1) format
+      LEFT JOIN ${schema}.conversations c ON id_hash = ${digest("$1")}
       LEFT JOIN ${schema}.facts f ON f.epoch = c.epoch
         AND position > CASE WHEN c.epoch::text = $2 THEN $3::integer ELSE 0 END
-      WHERE id_hash = ${digest("$1")} ORDER BY position`,
+      ORDER BY position`,
     delete: `DELETE FROM ${schema}.conversations WHERE id_hash = ${digest("$1")}`,
     conversations: `SELECT id FROM ${schema}.conversations`,
 
