@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { isChainCapsError, StoreError } from "@chaincaps/core";
 import { redisStore } from "@chaincaps/store-redis";
 import { createClient } from "@redis/client";
+import { UsageError } from "./command.ts";
 import type { OpenStore } from "./open-store.ts";
 
 /** The client's own timeout does not cover a server that accepts the connection and says nothing. */
@@ -9,7 +10,14 @@ const firstAnswerMs = 5000;
 
 /** Fails if Redis is unreachable or unsafe now, and reconnects for ever after that. */
 export async function connectRedis(url: string): Promise<OpenStore> {
-  const { host, searchParams } = new URL(url);
+  const { host, pathname, searchParams } = new URL(url);
+  if (!/^(\/\d*)?$/.test(pathname)) {
+    throw new UsageError("the path of a Redis URL is the number of a database, such as /0.");
+  }
+  // A misspelt prefix would open another store, in which every conversation looks clean.
+  if ([...searchParams.keys()].some((name) => !["prefix", "assumeNoEviction"].includes(name))) {
+    throw new UsageError("a Redis URL takes only the parameters prefix and assumeNoEviction.");
+  }
   let answered = false;
   const client = createClient({
     url,

@@ -71,7 +71,7 @@ export async function withState<T>(
   work: (guard: Guard) => Promise<T>,
 ): Promise<T> {
   const policy = values.policy ? openPolicy(values.policy) : ({ version: 1 } as const);
-  const opened = await openStore(values.store);
+  const opened = await openStore(values.store, { existing: true });
   try {
     return await work(createGuard({ policy, store: opened.store }));
   } finally {

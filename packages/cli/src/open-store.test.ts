@@ -39,6 +39,14 @@ test.each(["", "sqlite:", "sqlite://", "file://"])("SQLite by %sPATH", (scheme) 
   expectSharedState(scheme + join(sandbox().directory, "other.db")),
 );
 
+test("a misspelt path is an error, and not an empty store", async () => {
+  const { run, directory } = sandbox();
+  const path = join(directory, "stat.db");
+  const { code, stderr } = await run(["status", "--store", path]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("no store at")]);
+  expect(existsSync(path)).toBe(false);
+});
+
 test.skipIf(!hasRedis)("Redis by URL, unless it is unreachable or evicts", async () => {
   const { url, stop } = await startRedis();
   onTestFinished(stop);
@@ -65,6 +73,8 @@ test.skipIf(!postgresUrl)("Postgres by URL, unless it is unreachable", async () 
 test.each([
   ["mysql://app:hunter2@db.invalid", "no kind of store"],
   ["redis:hunter2", "not of the form"],
+  ["redis://app:hunter2@db.invalid/state", "number of a database"],
+  ["redis://app:hunter2@db.invalid?prefx=a", "only the parameters"],
   ["postgres://app:hunter2@[", "not of the form"],
 ])("%s is refused without repeating it", async (url, reason) => {
   const error = await openStore(url).catch((error) => error);

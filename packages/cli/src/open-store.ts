@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Store } from "@chaincaps/core";
@@ -11,19 +12,29 @@ export interface OpenStore {
   close(): Promise<void> | void;
 }
 
-/** Opens the store that `--store` or `CHAINCAPS_STORE` names, or else SQLite in the home. */
-export async function openStore(option: string | undefined): Promise<OpenStore> {
+/**
+ * Opens the store that `--store` or `CHAINCAPS_STORE` names, or else SQLite in the home. With
+ * `existing`, a named file is not made: a misspelt path would show every conversation as clean.
+ */
+export async function openStore(
+  option: string | undefined,
+  { existing = false } = {},
+): Promise<OpenStore> {
+  const openFile = (path: string) => {
+    if (existing && !existsSync(path)) throw new UsageError(`there is no store at ${path}.`);
+    return openSqlite(path);
+  };
   const url = option ?? process.env.CHAINCAPS_STORE;
   if (!url) return openSqlite(join(ensureHome(), "state.db"));
   // One letter is a Windows drive, not a scheme.
   const scheme = /^([a-z][a-z\d+.-]+):/i.exec(url)?.[1]?.toLowerCase();
   switch (scheme) {
     case undefined:
-      return openSqlite(absolutePath(url));
+      return openFile(absolutePath(url));
     case "sqlite":
-      return openSqlite(absolutePath(url.replace(/^sqlite:(\/\/)?/i, "")));
+      return openFile(absolutePath(url.replace(/^sqlite:(\/\/)?/i, "")));
     case "file":
-      return openSqlite(fileURLToPath(url));
+      return openFile(fileURLToPath(url));
     case "redis":
     case "rediss":
       return (await import("./connect-redis.ts")).connectRedis(checked(url, scheme));
