@@ -8,3 +8,4 @@ for (const { directory } of publishedPackages(["@chaincaps/cli"])) {
   const args = [tsc, "-p", "tsconfig.build.json", "--noCheck", "--declaration", "false"];
   execFileSync(process.execPath, args, { cwd: directory, stdio: ["ignore", 2, 2] });
 }
+await import("../packages/cli/bundle.mjs");

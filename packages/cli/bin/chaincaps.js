@@ -41,7 +41,9 @@ function checkoutNode() {
 }
 
 if (built && newEnough) {
-  await import("../dist/main.js");
+  // The same code in fewer files, which load several times as fast.
+  const bundled = process.argv[2] === "proxy" && existsSync(near("../dist/proxy/main.js"));
+  await import(bundled ? "../dist/proxy/main.js" : "../dist/main.js");
 } else {
   const entry = built
     ? [near("../dist/main.js")]
