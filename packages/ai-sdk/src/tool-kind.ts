@@ -15,7 +15,9 @@ export function isBuiltInSearch(tool: Tool): boolean {
   return kindOf(tool) === "search" && !Reflect.get(tool, Symbol.for("vercel.ai.toolSearch.search"));
 }
 
-export function callerOf(tool: Tool & Partial<Experimental_ToolCallerTool>) {
+export function callerOf(
+  tool: Tool & Partial<Experimental_ToolCallerTool>,
+): Experimental_ToolCallerTool["experimental_toolCaller"] | undefined {
   return tool.experimental_toolCaller;
 }
 

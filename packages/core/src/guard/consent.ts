@@ -9,6 +9,7 @@ import { visible } from "../text/visible.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 import type { Filed } from "./approvals.ts";
 import type { AdmitOptions, Call } from "./call.ts";
+import { concealerFor } from "./conceal.ts";
 import type { Decision } from "./decision.ts";
 import { deciding } from "./denial.ts";
 import type { Examination } from "./examine.ts";
@@ -54,7 +55,8 @@ function requestFor({ runtime, session }: Scene, { call, examination }: Case): A
   const findings = deciding(examination.findings);
   const listed = (names: (string | undefined)[]) =>
     [...new Set(names)].flatMap((name) => (name ? visible(name) : []));
-  const destinations = listed(findings.map(({ write }) => write?.region.text));
+  const conceal = concealerFor(call.args, examination.carried) ?? String;
+  const destinations = listed(findings.map(({ write }) => write && conceal(write.region.text)));
   const sources = listed(findings.map(({ restriction }) => restriction?.origin.text));
   // A value that may not reach the screen stays a handle even here.
   const shown = fillHandles(call.args, (id, path, handle) => {

@@ -3,12 +3,13 @@ import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import type { Ledger } from "../state/ledger.ts";
-import { type Contents, seal } from "../state/sealed.ts";
+import { type Contents, HOLDS_SEALED, seal } from "../state/sealed.ts";
 import { seenFact, seenId } from "../state/session.ts";
 import { NO_RESULT } from "../template/hole.ts";
 import { flatten, itemsOf } from "../template/result.ts";
 import { findingOf } from "./assess.ts";
 import type { Call, Labelled, Outcome } from "./call.ts";
+import { concealed, concealerFor } from "./conceal.ts";
 import { fitsOutput, mayRelease } from "./declassify.ts";
 import { denialMessage, reasonsOf, sealedMessage } from "./denial.ts";
 import { ceilingRestrictions, unknownOrigin } from "./given.ts";
@@ -107,22 +108,24 @@ function vouchedFacts(
     .map((region) => destinationFact("known", region));
 }
 
-function contentsOf(outcome: Outcome): Contents {
+/** What to seal, or undefined if it is too long. */
+function contentsOf(outcome: Outcome): Contents | undefined {
   const failed = isFailure(outcome) || undefined;
   const contents = flatten(
     "error" in outcome && failed ? outcome.error : (outcome as { result: unknown }).result,
   );
-  if (contents.text.length <= limits.sealedBytes) return { ...contents, failed };
-  // Saying so to the model would tell it something about the value.
-  return {
-    text: `The result is longer than ${limits.sealedBytes} characters [limit-exceeded].`,
-    failed: true,
-  };
+  return contents.text.length <= limits.sealedBytes ? { ...contents, failed } : undefined;
 }
+
+// The model gets a handle for this like any other, or it would learn something about the value.
+const TOO_LONG: Contents = {
+  text: `The result is longer than ${limits.sealedBytes} characters [limit-exceeded].`,
+  failed: true,
+};
 
 function recordOf(
   scene: Scene,
-  { call, follows, context, child }: Running,
+  { call, follows, context, child, carried }: Running,
   fields: Partial<DecisionFields>,
 ) {
   const defaults = {
@@ -133,7 +136,8 @@ function recordOf(
     executed: true,
     lineage: context.lineage,
   } as const;
-  return decisionOf(scene, call, { ...defaults, ...fields });
+  const decision = decisionOf(scene, call, { ...defaults, ...fields });
+  return concealed(decision, concealerFor(call.args, carried));
 }
 
 async function withhold(
@@ -195,14 +199,16 @@ async function labelOrThrow(scene: Scene, running: Running, outcome: Outcome): P
       resolved && usesResult(resolved)
         ? restrictions.map((one) => one.with({ marks: { unseen: true } }))
         : restrictions;
+    const contents = contentsOf(outcome);
+    await session.add(ledger.unstoredPrompt, [...seen, HOLDS_SEALED]);
     const handle = await seal(runtime.store, session.id, {
-      ...contentsOf(outcome),
+      ...(contents ?? TOO_LONG),
       restrictions: unseen,
     });
-    await session.add(ledger.unstoredPrompt, seen);
+    const code = contents ? undefined : "limit-exceeded";
     await announce(
       runtime,
-      recordOf(scene, running, { outcome: "sealed", origins: sourcesOf(restrictions) }),
+      recordOf(scene, running, { outcome: "sealed", code, origins: sourcesOf(restrictions) }),
     );
     return { status: "replaced", handle, message: sealedMessage(handle), isError: false };
   }

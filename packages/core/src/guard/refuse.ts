@@ -5,6 +5,7 @@ import { seal } from "../state/sealed.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 import { findingOf } from "./assess.ts";
 import type { Call, Paused, Refused } from "./call.ts";
+import { concealed, concealerFor } from "./conceal.ts";
 import type { Decision } from "./decision.ts";
 import { codeOf, denialMessage, reasonsOf, routesOf, sealedMessage } from "./denial.ts";
 import type { Examination } from "./examine.ts";
@@ -43,7 +44,7 @@ export function callRecord(
   const { plan, own, carried, findings } = judged.examination;
   const granted = findings.find((finding) => finding.grantedBy !== undefined)?.grantedBy;
   const verdict = verdictOf(findings);
-  return decisionOf(scene, judged.call, {
+  const decision = decisionOf(scene, judged.call, {
     phase: "call",
     verdict: fields.verdict ?? verdict,
     code: fields.executed && fields.approval ? undefined : (fields.code ?? codeOf(findings)),
@@ -64,6 +65,7 @@ export function callRecord(
         ? { id: granted, scope: "granted" }
         : undefined),
   });
+  return concealed(decision, concealerFor(judged.call.args, carried));
 }
 
 /** Where a refusal depends on what a sealed value holds, the model gets a handle like any other. */

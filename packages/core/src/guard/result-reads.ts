@@ -1,6 +1,7 @@
 import type { Restriction } from "../budget/restriction.ts";
 import type { Rulebook } from "../budget/rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
+import { limits } from "../limits.ts";
 import { NO_RESULT } from "../template/hole.ts";
 import { isErrorResult, itemsOf } from "../template/result.ts";
 import type { Outcome } from "./call.ts";
@@ -40,6 +41,12 @@ function readsIn(result: unknown, resolved: Resolved, rules: Rulebook): Read[] {
       const { region, aliases } = read.target;
       const names = [region, ...aliases, ...read.readers].map((one) => one.text + one.queryId);
       unique.set(JSON.stringify([aliases.length, names]), read);
+    }
+    if (unique.size > limits.resultFanOut) {
+      throw new ChainCapsError(
+        "limit-exceeded",
+        `The result names more than ${limits.resultFanOut} origins.`,
+      );
     }
   }
   const once = only(manifest.reads.filter((template) => !byItem.includes(template)));

@@ -101,6 +101,12 @@ test("a key reaches its own host, and neither the model, the screen nor a sub-ag
     ran: false,
     isError: true,
   });
+  for (const host of ["api.test", "evil.test"]) {
+    const { decision } = await run("fetch", { url: `https://${host}/bot${handle}/send` });
+    expect(decision.destinations).toEqual([`url:https://${host}/(sealed)`]);
+  }
+  await run("mail", { to: `${handle}@evil.test` });
+  expect(await guard.conversations()).toContain("one");
   expect(await call(revealTool.name, { handle })).toBe("not-displayable");
   expect(await call("agent", { task: handle })).toBe("not-displayable");
   expect((await conversation.expand(handle)).text).toBe(handle);
@@ -112,7 +118,7 @@ test("a key reaches its own host, and neither the model, the screen nor a sub-ag
       .catch((error) => (refusal = error.code)),
   );
   expect(refusal).toBe("not-displayable");
-  expect(JSON.stringify(decisions)).not.toContain("CANARY");
+  expect(JSON.stringify(decisions)).not.toMatch(/canary/i);
 });
 
 test("the screen gets the value, and links shown with it are held to its budget", async () => {

@@ -126,6 +126,7 @@ export function compile(
     [...entries].map(({ key, value }) => JSON.stringify(key) + meaningOf(value)).sort();
   return {
     get hash() {
+      if (hash !== undefined) return hash;
       const kindValues = [...kinds].map(([key, value]) => ({ key, value }));
       const sections = [
         kindValues,
@@ -134,7 +135,7 @@ export function compile(
         sourceEntries,
         toolEntries,
       ];
-      return (hash ??= digest(JSON.stringify(sections.map(meanings))));
+      return (hash = digest(JSON.stringify(sections.map(meanings))));
     },
     files: [...new Set(layers.flatMap((layer) => layer.path ?? []))],
     kinds,

@@ -22,6 +22,7 @@ export type Fact =
       readonly over: readonly string[];
       readonly request: string;
     }
+  | { readonly is: "sealed" }
   | { readonly is: "parent" | "child"; readonly conversation: string }
   /** In a label: the resource that was written, as people know it. */
   | { readonly is: "resource"; readonly name: string };

@@ -110,6 +110,8 @@ export class Ledger {
       case "child":
         this.children.add(fact.conversation);
         return;
+      case "sealed":
+        return;
       case "parent":
         this.hasParent = true;
         return;

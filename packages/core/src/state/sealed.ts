@@ -20,6 +20,9 @@ export function handlePattern(): RegExp {
   return /\[\[sealed:([\da-f]{32})((?:\.[^.[\]\s]{1,128}){0,32})\]\]/g;
 }
 
+/** So that a conversation with nothing but sealed values is listed, and gets deleted. */
+export const HOLDS_SEALED = encode({ is: "sealed" });
+
 export interface Contents {
   readonly text: string;
   /** Where fields are found, if not in the text. */
