@@ -109,7 +109,9 @@ export class Restriction {
 }
 
 /** The facts that store these restrictions, each budget before its first use. */
-export function factsOf(restrictions: Iterable<Restriction>): string[] {
+export function factsOf(restrictions: readonly Restriction[]): string[] {
+  const only = restrictions.length === 1 ? restrictions[0] : undefined;
+  if (only) return [only.budget.fact, only.fact];
   const facts = new Set<string>();
   for (const { budget, fact } of restrictions) facts.add(budget.fact).add(fact);
   return [...facts];

@@ -12,7 +12,7 @@ import { examine, examined } from "./examine.ts";
 import { childId, openChild } from "./isolation.ts";
 import { verdictOf } from "./judge.ts";
 import type { Running } from "./label.ts";
-import { announce, announceRefusal } from "./record.ts";
+import { announceRefusal, tell } from "./record.ts";
 import { callRecord, type Judged, pause, refuse } from "./refuse.ts";
 import { revealTool } from "./reveal.ts";
 import type { Scene } from "./runtime.ts";
@@ -46,7 +46,18 @@ export function runningOf(
   };
 }
 
-async function start<Args>(
+/** What must be in the store before the tool runs. */
+async function prepare(scene: Scene, current: Case, running: Running, hold: Hold | undefined) {
+  const { examination, ledger, context } = current;
+  if (running.child !== undefined)
+    await openChild(scene, running.child, [...context.restrictions, ...running.carried]);
+  if (storageWrites(scene, examination).length > 0)
+    await labelWrites(scene, examination, ledger, context);
+  if (hold) await hold.keepReads();
+}
+
+// Most calls have nothing to wait for, and a promise would be a good part of their cost.
+function start<Args>(
   scene: Scene,
   current: Case,
   {
@@ -54,20 +65,19 @@ async function start<Args>(
     hold,
     approval,
   }: { options: AdmitOptions; hold: Hold | undefined; approval?: Decision["approval"] },
-): Promise<Admission<Args>> {
-  const { runtime } = scene;
-  const { examination, ledger, context } = current;
+): Admission<Args> | Promise<Admission<Args>> {
+  const { examination } = current;
   const running = runningOf(scene, current, options);
   const { child } = running;
-  if (child !== undefined)
-    await openChild(scene, child, [...context.restrictions, ...running.carried]);
-  if (storageWrites(scene, examination).length > 0)
-    await labelWrites(scene, examination, ledger, context);
-  if (hold) await hold.keepReads();
-  const decision = callRecord(scene, current, { executed: true, child, approval });
-  if (runtime.listeners.length > 0) await announce(runtime, decision);
-  running.follows = decision.id;
-  return new AdmittedCall(scene, running, { decision, args: examination.args as Args, hold });
+  const record = () => {
+    const decision = callRecord(scene, current, { executed: true, child, approval });
+    running.follows = decision.id;
+    const args = examination.args as Args;
+    const admitted = new AdmittedCall(scene, running, { decision, args, hold });
+    return tell(scene.runtime, decision)?.then(() => admitted) ?? admitted;
+  };
+  const isPlain = child === undefined && !hold && storageWrites(scene, examination).length === 0;
+  return isPlain ? record() : prepare(scene, current, running, hold).then(record);
 }
 
 /** Shadow mode lets even a call run that the guard could not judge. */
@@ -128,13 +138,15 @@ export async function admit<Args>(
     }
     const current: Case = { call, examination, ledger, context, fresh: issued !== undefined };
     const verdict = verdictOf(examination.findings);
-    if (runtime.shadow || (verdict === "allow" && ledger.asked.size === 0))
-      return await start(scene, current, { options, hold });
+    if (runtime.shadow || (verdict === "allow" && ledger.asked.size === 0)) {
+      const started = start<Args>(scene, current, { options, hold });
+      return started instanceof Promise ? await started : started;
+    }
 
     const consent = verdict === "deny" ? undefined : await seekConsent(scene, current, options);
     if (consent?.is === "given")
       return await start(scene, current, { options, hold, approval: consent.approval });
-    await hold?.release();
+    if (hold) await hold.release();
     if (consent?.is !== "awaited") return await refuse(scene, current, consent);
     if (scene.approve && asks < MAX_ASKS) {
       await askPerson(scene, consent.request);

@@ -2,7 +2,7 @@ import { ChainCapsError } from "../errors.ts";
 import { randomHex } from "../text/digest.ts";
 import type { Call } from "./call.ts";
 import type { Decision } from "./decision.ts";
-import type { Runtime, Scene } from "./runtime.ts";
+import type { DecisionListener, Runtime, Scene } from "./runtime.ts";
 
 let processId: string | undefined;
 let count = 0;
@@ -54,13 +54,15 @@ export function decisionOf(
   };
 }
 
-/** Tells every listener, and throws if one of them failed. */
-export async function announce({ listeners }: Runtime, decision: Decision): Promise<void> {
+async function waitForRest(
+  heard: unknown,
+  rest: readonly DecisionListener[],
+  decision: Decision,
+): Promise<void> {
   const failures: unknown[] = [];
-  for (const listener of listeners) {
+  for (const listener of [() => heard, ...rest]) {
     try {
-      const heard = listener(decision);
-      if (heard !== undefined) await (heard as Promise<unknown>);
+      await listener(decision);
     } catch (error) {
       failures.push(error);
     }
@@ -72,7 +74,28 @@ export async function announce({ listeners }: Runtime, decision: Decision): Prom
   }
 }
 
+/** Like {@link announce}, but makes no promise if every listener is done at once. */
+export function tell({ listeners }: Runtime, decision: Decision): Promise<void> | undefined {
+  let told = 0;
+  for (const listener of listeners) {
+    told++;
+    let heard: unknown;
+    try {
+      heard = listener(decision);
+    } catch (error) {
+      heard = Promise.reject(error as Error);
+    }
+    if (heard !== undefined) return waitForRest(heard, listeners.slice(told), decision);
+  }
+  return undefined;
+}
+
+/** Tells every listener, and rejects if one of them failed. */
+export async function announce(runtime: Runtime, decision: Decision): Promise<void> {
+  await tell(runtime, decision);
+}
+
 /** For a decision that already keeps everything out, so that a failed listener changes nothing. */
 export async function announceRefusal(runtime: Runtime, decision: Decision): Promise<void> {
-  if (runtime.listeners.length > 0) await announce(runtime, decision).catch(() => undefined);
+  await tell(runtime, decision)?.catch(() => undefined);
 }

@@ -6,6 +6,8 @@ interface Log {
   readonly facts: string[];
   /** Made once the list is too long to search, since most conversations stay small. */
   index?: Set<string>;
+  /** The answer to a reader who is up to date, until the next fact. */
+  unchanged?: { readonly cursor: string; readonly page: Promise<FactPage> } | undefined;
 }
 
 const SEARCHABLE = 32;
@@ -25,15 +27,22 @@ class MemoryStore implements Store {
       }));
       if (log.index ? log.index.has(fact) : log.facts.includes(fact)) continue;
       log.facts.push(fact);
+      log.unchanged = undefined;
       if (log.facts.length > SEARCHABLE) (log.index ??= new Set(log.facts)).add(fact);
     }
     return Promise.resolve();
   }
 
   read(conversation: string, cursor?: string): Promise<FactPage> {
-    const { generation = 0, facts = [] } = this.#logs.get(conversation) ?? {};
+    const log = this.#logs.get(conversation);
+    if (cursor !== undefined && log?.unchanged?.cursor === cursor) return log.unchanged.page;
+    const { generation = 0, facts = [] } = log ?? {};
     const next = `${generation}:${facts.length}`;
-    if (cursor === next) return Promise.resolve({ facts: [], cursor, whole: false });
+    if (cursor === next) {
+      const page = Promise.resolve({ facts: [], cursor, whole: false });
+      if (log) log.unchanged = { cursor, page };
+      return page;
+    }
     const [from, offset] = cursor?.split(":").map(Number) ?? [];
     const whole = from !== generation;
     return Promise.resolve({ facts: facts.slice(whole ? 0 : offset), cursor: next, whole });

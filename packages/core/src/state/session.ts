@@ -62,7 +62,7 @@ export class Session {
   /** Stores restrictions and other facts in one atomic step. */
   async add(restrictions: readonly Restriction[], facts: readonly string[] = []): Promise<void> {
     const unsaved = this.#unsaved;
-    const all = [...factsOf(restrictions), ...facts, ...unsaved];
+    const all = factsOf(restrictions).concat(facts, unsaved);
     if (all.length > 0) await this.#store.add(this.id, all);
     if (this.#unsaved === unsaved && unsaved.length > 0) this.#unsaved = [];
   }

@@ -1,0 +1,33 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createGuard } from "./guard.ts";
+
+const manners = {
+  returns: (done) => void done(),
+  resolves: (done) => Promise.resolve().then(done),
+  throws(done) {
+    done();
+    throw new Error("full");
+  },
+  rejects: (done) => Promise.resolve().then(() => manners.throws(done)),
+};
+
+test("listeners hear in turn, and a tool runs only after all of them have succeeded", async () => {
+  const policy = { version: 1, tools: { ping: {} } };
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.constantFrom(...Object.keys(manners))), async (kinds) => {
+      const events = [];
+      const onDecision = kinds.map(
+        (kind, at) =>
+          ({ executed }) =>
+            executed ? manners[kind](() => events.push(at)) : undefined,
+      );
+      const { status } = await createGuard({ policy, onDecision })
+        .conversation("c")
+        .run({ tool: "ping", args: {} }, () => events.push("ran"));
+      const fails = kinds.includes("throws") || kinds.includes("rejects");
+      expect(status).toBe(fails ? "refused" : "shown");
+      expect(events).toEqual([...kinds.keys(), ...(fails ? [] : ["ran"])]);
+    }),
+  );
+});
