@@ -5,9 +5,27 @@ type Head = Record<"epoch" | "size", number>;
 
 const nothing: FactPage = { facts: [], cursor: "0.0", whole: true };
 
+const rememberedFacts = 1000;
+/** Facts found stored at one cursor. Any addition or deletion, by any process, moves the cursor. */
+const found = new WeakMap<Queries, { cursor: unknown; facts: Set<string> }>();
+
+function hasAll(queries: Queries, id: string, facts: readonly string[]): boolean {
+  const cursor = queries.cursor.get(id)?.cursor;
+  if (cursor === undefined) return facts.length === 0;
+  let known = found.get(queries);
+  if (known?.cursor !== cursor || known.facts.size > rememberedFacts)
+    found.set(queries, (known = { cursor, facts: new Set() }));
+  for (const fact of facts) {
+    if (known.facts.has(fact)) continue;
+    if (!queries.hasFact.get(id, fact)) return false;
+    known.facts.add(fact);
+  }
+  return true;
+}
+
 export function addFacts(queries: Queries, id: string, facts: readonly string[]): void {
   // Most calls bring nothing new, and finding that out takes no lock.
-  if (facts.every((fact) => queries.hasFact.get(id, fact))) return;
+  if (hasAll(queries, id, facts)) return;
   queries.transaction(() => {
     const head = (queries.conversation.get(id) ?? queries.createConversation.get(id)) as Head;
     let { size } = head;

@@ -80,6 +80,8 @@ export class ProxyContext {
     request?: RequestId,
   ): Promise<unknown> {
     if ("packets" in frame) {
+      const [only] = frame.packets;
+      if (only && !frame.batch) return relay.fromServer(only, routes);
       return Promise.all(frame.packets.map((packet) => relay.fromServer(packet, routes)));
     }
     const { reason, oversized, id = request } = frame.fault;

@@ -76,11 +76,10 @@ export async function serveStdio(
         const own = id === undefined || relay.open.has(id) ? undefined : id;
         return route.toClient(failure(own, code, `The message ${reason}.`));
       }
-      const way = frame.batch
-        ? batchRoute(route, frame.packets, (bytes) => writeLine(output, bytes))
-        : route;
-      const relayed = frame.packets.map((packet) => relay.fromClient(packet, way));
-      return frame.batch ? Promise.all(relayed) : relayed[0];
+      const [only] = frame.packets;
+      if (only && !frame.batch) return relay.fromClient(only, route);
+      const way = batchRoute(route, frame.packets, (bytes) => writeLine(output, bytes));
+      return Promise.all(frame.packets.map((packet) => relay.fromClient(packet, way)));
     },
   );
 

@@ -88,7 +88,7 @@ export function salvageId(head: Buffer, tail?: Buffer): RequestId | undefined {
  */
 export function encode(packet: Packet): Buffer {
   if (!packet.bytes) return Buffer.from(JSON.stringify(packet.message));
-  const bytes = Buffer.from(packet.bytes.buffer, packet.bytes.byteOffset, packet.bytes.length);
+  const bytes = Buffer.isBuffer(packet.bytes) ? packet.bytes : Buffer.from(packet.bytes);
   if (!bytes.includes(0x0a) && !bytes.includes(0x0d)) return bytes;
   return Buffer.from(bytes.map((byte) => (byte === 0x0a || byte === 0x0d ? 0x20 : byte)));
 }
