@@ -1,4 +1,4 @@
-import { createGuard, type Guard } from "@chaincaps/core";
+import { createGuard, type Guard, type PolicyInput } from "@chaincaps/core";
 import { aiSdkDriver } from "@chaincaps/drivers/ai-sdk";
 import { langchainDriver } from "@chaincaps/drivers/langchain";
 import { mastraDriver } from "@chaincaps/drivers/mastra";
@@ -15,6 +15,12 @@ import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
 const HISTORY = 200;
 const RUNS = 5;
 const PROSE = "The quarter went to plan, and the figures in the report bear that out. ".repeat(3);
+
+export const policy: PolicyInput = {
+  version: 1,
+  sources: { "doc:**": ["display", "email:*@corp.example"] },
+  tools: { share: { reads: "doc:{name}", writes: "email:{to}" } },
+};
 
 let calls = 0;
 
@@ -36,7 +42,7 @@ function agent(): AgentSpec {
 }
 
 /** Has the conversation for real, then times further runs that each start from its history. */
-async function runsOn(driver: Driver, guard: Guard | undefined) {
+export async function runsOn(driver: Driver, guard: Guard | undefined) {
   const options = { guard, conversation: "bench" };
   const first = await driver.open(agent(), options);
   while ((await first.history()).length < HISTORY) await first.send("Share the next plan.");
@@ -58,11 +64,9 @@ async function runsOn(driver: Driver, guard: Guard | undefined) {
 }
 
 export async function agentRows(rounds: number): Promise<Row[]> {
-  const sources = { "doc:**": ["display", "email:*@corp.example"] };
-  const tools = { share: { reads: "doc:{name}", writes: "email:{to}" } };
   const rows: Row[] = [];
   for (const driver of [langchainDriver, aiSdkDriver, mastraDriver]) {
-    const guard = createGuard({ policy: { version: 1, sources, tools } });
+    const guard = createGuard({ policy });
     const [guarded, bare] = await interleave(
       [await runsOn(driver, guard), await runsOn(driver, undefined)],
       rounds,

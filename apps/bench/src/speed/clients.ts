@@ -16,6 +16,7 @@ const HELLO = {
   clientInfo: { name: "bench", version: "1.0.0" },
 };
 const INITIALIZED = JSON.stringify({ jsonrpc: "2.0", method: "notifications/initialized" });
+const PATIENCE_MS = 20_000;
 let lastId = 0;
 
 function message(method: string, params: object): string {
@@ -24,27 +25,56 @@ function message(method: string, params: object): string {
 
 async function stop(child: ChildProcess): Promise<void> {
   child.stdin?.end();
+  const force = globalThis.setTimeout(() => child.kill("SIGKILL"), 3000);
   if (child.kill()) await once(child, "exit");
+  clearTimeout(force);
+}
+
+/** Ends a process that leaves a request unanswered, so that the request fails and does not hang. */
+function watch(child: ChildProcess) {
+  let waitingSince: number | undefined;
+  const timer = setInterval(() => {
+    if (waitingSince !== undefined && Date.now() - waitingSince > PATIENCE_MS) void stop(child);
+  }, 1000).unref();
+  const name = child.spawnargs.slice(1, 3).join(" ");
+  let fail: ((error: Error) => void) | undefined;
+  child.stdin?.on("error", () => undefined);
+  child.on("exit", () => {
+    clearInterval(timer);
+    fail?.(new Error(`${name} ended, or gave no answer within ${PATIENCE_MS} ms.`));
+  });
+  return (answer: Promise<unknown>) =>
+    new Promise((resolve, reject) => {
+      if (child.exitCode !== null || child.signalCode !== null) throw new Error(`${name} ended.`);
+      waitingSince = Date.now();
+      fail = reject;
+      answer.then((value) => {
+        waitingSince = undefined;
+        resolve(value);
+      }, reject);
+    });
 }
 
 /** Starts `node ARGS`, and resolves once it has answered `initialize`. */
 export async function stdioPeer(args: readonly string[], env: NodeJS.ProcessEnv): Promise<Peer> {
   const child = spawn(process.execPath, args, { env, stdio: ["pipe", "pipe", "inherit"] });
   let chunks: Buffer[] = [];
-  let waiting: { resolve(answer: unknown): void; reject(error: Error): void } | undefined;
-  child.on("exit", () => waiting?.reject(new Error(`${args.join(" ")} ended early.`)));
+  let answered: ((answer: unknown) => void) | undefined;
+  const watched = watch(child);
   // One request is open at a time, so a line always ends with its chunk.
   child.stdout.on("data", (chunk: Buffer) => {
     chunks.push(chunk);
     if (chunk.at(-1) !== 10) return;
-    waiting?.resolve(JSON.parse(Buffer.concat(chunks).toString()));
+    answered?.(JSON.parse(Buffer.concat(chunks).toString()));
     chunks = [];
   });
   const send = (method: string, params: object) =>
-    new Promise((resolve, reject) => {
-      waiting = { resolve, reject };
-      child.stdin.write(`${message(method, params)}\n`);
-    });
+    watched(
+      new Promise((resolve) => {
+        answered = resolve;
+        child.stdin.write(`${message(method, params)}\n`);
+      }),
+    );
   await send("initialize", HELLO);
   child.stdin.write(`${INITIALIZED}\n`);
   return { send, close: () => stop(child) };
@@ -57,6 +87,7 @@ export async function httpPeer(
   port: number,
 ): Promise<Peer> {
   const child = spawn(process.execPath, args, { env, stdio: ["pipe", "ignore", "ignore"] });
+  const watched = watch(child);
   const agent = new Agent({ keepAlive: true });
   const headers: Record<string, string> = {
     "content-type": "application/json",
@@ -73,7 +104,7 @@ export async function httpPeer(
   }
   for (let tries = 300; ; tries--) {
     try {
-      await post(message("initialize", HELLO));
+      await watched(post(message("initialize", HELLO)));
       break;
     } catch (error) {
       if (tries === 0 || child.exitCode !== null) {
@@ -84,9 +115,9 @@ export async function httpPeer(
     }
   }
   headers["mcp-protocol-version"] = HELLO.protocolVersion;
-  await post(INITIALIZED);
+  await watched(post(INITIALIZED));
   return {
-    send: (method, params) => post(message(method, params)),
+    send: (method, params) => watched(post(message(method, params))),
     async close() {
       agent.destroy();
       await stop(child);

@@ -1,24 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { httpPeer, type Peer, stdioPeer } from "./clients.ts";
+import { echo, near, withProxy } from "./command.ts";
 import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
-
-const near = (path: string, base = import.meta.url) => fileURLToPath(new URL(path, base));
-const echo = [process.execPath, near("peers/echo-server.mjs")];
-const pipe = [near("peers/byte-pipe.mjs"), ...echo];
-
-/** Every call reads a restricted source and writes to a checked destination. */
-const POLICY = `version: 1
-sources:
-  "doc:**": [display, "email:*@corp.example"]
-tools:
-  echo: { reads: "doc:{name}", writes: "email:{to}" }
-`;
 
 const sizes = [
   { name: "100 B", bytes: 100, calls: 200, warmUp: 40 },
@@ -90,87 +74,45 @@ async function compare(
   }
 }
 
-/** Measures the built command, enforcing, with its default SQLite store and audit log. */
-export async function proxyRows(rounds: number): Promise<Row[]> {
-  const root = near("../../../../");
-  const build = ["run", "build", "--filter=@chaincaps/cli", "--output-logs=errors-only"];
-  execFileSync(process.execPath, [join(root, "node_modules/turbo/bin/turbo"), ...build], {
-    cwd: root,
-    stdio: ["ignore", 2, 2],
-  });
-  const folder = mkdtempSync(join(tmpdir(), "chaincaps-speed-"));
-  const env = { ...process.env, CHAINCAPS_HOME: join(folder, "state"), CHAINCAPS_STORE: "" };
-  writeFileSync(join(folder, "policy.yaml"), POLICY);
-  const proxy = (...flags: string[]) => [
-    join(root, "packages/cli/bin/chaincaps.js"),
-    "proxy",
-    "--policy",
-    join(folder, "policy.yaml"),
-    ...flags,
-    "--",
-    ...echo,
-  ];
-  const onStdio = (args: readonly string[]) => () => stdioPeer(args, env);
-  const onHttp = (args: (port: string) => string[]) => async () => {
-    const port = await freePort();
-    return httpPeer(args(String(port)), env, port);
-  };
-  const startUp = (args: readonly string[]) => async () => {
-    const start = performance.now();
-    const peer = await stdioPeer(args, env);
-    const time = performance.now() - start;
-    await peer.close();
-    return time;
-  };
-  const mcpProxy = near("bin/mcp-proxy.mjs", import.meta.resolve("mcp-proxy"));
-  const bridge = (port: string) => [
-    mcpProxy,
-    "--host",
-    "127.0.0.1",
-    "--port",
-    port,
-    "--server",
-    "stream",
-    "--no-eventStore",
-    "--",
-    ...echo,
-  ];
-  try {
-    const stdio = await compare(
-      "stdio proxy",
-      onStdio(proxy()),
-      [
-        { reference: "a byte pipe", target: 1.75, start: onStdio(pipe) },
-        {
-          reference: "an SDK relay",
-          target: 1,
-          start: onStdio([near("peers/sdk-relay.mjs"), ...echo]),
-        },
-        {
-          reference: "@civic/passthrough-mcp-server",
-          target: 1,
-          start: onStdio([near("peers/civic-relay.mjs"), ...echo]),
-        },
-      ],
-      rounds,
-    );
-    const http = await compare(
-      "HTTP proxy",
-      onHttp((port) => proxy("--listen", port)),
-      [{ reference: "mcp-proxy", target: 1, start: onHttp(bridge) }],
-      rounds,
-    );
-    const [ours, piped] = await interleave([startUp(proxy()), startUp(pipe)], rounds, 2);
-    return [
-      ...stdio,
-      ...http,
-      rowOf(
-        { work: "Proxy start to first answer", reference: "a byte pipe", target: 2 },
-        ratioOf(ours, piped),
-        1,
-      ),
+export function stdioRows(rounds: number): Promise<Row[]> {
+  return withProxy((proxy, env) => {
+    const relay = (name: string) => () => stdioPeer([near(`peers/${name}.mjs`), ...echo], env);
+    const rivals = [
+      { reference: "a byte pipe", target: 1.75, start: relay("byte-pipe") },
+      { reference: "an SDK relay", target: 1, start: relay("sdk-relay") },
+      { reference: "@civic/passthrough-mcp-server", target: 1, start: relay("civic-relay") },
     ];
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return compare("stdio proxy", () => stdioPeer(proxy(), env), rivals, rounds);
+  });
+}
+
+export function httpRows(rounds: number): Promise<Row[]> {
+  const mcpProxy = near("bin/mcp-proxy.mjs", import.meta.resolve("mcp-proxy"));
+  // Without its store of events it keeps no more than we do, and is faster.
+  const flags = ["--host", "127.0.0.1", "--server", "stream", "--no-eventStore"];
+  return withProxy((proxy, env) => {
+    const listening = (args: (port: string) => string[]) => async () => {
+      const port = await freePort();
+      return httpPeer(args(String(port)), env, port);
+    };
+    const start = listening((port) => [mcpProxy, "--port", port, ...flags, "--", ...echo]);
+    const ours = listening((port) => proxy("--listen", port));
+    return compare("HTTP proxy", ours, [{ reference: "mcp-proxy", target: 1, start }], rounds);
+  });
+}
+
+export function startRows(rounds: number): Promise<Row[]> {
+  return withProxy(async (proxy, env) => {
+    const startUp = (args: readonly string[]) => async () => {
+      const start = performance.now();
+      const peer = await stdioPeer(args, env);
+      const time = performance.now() - start;
+      await peer.close();
+      return time;
+    };
+    const pipe = [near("peers/byte-pipe.mjs"), ...echo];
+    const [ours, piped] = await interleave([startUp(proxy()), startUp(pipe)], rounds, 2);
+    const head = { work: "Proxy start to first answer", reference: "a byte pipe", target: 2 };
+    return [rowOf(head, ratioOf(ours, piped), 1)];
+  });
 }

@@ -1,14 +1,19 @@
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { buildCommand } from "./command.ts";
 import type { Row } from "./measure.ts";
 
 const groups: Record<string, (rounds: number, quick: boolean) => Promise<Row[]>> = {
   decisions: async (rounds) => (await import("./decisions.ts")).decisionRows(rounds),
   memory: async (_, quick) => (await import("./memory.ts")).memoryRows(quick),
   check: async (rounds) => (await import("./check.ts")).checkRows(rounds),
-  proxies: async (rounds) => (await import("./proxies.ts")).proxyRows(rounds),
+  stdio: async (rounds) => (await import("./proxies.ts")).stdioRows(rounds),
+  http: async (rounds) => (await import("./proxies.ts")).httpRows(rounds),
+  start: async (rounds) => (await import("./proxies.ts")).startRows(rounds),
   agents: async (rounds) => (await import("./agents.ts")).agentRows(rounds),
 };
+
+const needCommand = ["stdio", "http", "start"];
 
 function tableLine({ work, reference, target, figure, spread, unit, detail }: Row): string {
   const show = (value: number) =>
@@ -25,19 +30,22 @@ function tableLine({ work, reference, target, figure, spread, unit, detail }: Ro
   return `| ${cells.join(" | ")} |`;
 }
 
-/** `speed [--json] [--quick] [--only GROUP]…`. A missed target is printed, and is no failure. */
+/** `speed [--json] [--quick] [--no-build] [--only GROUP]…`. A missed target is printed, and is no failure. */
 export async function runSpeed(args: string[]): Promise<void> {
   const options = {
     json: { type: "boolean" },
     quick: { type: "boolean" },
+    "no-build": { type: "boolean" },
     only: { type: "string", multiple: true },
   } as const;
-  const { json, quick = false, only = Object.keys(groups) } = parseArgs({ args, options }).values;
+  const { values } = parseArgs({ args, options });
+  const { json, quick = false, only = Object.keys(groups) } = values;
   const measures = only.map((name) => {
     const measure = Object.hasOwn(groups, name) ? groups[name] : undefined;
     if (!measure) throw new Error(`--only takes one of ${Object.keys(groups).join(", ")}.`);
     return measure;
   });
+  if (!values["no-build"] && only.some((name) => needCommand.includes(name))) buildCommand();
   const machine = `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`;
   if (!json)
     console.log(

@@ -12,3 +12,4 @@ await client.connect(new StdioClientTransport({ command, args }));
 const server = new Server(info, { capabilities: { tools: {} } });
 server.setRequestHandler(CallToolRequestSchema, ({ params }) => client.callTool(params));
 await server.connect(new StdioServerTransport());
+process.stdin.on("end", () => void client.close());
