@@ -52,6 +52,11 @@ export const command = defineCommand({
       dryRun: values["dry-run"],
     });
     const code = report(rewrite, values["dry-run"]);
+    if (store && URL.parse(store)?.password) {
+      warn(
+        "other users of this machine can read the store's password in the proxy's arguments. Put the URL in each server's env, as CHAINCAPS_STORE, instead.",
+      );
+    }
     if (CHAINCAPS_STORE && !store)
       warn("the host may not pass CHAINCAPS_STORE on. Use --store to write it into the config.");
     warn(

@@ -103,7 +103,7 @@ async function openTurn(
   for (const message of messages) {
     if (message.role === "system" || message.role === "user") continue;
     // Remembering costs more than hashing a short text again.
-    const isLong = message.role !== "tool" && (message.text?.length ?? 0) > 128;
+    const isLong = message.role !== "tool" && (message.text?.length ?? 0) > 2048;
     if (isLong && ledger.audited.has(message)) continue;
     if (!isRecorded(message, ledger)) unrecorded.add(message.role);
     else if (isLong) ledger.audited.add(message);
