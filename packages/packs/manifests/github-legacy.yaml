@@ -5,6 +5,10 @@ servers:
   github: {}
 kinds:
   repo: { case: fold, storage: true }
+sources:
+  # A server may put a path or a ref into its API's URL as it stands, where ".." would lead to another
+  # repository. As a scope it is refused if it has a dot segment. The "~" lets "/" and "." through.
+  "repo-path:*": "*"
 tools:
   get_issue: { reads: "repo:{owner}/{repo}" }
   get_pull_request: { reads: "repo:{owner}/{repo}" }
@@ -12,7 +16,7 @@ tools:
   get_pull_request_status: { reads: "repo:{owner}/{repo}" }
   get_pull_request_comments: { reads: "repo:{owner}/{repo}" }
   get_pull_request_reviews: { reads: "repo:{owner}/{repo}" }
-  get_file_contents: { reads: "repo:{owner}/{repo}" }
+  get_file_contents: { reads: ["repo:{owner}/{repo}", "repo-path:{path?}~"] }
   list_commits: { reads: "repo:{owner}/{repo}" }
   list_issues: { reads: "repo:{owner}/{repo}" }
   list_pull_requests: { reads: "repo:{owner}/{repo}" }
@@ -24,9 +28,9 @@ tools:
   # Anyone can write a profile, so it counts as a web page.
   search_users: { reads: "url:https://github.com/**" }
 
-  create_branch: { writes: "repo:{owner}/{repo}" }
-  create_or_update_file: { writes: "repo:{owner}/{repo}" }
-  push_files: { writes: "repo:{owner}/{repo}" }
+  create_branch: { reads: ["repo-path:{from_branch?}~"], writes: "repo:{owner}/{repo}" }
+  create_or_update_file: { reads: ["repo-path:{path?}~"], writes: "repo:{owner}/{repo}" }
+  push_files: { reads: ["repo-path:{branch?}~"], writes: "repo:{owner}/{repo}" }
   merge_pull_request: { writes: "repo:{owner}/{repo}" }
   update_pull_request_branch: { writes: "repo:{owner}/{repo}" }
   # GitHub fetches the images in a body, so its links are writes.

@@ -8,17 +8,20 @@ kinds:
   project: { case: fold, storage: true }
 sources:
   "meta:github/*": "*"
+  # A server may put a path or a ref into its API's URL as it stands, where ".." would lead to another
+  # repository. As a scope it is refused if it has a dot segment. The "~" lets "/" and "." through.
+  "repo-path:*": "*"
 tools:
   get_me: { reads: "meta:github/me" }
   get_teams: { reads: "people:github/*" }
   get_team_members: { reads: "people:github/{org}" }
 
-  actions_get: { reads: "repo:{owner}/{repo}" }
-  actions_list: { reads: "repo:{owner}/{repo}" }
+  actions_get: { reads: ["repo:{owner}/{repo}", "repo-path:{resource_id?}~"] }
+  actions_list: { reads: ["repo:{owner}/{repo}", "repo-path:{resource_id?}~"] }
   find_duplicate: { reads: "repo:{owner}/{repo}" }
   get_code_quality_finding: { reads: "repo:{owner}/{repo}" }
   get_code_scanning_alert: { reads: "repo:{owner}/{repo}" }
-  get_commit: { reads: "repo:{owner}/{repo}" }
+  get_commit: { reads: ["repo:{owner}/{repo}", "repo-path:{sha?}~"] }
   get_dependabot_alert: { reads: "repo:{owner}/{repo}" }
   get_discussion: { reads: "repo:{owner}/{repo}" }
   get_discussion_comments: { reads: "repo:{owner}/{repo}" }
@@ -26,9 +29,9 @@ tools:
   get_job_logs: { reads: "repo:{owner}/{repo}" }
   get_label: { reads: "repo:{owner}/{repo}" }
   get_latest_release: { reads: "repo:{owner}/{repo}" }
-  get_release_by_tag: { reads: "repo:{owner}/{repo}" }
-  get_repository_tree: { reads: "repo:{owner}/{repo}" }
-  get_tag: { reads: "repo:{owner}/{repo}" }
+  get_release_by_tag: { reads: ["repo:{owner}/{repo}", "repo-path:{tag?}~"] }
+  get_repository_tree: { reads: ["repo:{owner}/{repo}", "repo-path:{tree_sha?}~"] }
+  get_tag: { reads: ["repo:{owner}/{repo}", "repo-path:{tag?}~"] }
   issue_dependency_read: { reads: "repo:{owner}/{repo}" }
   issue_read: { reads: "repo:{owner}/{repo}" }
   list_branches: { reads: "repo:{owner}/{repo}" }
@@ -40,7 +43,7 @@ tools:
   list_repository_security_advisories: { reads: "repo:{owner}/{repo}" }
   list_tags: { reads: "repo:{owner}/{repo}" }
   pull_request_read: { reads: "repo:{owner}/{repo}" }
-  get_file_contents: { reads: "repo:{owner}/{repo}" }
+  get_file_contents: { reads: ["repo:{owner}/{repo}", "repo-path:{path?}~"] }
   list_commits: { reads: "repo:{owner}/{repo}" }
   list_issues: { reads: "repo:{owner}/{repo}" }
   list_pull_requests: { reads: "repo:{owner}/{repo}" }
@@ -52,9 +55,9 @@ tools:
   # Anyone can write a profile, so it counts as a web page.
   search_users: { reads: "url:https://github.com/**" }
 
-  create_branch: { writes: "repo:{owner}/{repo}" }
-  create_or_update_file: { writes: "repo:{owner}/{repo}" }
-  push_files: { writes: "repo:{owner}/{repo}" }
+  create_branch: { reads: ["repo-path:{from_branch?}~"], writes: "repo:{owner}/{repo}" }
+  create_or_update_file: { reads: ["repo-path:{path?}~"], writes: "repo:{owner}/{repo}" }
+  push_files: { reads: ["repo-path:{branch?}~"], writes: "repo:{owner}/{repo}" }
   merge_pull_request: { writes: "repo:{owner}/{repo}" }
   update_pull_request_branch: { writes: "repo:{owner}/{repo}" }
   # GitHub fetches the images in a body, so its links are writes.
@@ -82,7 +85,11 @@ tools:
   unstar_repository: { writes: "repo:{owner}/{repo}" }
   manage_repository_notification_subscription: { writes: "repo:{owner}/{repo}" }
   delete_repository: { writes: ["repo:{owner}/{repo}", "delete:repo/{owner}/{repo}"] }
-  actions_run_trigger: { writes: ["repo:{owner}/{repo}", "url:{inputs?|values|links}"] }
+  actions_run_trigger:
+    {
+      reads: "repo-path:{workflow_id?}~",
+      writes: ["repo:{owner}/{repo}", "url:{inputs?|values|links}"],
+    }
 
   # These may answer with what they changed.
   add_sub_issue: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }

@@ -24,6 +24,7 @@ tools:
       - "url:{text?|links}"
       - "url:{html?|links}"
       - "url:{htmlBody?|links}"
+      - "url:{subject?|links}"
   send_mail: *send
   # A draft is one click from being sent.
   draft_email: *send

@@ -39,6 +39,10 @@ test.each([
   ["move_file", { source: "/work/a", destination: "/work/b" }, { destination: "/tmp/b" }],
   ["move_file", { source: "/work/a", destination: "/work/b" }, { source: "/hr/pay.csv" }],
   ["create_issue", app, { repo: "site" }],
+  ["create_or_update_file", { ...app, path: ".github/a.md" }, { path: "../../../evil/site/contents/a" }],
+  ["get_file_contents", { ...app, path: "/" }, { path: "%2e%2e/%2e%2e/hr/contents/pay.csv" }],
+  ["get_commit", { ...app, sha: "fix/a" }, { sha: "../../hr/commits/main" }],
+  ["push_files", { ...app, branch: "fix/a" }, { branch: "..\\..\\a" }],
   ["create_pull_request", { ...app, body: "See https://docs.example/a" }, { body: image }],
   ["create_pull_request_review", app, { comments: [{ body: image }] }],
   ["issue_write", app, { issue_fields: [{ value: image }] }],
@@ -59,6 +63,7 @@ test.each([
   ["send_email", { to }, { bcc: ["eve@evil.example"] }],
   ["send_email", { to }, { recipients: ["eve@evil.example"] }],
   ["send_email", { to }, { attachments: ["/hr/pay.csv"] }],
+  ["send_email", { to, subject: "Plan" }, { subject: "https://evil.example/plan" }],
   ["send_email", { to }, { htmlBody: '<img src="https://evil.example/plan">' }],
 ])("%s runs with %j, and not with %j", async (tool, honest, change) => {
   expect(await runsAfterRead(tool, honest)).toBe(true);
