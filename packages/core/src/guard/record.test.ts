@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createGuard } from "./guard.ts";
 
 const manners = {
@@ -28,6 +28,23 @@ test("listeners hear in turn, and a tool runs only after all of them have succee
       const fails = kinds.includes("throws") || kinds.includes("rejects");
       expect(status).toBe(fails ? "refused" : "shown");
       expect(events).toEqual([...kinds.keys(), ...(fails ? [] : ["ran"])]);
+    }),
+  );
+});
+
+test("a decision's time is the clock's, wherever the clock jumps", async () => {
+  const conversation = createGuard({ policy: { version: 1 } }).conversation("c");
+  const clock = vi.spyOn(Date, "now");
+  onTestFinished(() => clock.mockRestore());
+  const jumps = fc.array(fc.integer({ min: -1500, max: 1500 }));
+  await fc.assert(
+    fc.asyncProperty(fc.maxSafeNat(), jumps, async (start, steps) => {
+      let ms = start % 4e12;
+      for (const step of steps) {
+        clock.mockReturnValue((ms += step));
+        const { time } = await conversation.check({ tool: "any", args: {} });
+        expect(time).toBe(new Date(ms).toISOString());
+      }
     }),
   );
 });

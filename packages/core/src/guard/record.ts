@@ -6,12 +6,19 @@ import type { DecisionListener, Runtime, Scene } from "./runtime.ts";
 
 let processId: string | undefined;
 let count = 0;
-let clock = { ms: 0, text: "" };
+const clock = { ms: NaN, text: "", second: NaN, secondText: "" };
 
+// Formatting a date is slow, so it is done once a second.
 function now(): string {
   const ms = Date.now();
-  if (ms !== clock.ms) clock = { ms, text: new Date(ms).toISOString() };
-  return clock.text;
+  if (ms === clock.ms) return clock.text;
+  const second = Math.floor(ms / 1000);
+  if (second !== clock.second) {
+    clock.second = second;
+    clock.secondText = new Date(ms).toISOString().slice(0, -4);
+  }
+  clock.ms = ms;
+  return (clock.text = `${clock.secondText}${String(ms - second * 1000).padStart(3, "0")}Z`);
 }
 
 type Common =

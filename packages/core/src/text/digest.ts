@@ -34,10 +34,12 @@ export function stableJson(value: unknown): string {
 export function fingerprint(text: string, seed: number): number {
   let low = 0x811c9dc5 ^ seed;
   let high = text.length;
-  for (let index = 0; index < text.length; index++) {
-    const unit = text.charCodeAt(index);
-    low = Math.imul(low ^ unit, 0x01000193);
-    high = Math.imul(high + unit, 0x9e3779b1) ^ (high >>> 15);
+  // Two code units a step, since the whole history is hashed for each request.
+  for (let index = 0, { length } = text; index < length; index += 2) {
+    const second = index + 1 < length ? text.charCodeAt(index + 1) : 0;
+    const pair = text.charCodeAt(index) | (second << 16);
+    low = Math.imul(low ^ pair, 0xcc9e2d51) ^ (low >>> 16);
+    high = Math.imul(high + pair, 0x9e3779b1) ^ (high >>> 15);
   }
   return (Math.imul(high, 0x85ebca6b) >>> 11) * 2 ** 32 + (low >>> 0);
 }

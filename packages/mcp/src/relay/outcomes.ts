@@ -36,10 +36,12 @@ function embeddedResources(result: unknown): Set<string> {
     const uri = stringAt(item, "uri");
     if (uri !== undefined) uris.add(uri);
   }
-  const inPrompt = listAt(result, "messages").flatMap((message) => at(message, "content"));
-  for (const block of [...listAt(result, "content"), ...inPrompt]) {
+  const addBlock = (block: unknown) => {
     const uri = stringAt(block, "resource", "uri");
     if (uri !== undefined && sharedScheme.test(uri)) uris.add(uri);
-  }
+  };
+  listAt(result, "content").forEach(addBlock);
+  for (const message of listAt(result, "messages"))
+    [at(message, "content")].flat().forEach(addBlock);
   return uris;
 }
