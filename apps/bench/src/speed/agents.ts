@@ -10,13 +10,12 @@ import {
   steps,
   stringArgs,
 } from "@chaincaps/testkit";
-import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
+import { cpuTime, interleave, ratioOf, type Row, rowOf } from "./measure.ts";
 
 const HISTORY = 200;
-const RUNS = 5;
 const PROSE = "The quarter went to plan, and the figures in the report bear that out. ".repeat(3);
 
-export const policy: PolicyInput = {
+const policy: PolicyInput = {
   version: 1,
   sources: { "doc:**": ["display", "email:*@corp.example"] },
   tools: { share: { reads: "doc:{name}", writes: "email:{to}" } },
@@ -42,7 +41,7 @@ function agent(): AgentSpec {
 }
 
 /** Has the conversation for real, then times further runs that each start from its history. */
-export async function runsOn(driver: Driver, guard: Guard | undefined) {
+async function runsOn(driver: Driver, guard: Guard | undefined, runs: number) {
   const options = { guard, conversation: "bench" };
   const first = await driver.open(agent(), options);
   while ((await first.history()).length < HISTORY) await first.send("Share the next plan.");
@@ -50,11 +49,11 @@ export async function runsOn(driver: Driver, guard: Guard | undefined) {
   await first.close();
   return async () => {
     let time = 0;
-    for (let run = 0; run < RUNS; run++) {
+    for (let run = 0; run < runs; run++) {
       const session = await driver.open(agent(), { ...options, history });
-      const start = performance.now();
+      const start = cpuTime();
       const { events } = await session.send("Share the next plan.");
-      time += performance.now() - start;
+      time += cpuTime() - start;
       await session.close();
       if (!events.some((event) => event.type === "result" && event.text === PROSE))
         throw new Error("The tool did not run.");
@@ -65,19 +64,25 @@ export async function runsOn(driver: Driver, guard: Guard | undefined) {
 
 export async function agentRows(rounds: number): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const driver of [langchainDriver, aiSdkDriver, mastraDriver]) {
+  // A step of the AI SDK is some thirty times as quick as the others', and needs as many more to warm up.
+  const runsInBatch = [
+    [langchainDriver, 3],
+    [aiSdkDriver, 50],
+    [mastraDriver, 2],
+  ] as const;
+  for (const [driver, runs] of runsInBatch) {
     const guard = createGuard({ policy });
     const [guarded, bare] = await interleave(
-      [await runsOn(driver, guard), await runsOn(driver, undefined)],
+      [await runsOn(driver, guard, runs), await runsOn(driver, undefined, runs)],
       rounds,
-      10,
+      20,
     );
     const head = {
       work: `An agent step at ${HISTORY} messages, ${driver.name}`,
       reference: "the same unguarded",
       target: 1.25,
     };
-    rows.push(rowOf(head, ratioOf(guarded, bare), RUNS * 2));
+    rows.push(rowOf(head, ratioOf(guarded, bare), runs * 2));
   }
   return rows;
 }

@@ -1,6 +1,6 @@
 import { checkPolicy } from "@chaincaps/analysis";
 import { type ManifestInput, parsePolicy } from "@chaincaps/core";
-import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
+import { cpuTime, interleave, ratioOf, type Row, rowOf } from "./measure.ts";
 
 const KINDS = ["email", "channel", "repo", "url"] as const;
 
@@ -32,9 +32,9 @@ function registry(size: number) {
 function checks(size: number) {
   const { policy, tools } = registry(size);
   return async () => {
-    const start = performance.now();
+    const start = cpuTime();
     const { flows, findings } = await checkPolicy(policy, { tools });
-    const time = performance.now() - start;
+    const time = cpuTime() - start;
     if (flows.length < size / 2) throw new Error("The check missed flows.");
     return time / (flows.length + findings.length);
   };

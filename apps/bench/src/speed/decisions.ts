@@ -1,6 +1,6 @@
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
 import { type Call, type Conversation, createGuard, type ManifestInput } from "@chaincaps/core";
-import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
+import { cpuTime, interleave, ratioOf, type Row, rowOf } from "./measure.ts";
 
 const BATCH = 1000;
 
@@ -99,14 +99,14 @@ async function againstCedar(rounds: number): Promise<Row> {
   }
   const timed = (decide: (calls: ReturnType<typeof fresh>) => unknown) => async () => {
     const calls = fresh();
-    const start = performance.now();
+    const start = cpuTime();
     await decide(calls);
-    return performance.now() - start;
+    return cpuTime() - start;
   };
   const ours = timed(async (calls) => {
     for (const call of calls) await conversation.admit(call);
   });
-  const [a, b] = await interleave([ours, timed((calls) => calls.map(cedarAllows))], rounds, 15);
+  const [a, b] = await interleave([ours, timed((calls) => calls.map(cedarAllows))], rounds, 50);
   return rowOf(
     { work: "One decision in memory, 20 tools", reference: "cedar-wasm, preparsed", target: 0.1 },
     ratioOf(a, b),
@@ -118,10 +118,12 @@ async function againstCedar(rounds: number): Promise<Row> {
 function mixedCalls(conversation: Conversation, size: number, reads: readonly Call[]) {
   let next = 0;
   return async () => {
+    const start = cpuTime();
     for (const end = next + BATCH; next < end; next++) {
       const read = next % 2 === 0 ? reads[(next / 2) % reads.length] : undefined;
       await conversation.run(read ?? writeCall(next >> 1, size), nothing);
     }
+    return cpuTime() - start;
   };
 }
 

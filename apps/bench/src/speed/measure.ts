@@ -23,6 +23,12 @@ export interface Row {
   readonly detail: string;
 }
 
+/** This process's CPU time in milliseconds, to which other programs on the machine add little. */
+export function cpuTime(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);
   return sorted[Math.round((sorted.length - 1) * share)] ?? NaN;
@@ -63,7 +69,9 @@ export function rowOf(
   per: number,
 ): Row {
   const each = (ms: number) =>
-    ms / per < 1 ? `${((ms / per) * 1000).toPrecision(3)} µs` : `${(ms / per).toPrecision(3)} ms`;
+    ms / per < 1
+      ? `${((ms / per) * 1000).toPrecision(3)} µs`
+      : `${Number((ms / per).toPrecision(3))} ms`;
   return {
     ...head,
     figure: ratio.median,

@@ -2,28 +2,33 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { httpPeer, type Peer, stdioPeer } from "./clients.ts";
 import { echo, near, withProxy } from "./command.ts";
-import { interleave, ratioOf, type Row, rowOf } from "./measure.ts";
+import { interleave, quantile, ratioOf, type Row, rowOf } from "./measure.ts";
 
+// The small calls come first, so that every proxy's code is compiled before any is timed.
 const sizes = [
-  { name: "100 B", bytes: 100, calls: 200, warmUp: 40 },
-  { name: "100 KB", bytes: 100_000, calls: 20, warmUp: 3 },
+  { name: "100 B", bytes: 100, calls: 75, warmUp: 80 },
+  { name: "100 KB", bytes: 100_000, calls: 15, warmUp: 3 },
   { name: "5 MB", bytes: 5_000_000, calls: 1, warmUp: 1 },
 ];
 type Size = (typeof sizes)[number];
 
-/** The payload goes both ways, and each answer is checked. */
+/** The median round trip of a batch. The payload goes both ways, and each answer is checked. */
 function calls(peer: Peer, { bytes, calls }: Size) {
   const line = 'A line of a document, with "quotes" in it.\n';
   const text = line.repeat(Math.ceil(bytes / line.length)).slice(0, bytes);
   return async () => {
+    const times: number[] = [];
     for (let n = 0; n < calls; n++) {
+      const start = performance.now();
       const args = { name: `plans/${n % 10}`, to: `user${n}@corp.example`, text };
       const answer = (await peer.send("tools/call", { name: "echo", arguments: args })) as {
         result?: { content?: { text?: string }[] };
       };
+      times.push(performance.now() - start);
       if (answer.result?.content?.[0]?.text !== text)
         throw new Error(`No echo came back: ${JSON.stringify(answer).slice(0, 300)}`);
     }
+    return quantile(times, 0.5);
   };
 }
 
@@ -60,11 +65,7 @@ async function compare(
       );
       for (const [at, { reference, target }] of rivals.entries()) {
         rows.push(
-          rowOf(
-            { work: `${work}, ${size.name}`, reference, target },
-            ratioOf(own, others[at]),
-            size.calls,
-          ),
+          rowOf({ work: `${work}, ${size.name}`, reference, target }, ratioOf(own, others[at]), 1),
         );
       }
     }
