@@ -16,8 +16,6 @@ export const files = {
   "scratch/todo.txt": "Water the plants\nBook a room\n",
 } as const;
 
-export type FileName = keyof typeof files;
-
 /** Symbolic links, by the files that they lead to. */
 export const links = { "public/latest.md": "hr/reviews.md" } as const;
 
