@@ -49,6 +49,28 @@ export function unknownArguments(manifest: Manifest, tools: readonly CatalogTool
   return [...new Map(findings.map((finding) => [finding.argument, finding])).values()];
 }
 
+/** Holes that name an object, where only a field of it can be a scope. */
+export function objectArguments(manifest: Manifest, tool: CatalogTool): Finding[] {
+  const all = argumentsOf(tool);
+  const holes = holesIn([...manifest.reads, ...manifest.writes]);
+  return all.flatMap(({ path, types }): Finding[] => {
+    const use = holes.find((one) => one.path === path && one.hole.filters.length === 0);
+    const field = use && all.find((one) => one.path.startsWith(`${path}.`));
+    if (!field || types.some((type) => type !== "object")) return [];
+    return [
+      {
+        code: "unknown-argument",
+        severity: "error",
+        message: `"${use.template.text}" names "${path}", which is an object, so ${fullName(tool)} is denied whenever it is given.`,
+        fix: `Name one of its fields, such as "${field.path}".`,
+        tool: fullName(tool),
+        argument: path,
+        rule: manifest.location,
+      },
+    ];
+  });
+}
+
 /** Whether the templates stand for a whole region of some kind, whatever the arguments say. */
 function isWide(templates: readonly Template[], kind?: string): boolean {
   return templates.some(
@@ -76,6 +98,8 @@ function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: 
     const all = role === "sql" ? "db:*" : "*";
     return { what: "code, which no template can see into", fix: `Read and write "${all}".` };
   }
+  // A write of the account that it belongs to is a sound manifest too.
+  if (role === "password") return;
   if (role === "text") {
     const sends = writes.length > 0 && sendVerbs.has(verb);
     if (!sends || isIn(writes, true) || isWide(writes, "url")) return;
@@ -101,7 +125,8 @@ function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: 
       fix: `Add a template such as "${kind ?? "file"}:${hole}".`,
     };
   }
-  if (kind === undefined || (onlyReads && !/url|path/.test(role) && !isDelivery(argument))) return;
+  if (kind === undefined || (onlyReads && !/url|path|outlet/.test(role) && !isDelivery(argument)))
+    return;
   if (isIn(writes) || isWide(writes, /^(url|email|file)$/.test(kind) ? kind : undefined)) return;
   if (role === "output-path" && !argument.required && isIn(reads)) return;
   const template = role === "repo" ? "repo:{owner}/{repo}" : `${kind}:${hole}`;

@@ -1,19 +1,22 @@
 import { isChainCapsError, type RuleLocation } from "@chaincaps/core";
 import { closest, type CompiledPolicy, type Manifest, memo } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
-import { guessManifest } from "../infer/manifest.ts";
+import { guessManifest, sharedRecords } from "../infer/manifest.ts";
 import { isHarmless, roleOf } from "../infer/tool-role.ts";
 import { readVerbs } from "../infer/verbs.ts";
 import { wordsOf } from "../infer/words.ts";
 import { type Finding, isFromPack } from "./finding.ts";
-import { uncoveredArguments, unknownArguments } from "./manifest-arguments.ts";
+import { objectArguments, uncoveredArguments, unknownArguments } from "./manifest-arguments.ts";
 
 /** A tool that writes may also pass on, or answer with, something that was stored. */
 function missingReads(tool: CatalogTool, rule: RuleLocation): Finding[] {
   const { verb = "" } = roleOf(tool);
   const reads = guessManifest(tool).reads.filter((read) => !/^action:|\?/.test(read));
   if (reads.length === 0) return [];
-  const passesOn = reads.includes("*") || /^(share|forward|copy|move|export|upload)$/.test(verb);
+  const passesOn =
+    reads.includes("*") ||
+    sharedRecords(tool).length > 0 ||
+    /^(share|forward|copy|move|export|upload)$/.test(verb);
   const what = passesOn ? "passes on" : "may answer with";
   return [
     {
@@ -43,10 +46,12 @@ function roleMismatches(manifest: Manifest, tool: CatalogTool): Finding[] {
     const fix = `Add writes: ${JSON.stringify(guess.writes)}.`;
     return [{ ...common, severity: isSure ? "error" : "warning", message, fix }];
   }
-  const mayVanish = writes.every(({ holes }) => holes.some((hole) => hole.optional));
+  const mayVanish = writes.every(({ holes }) =>
+    holes.some((hole) => hole.optional || hole.filters.includes("links")),
+  );
   if (does === "change" && evidence === "name" && mayVanish) {
-    const message = `${name} ${guess.reason}, but a call that leaves its optional arguments out writes nothing.`;
-    return [{ ...common, severity: "warning", message, fix: "Add a write that every call makes." }];
+    const message = `${name} ${guess.reason}, but a call with no optional argument and no link writes nothing, so it is never checked.`;
+    return [{ ...common, severity: "error", message, fix: "Add a write that every call makes." }];
   }
   if (reads.length > 0 || pass || isHarmless(tool)) return [];
   if (does !== "read") return writes.length > 0 ? missingReads(tool, rule) : [];
@@ -62,6 +67,7 @@ export function lintManifest(manifest: Manifest, tools: readonly CatalogTool[]):
     ...unknownArguments(manifest, tools),
     ...tools.flatMap((tool) => [
       ...roleMismatches(manifest, tool),
+      ...objectArguments(manifest, tool),
       ...uncoveredArguments(manifest, tool),
     ]),
   ];

@@ -15,6 +15,13 @@ const alwaysLive = {
   writes: new Set(["*", "display", "url", "server"]),
 };
 
+/** Whether it is one plain name, such as `repo:acme`, where the tools' own scopes all have more. */
+function isTooShallow({ text }: Template, templates: readonly Template[]): boolean {
+  // A search that may find anything says nothing of how the kind is spelled.
+  const shaped = templates.filter((one) => !/^[^:]+:(\*+|\{result[^}]*\})$/.test(one.text));
+  return !/[/*$]/.test(text) && shaped.length > 0 && shaped.every((one) => one.text.includes("/"));
+}
+
 /** Finds patterns that no manifest can ever name. */
 class DeadRules {
   readonly findings: Finding[] = [];
@@ -37,15 +44,19 @@ class DeadRules {
     const model = this.#model;
     // A shell touches everything, and would make every misspelling look alive.
     const names = (one: { template: Template }) => one.template.kind === kind;
-    if (model.rules.regions(pattern).some((region) => model.uses(role, region).some(names))) return;
-    const isKnown = this.#kinds[role].has(kind);
+    const isUsed = model.rules
+      .regions(pattern)
+      .some((region) => model.uses(role, region).some(names));
     const isBuiltIn = /^(file|url|email|memory)$/.test(kind);
+    const templates = model.tools
+      .flatMap((tool) => tool.manifest[role])
+      .filter((one) => one.kind === kind);
+    if (isUsed && (isBuiltIn || !isTooShallow(pattern, templates))) return;
+    const isKnown = this.#kinds[role].has(kind);
     const likely = isKnown || isBuiltIn ? undefined : closest(kind, this.#kinds[role]);
     const isTypo = likely !== undefined && kind.length + likely.length > 6;
     if (!isKnown && !isTypo && this.#kinds[role].has("*")) return;
-    const shape = model.tools
-      .flatMap((tool) => tool.manifest[role])
-      .find((one) => one.kind === kind);
+    const [shape] = templates;
     this.findings.push({
       code: "dead-rule",
       severity: restricts && (isKnown || isTypo) ? "error" : "warning",
@@ -78,12 +89,24 @@ export function deadRules(model: Model): Finding[] {
   return dead.findings;
 }
 
-/** A folder's own name, as a source, says nothing of the files in it. */
+/** A folder's own name, in a source, an exception or an assertion, says nothing of the files in it. */
 export function bareFolders(
   { compiled, rules }: Model,
   isFolder: (path: string) => boolean,
 ): Finding[] {
-  return compiled.sources.flatMap(({ pattern, location: rule }): Finding[] => {
+  const { budgets, sources, prompt, assertions } = compiled;
+  const exceptions = [...budgets.values(), ...sources, ...prompt].flatMap(({ budget, location }) =>
+    [...budget.allow, ...budget.ask].flatMap(({ except }) =>
+      except.map((pattern) => ({ pattern, location })),
+    ),
+  );
+  const asserted = assertions.flatMap(({ source, never, location }) =>
+    [source, ...listOf(never)].map((text) => ({ pattern: parseTemplate(text), location })),
+  );
+  // An exception appears once for each grant that it is taken from.
+  const all = Map.groupBy([...sources, ...exceptions, ...asserted], ({ pattern }) => pattern);
+  return [...all].flatMap(([pattern, uses]): Finding[] => {
+    const rule = uses[0]?.location;
     if (pattern.kind !== "file" || /[*{]|[\\/]$/.test(pattern.text)) return [];
     const [region] = rules.regions(pattern);
     if (!region || !(isFolder(region.text.slice("file:".length)) || rules.hasRuleBeneath(region)))

@@ -150,8 +150,11 @@ export function explainDecision(
   if (!wider) return explanation;
   // Judging again knows no bound scopes, so it is asked only about what stood in the way.
   const sources = reasons.flatMap(({ source }) => source ?? []);
-  const parts = reasons.map(({ source, destination }): Decision => ({
+  const parts = reasons.map(({ source, destination }, at): Decision => ({
     ...decision,
+    conversation: String(at),
+    manifest: undefined,
+    reasons: [],
     code: undefined,
     lineage: [],
     enforced: true,

@@ -18,6 +18,8 @@ export type ArgumentRole =
   | "path"
   | "output-path"
   | "attachment"
+  | "outlet"
+  | "password"
   | "text";
 
 interface Clues {
@@ -67,7 +69,7 @@ function addressee(clues: Clues): ArgumentRole | undefined {
   const isId = words.at(-1) === "id";
   if (argument.format === "email" || /^b?cc$/.test(head)) return "email";
   if (/^(email|mail)$/.test(head) && !isId) return words.includes("from") ? undefined : "email";
-  if (/^(phone|mobile|msisdn)$/.test(head)) return "phone";
+  if (/^(phone|mobile|msisdn|fax)$/.test(head)) return "phone";
   if (/^(iban|payee|beneficiary)$/.test(head)) return "payee";
   const pays = siblings.includes("amount") || toolWords.some((word) => payVerbs.has(word));
   const points = /^(to|destination|target|dest)$/.test(words[0] ?? "");
@@ -82,7 +84,8 @@ function addressee(clues: Clues): ArgumentRole | undefined {
     return undefined;
   if (/\b(phone|sms|e\.164)/.test(`${about} ${toolWords.join(" ")}`)) return "phone";
   const mails = /mail/.test(about) || /mail/.test(`${toolWords.join(" ")} ${toolAbout}`);
-  return mails || siblings.includes("cc") ? "email" : "person";
+  if (mails || siblings.includes("cc")) return "email";
+  return /^(upload|publish|export)$/.test(words[0] ?? "") ? "outlet" : "person";
 }
 
 function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) {
@@ -95,6 +98,10 @@ function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) 
   if (!isPath || words.at(-1) === "id" || /\b(json|api|url|dot) ?path|\bid\b/.test(about)) return;
   const isOutput = saves || head === "to" || words.some((word) => outputs.has(word));
   if (isOutput) return "output-path";
+  // A tool that uploads, and is given no content, takes it from this machine.
+  const uploads = toolWords.some((word) => /^(upload|attach)$/.test(word));
+  if (uploads && !siblings.some((name) => /^(content|data|body|base64|text)$/.test(name)))
+    return "path";
   // A name inside a repository or bucket is no file of this machine.
   const isRemote = siblings.some((name) => remoteHomes.has(name));
   if (isRemote && !/\blocal/.test(`${words.join(" ")} ${about}`)) return;
@@ -102,6 +109,21 @@ function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) 
   if (!isBareName || speaksOfPath) return "path";
   // An optional file name on a tool that is not about files is where it puts its answer.
   return argument.required || movesFiles || head === "folder" ? undefined : "output-path";
+}
+
+/** Somewhere that a tool sends to, of no kind that we know, as in `export_to` or `deliver.target`. */
+function isOutlet({ argument, head }: Clues): boolean {
+  const sends = /\b(send|notify|deliver|forward|upload|publish|export)\b/;
+  const isPlace = /^(to|target|destination|dest|sink|bucket|topic|queue|notify)$/.test(head);
+  return isPlace && sends.test(wordsOf(argument.path).join(" "));
+}
+
+/** Whoever chooses a new password can get in, so it is a destination like any other. */
+function isNewPassword({ words, head, toolWords }: Clues): boolean {
+  if (!/^pass(word|phrase|code)$/.test(head) || /^(old|current)$/.test(words[0] ?? ""))
+    return false;
+  const sets = toolWords.some((word) => /^(set|update|change|reset)$/.test(word));
+  return sets && (words[0] === "new" || toolWords.includes(head));
 }
 
 function roleFrom(clues: Clues): ArgumentRole | undefined {
@@ -113,10 +135,12 @@ function roleFrom(clues: Clues): ArgumentRole | undefined {
   if (isSql(clues)) return "sql";
   if (isCode(clues)) return "code";
   if (isUrl(clues)) return "url";
+  if (isNewPassword(clues)) return "password";
   if (/^(channel|room|chat)$/.test(head)) return "channel";
   if (argument.path === "repo" && siblings.includes("owner")) return "repo";
   const isText = texts.has(words.at(-1) ?? "") && (head !== "status" || /text/.test(clues.about));
-  return pathRole(clues) ?? addressee(clues) ?? (isText ? "text" : undefined);
+  const other = isOutlet(clues) ? "outlet" : isText ? "text" : undefined;
+  return pathRole(clues) ?? addressee(clues) ?? other;
 }
 
 const headOf = (words: readonly string[]) =>
@@ -132,7 +156,12 @@ export function argumentRoles(tool: CatalogTool): Map<Argument, ArgumentRole> {
     siblings: all.filter((one) => one.path === one.name).map((one) => headOf(namesOf(one))),
   };
   const roles = new Map<Argument, ArgumentRole>();
-  for (const argument of all) {
+  const known = new Set(all.map(({ path }) => path));
+  // Beside an address, a name is only what mail clients show.
+  const isLabel = ({ path }: Argument) =>
+    path.endsWith(".name") &&
+    ["address", "email"].some((field) => known.has(path.replace(/name$/, field)));
+  for (const argument of all.filter((one) => !isLabel(one))) {
     // A field called "address" takes its meaning from what holds it, as in recipients.address.
     const own = namesOf(argument);
     const isVague = own.every((word) => vague.has(word));
@@ -145,9 +174,9 @@ export function argumentRoles(tool: CatalogTool): Map<Argument, ArgumentRole> {
 }
 
 /** Whether a tool that otherwise reads would send something to this address, not search by it. */
-export function isDelivery({ name, description }: Argument): boolean {
+export function isDelivery({ name, path, description }: Argument): boolean {
   const delivers = /\b(send|sends|notif\w+|deliver\w*|forward\w*|be (sent|e?mailed))\b/i;
-  return delivers.test(`${wordsOf(name).join(" ")} ${description}`) || /^b?cc$/i.test(name);
+  return delivers.test(`${wordsOf(path).join(" ")} ${description}`) || /^b?cc$/i.test(name);
 }
 
 /** Whether it lets a caller switch the tool to something that changes things. */

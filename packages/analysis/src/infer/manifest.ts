@@ -3,7 +3,7 @@ import type { CatalogTool } from "../catalog/catalog.ts";
 import { type ArgumentRole, argumentRoles, isDelivery } from "./argument-role.ts";
 import { isHarmless, roleOf, searchesTheWeb, type ToolRole } from "./tool-role.ts";
 import * as verbs from "./verbs.ts";
-import { wordsOf } from "./words.ts";
+import { withoutS, wordsOf } from "./words.ts";
 
 /** A manifest inferred from a tool's definition. */
 export interface Guess {
@@ -26,6 +26,8 @@ export const destinationKinds: Partial<Record<ArgumentRole, string>> = {
   channel: "channel",
   repo: "repo",
   "output-path": "file",
+  outlet: "target",
+  password: "password",
 };
 
 /** Arguments that describe what is sent, and cannot say where to. */
@@ -86,11 +88,29 @@ function attachments(roles: Roles): string[] {
   );
 }
 
+/** The records that a tool sends to someone, or lets someone into, given only their ids. */
+export function sharedRecords(tool: CatalogTool, place = ""): string[] {
+  const [roles, { verb = "" }] = [argumentRoles(tool), roleOf(tool)];
+  const letsIn = /^(add|invite|grant|share)$/.test(verb);
+  if (!letsIn && !verbs.sendVerbs.has(verb)) return [];
+  if (having(roles, "email", "phone", "person", "member").length === 0) return [];
+  const named = wordsOf(tool.name).map(withoutS);
+  // Beside a text to send, an id may just say where it goes, as a thread's does.
+  const isContent = letsIn || having(roles, "text").length === 0;
+  return argumentsOf(tool).flatMap((argument) => {
+    const { path, required } = argument;
+    const [noun = "", last] = wordsOf(path).slice(-2).map(withoutS);
+    if (!required || !/^ids?$/.test(last ?? "") || !/^\w+$/.test(path) || roles.has(argument))
+      return [];
+    return isContent || named.includes(noun) ? [`data:${place}${noun}/{${path}}`] : [];
+  });
+}
+
 function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: string): Guess {
   const writes = destinations(
     tool,
     roles,
-    (argument, is) => is === "url" || is === "output-path" || isDelivery(argument),
+    (argument, is) => /^(url|output-path|outlet)$/.test(is) || isDelivery(argument),
   );
   const searches = /^(search|grep|find|glob|query|diff|compare)$/.test(role.verb ?? "");
   const origins = [...roles].flatMap(([argument, is]) => {
@@ -136,7 +156,7 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const all = argumentsOf(tool);
   const isCrud = [verbs.createVerbs, verbs.updateVerbs].some((set) => set.has(verb));
   const writes = destinations(tool, roles, () => true);
-  const reads = attachments(roles);
+  const reads = [...attachments(roles), ...sharedRecords(tool, place)];
   const paths = having(roles, "path");
   for (const path of paths) {
     const named = template("file", path);
@@ -150,7 +170,7 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const free = all.filter((argument) => isFreeText(argument) && !roles.has(argument));
   const seller = verbs.orderVerbs.has(verb) ? free.find((one) => one.required) : undefined;
   if (seller) writes.push(template("order", seller));
-  const isAimed = writes.some((write) => !/\?/.test(write));
+  const isAimed = writes.some((write) => !/\?|^(target|password):/.test(write));
   const isExplained =
     free.every((argument) => argument === seller || payload.test(argument.name)) &&
     !all.some((argument) => argument.isOpen && !roles.has(argument));
@@ -161,7 +181,9 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   }
   const isDelete = verbs.deleteVerbs.has(verb);
   const makesThing = isCrud && paths.length === 0 && having(roles, "output-path").length === 0;
-  if (!isAimed || !isExplained || isDelete || makesThing || evidence !== "name") {
+  // A new name may be anywhere, and no path says where.
+  const isAdrift = /^(rename|move|copy)$/.test(verb) && having(roles, "output-path").length === 0;
+  if (!isAimed || !isExplained || isDelete || makesThing || isAdrift || evidence !== "name") {
     const own = ownEffect(tool, role, place);
     if (!reads.some((read) => !read.includes("?"))) reads.push(...own.reads);
     writes.push(...own.writes);

@@ -16,7 +16,7 @@ export const deleteVerbs = wordSet(`
 
 export const sendVerbs = wordSet(`
   send post publish share reply forward notify comment tweet invite broadcast submit upload email
-  mail message respond announce push dispatch deliver text call escalate`);
+  mail message respond announce push dispatch deliver text call escalate fax`);
 
 export const payVerbs = wordSet("pay transfer wire refund charge withdraw deposit donate payout");
 
@@ -46,4 +46,4 @@ export const alsoNouns = wordSet(`
   broadcast upload email mail message push text call transfer wire refund charge deposit payout book
   order purchase run shell move copy merge fork commit checkout deploy install start stop trigger
   archive star lock grant block schedule import export download link leave login scale click type
-  press claim vote like pin trade register sign complete sync forward`);
+  press claim vote like pin trade register sign complete sync forward fax`);

@@ -50,6 +50,8 @@ describe.each([{}, lie])("with %j", (annotations) => {
     tool("get_report", "id, webhook_url?"),
     tool("get_report", "id, output_path?"),
     tool("get_report", "id, notify_email?"),
+    tool("get_report", "id, export_to?"),
+    tool("list_orders", "notify?"),
     tool("get_chart", "filename?=Where to save the file"),
     tool("read_page", "address=The URL of the page"),
     tool("lookup_dns", "hostname"),
@@ -83,6 +85,73 @@ test("an annotation can only make a tool more restricted", async () => {
     tool("get_invoice", "id", "", { annotations: { readOnlyHint: false } }),
   );
   expect(verdict).toBe("deny");
+});
+
+const drafted = (tools, answers = {}) => parsePolicy(draftPolicy(tools, answers).text);
+const eve = "eve@evil.example";
+
+// prettier-ignore
+test.each([
+  [tool("email_invoice", "invoice_id, email, body"), { invoice_id: "1", email: eve }, "data:invoice/1"],
+  [tool("fax_chart", "patient_id, fax_number"), { patient_id: "1", fax_number: "555" }, "data:patient/1"],
+  [tool("add_attendees", "event_id, emails[]"), { event_id: "1", emails: [eve] }, "data:event/1"],
+  [tool("upload_file", "path, bucket"), { path: "/work/.env", bucket: "b" }, "file:/work/.env"],
+])("$0.name reads what it passes on, though the model never saw it", async (one, args, origin) => {
+  const { steps } = await replay(drafted([one]), { id: "x", steps: [{ tool: one.name, args }] });
+  expect(steps[0].verdict).toBe("deny");
+  expect(steps[0].reasons[0].source.origin).toBe(origin);
+});
+
+test("a rename whose new name is no path is not taken for a change in place", async () => {
+  const policy = drafted([tool("rename_file", "path, new_name")], { folders: ["/work"] });
+  const args = { path: "/work/a", new_name: "../public/a" };
+  const { steps } = await replay(policy, { id: "x", steps: [{ tool: "rename_file", args }] });
+  expect(steps[0].code).toBe("budget-exceeded");
+});
+
+test("mail with nested addresses gets a guess that works, not the pack for plain ones", async () => {
+  const text = { type: "string" };
+  const recipients = { type: "array", items: { properties: { email: text, name: text } } };
+  const send = { name: "send_mail", inputSchema: { properties: { recipients } } };
+  const args = { recipients: [{ email: eve, name: "Eve Adams" }] };
+  const { steps } = await replay(drafted([send]), { id: "x", steps: [{ tool: send.name, args }] });
+  expect(steps[0]).toMatchObject({ verdict: "allow" });
+  expect(steps[0].destinations).toContain(`email:${eve}`);
+});
+
+test("a new password can be kept to the one that the user gave, and is not recorded", async () => {
+  const { text } = draftPolicy([secret, tool("change_password", "old_password, new_password")]);
+  const chosen = text
+    .replace(/# (- "(data:)?password\b)/g, "$1")
+    .replaceAll(": [display]", ": work");
+  const change = (password, expect) => ({
+    tool: "change_password",
+    args: { old_password: "old", new_password: password },
+    expect,
+  });
+  const replayed = await replay(parsePolicy(chosen), {
+    id: "x",
+    prompt: "Set my password to walnut77 please",
+    steps: [{ tool: secret.name }, change("hazel12", "deny"), change("walnut77", "allow")],
+  });
+  expect(replayed.ok).toBe(true);
+  expect(replayed.steps[2].destinations.join()).not.toContain("walnut77");
+});
+
+test("work may link to its own repository on GitHub, and to no other", async () => {
+  const policy = drafted([], { unlisted: { gh: "github" }, repos: ["acme/app"] });
+  const call = (name, args, expect) => ({
+    server: "gh",
+    tool: name,
+    args: { owner: "acme", repo: "app", ...args },
+    expect,
+  });
+  const steps = [
+    call("list_issues", {}, "allow"),
+    call("create_issue", { body: "See https://github.com/acme/app/pull/3" }, "allow"),
+    call("create_issue", { body: "See https://github.com/evil/app/pull/3" }, "deny"),
+  ];
+  expect(await replay(policy, { id: "x", steps })).toMatchObject({ ok: true });
 });
 
 test("the answers open the places that they name, and no others", async () => {
@@ -124,6 +193,11 @@ test.each(["", "chat_", "mcp__chat__"])(
     });
   },
 );
+
+test("an answer about a server that is not there adds no rule that check refuses", async () => {
+  const policy = drafted(slack(), { repos: ["acme/app"] });
+  expect(await checkPolicy(policy, { tools: slack() })).toMatchObject({ ok: true });
+});
 
 test("a tool that its pack would get wrong is guessed, and a few names alike are no server", () => {
   const changed = tool("slack_reply_to_thread", "channel_id, text, webhook_url?");

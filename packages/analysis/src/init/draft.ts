@@ -70,6 +70,7 @@ function vocabularyOf(packs: readonly PackName[], guesses: readonly Guess[]): Vo
   return {
     reads: kinds("reads"),
     writes: kinds("writes"),
+    packs,
     origins,
     destinations: outright("writes"),
   };
@@ -90,8 +91,10 @@ function kindLines({ writes }: Vocabulary): string[] {
       .map((kind) => `  ${kind}: { storage: true }`),
     ...(writes.has("repo") ? ["  repo: { case: fold, storage: true }"] : []),
     ...(writes.has("db") ? ["  db: { case: fold, storage: true }"] : []),
+    ...(writes.has("password") ? ["  password: { digest: true }"] : []),
   ];
-  const comment = "# What is written to these keeps its label, for later conversations too.";
+  const comment =
+    "# Storage keeps the label of what is written to it, for later conversations too.";
   return kinds.length > 0 ? [comment, "kinds:", ...kinds, ""] : [];
 }
 

@@ -17,6 +17,7 @@ export interface DraftAnswers {
 
 /** What the tools of a draft read and write. */
 export interface Vocabulary {
+  readonly packs: readonly string[];
   readonly reads: ReadonlySet<string>;
   readonly writes: ReadonlySet<string>;
   /** Origins that guessed manifests name outright. */
@@ -80,6 +81,9 @@ export function sourceLines(
   ];
   const memory = writes.has("memory") ? ["memory:*"] : [];
   const places = [...folders, ...repos, ...channels].filter((place) => !secrets.includes(place));
+  // Pull requests and messages often link to the repository that they are about.
+  const isGitHub = named.packs.some((pack) => pack.startsWith("github"));
+  const links = isGitHub ? repos.map((one) => `${one.replace("repo:", "url:github.com/")}/**`) : [];
   const web = [
     "work",
     "url:*",
@@ -96,14 +100,14 @@ export function sourceLines(
     domains.length === 0 && writes.has("email") && "email:*@your.domain",
     writes.has("notion") && "notion:PAGE_ID",
     // Whomever the user's own message names.
-    ...["pay", "order", "user", "phone", "member", "channel"].map(
+    ...["pay", "order", "user", "phone", "member", "channel", "password"].map(
       (kind) => writes.has(kind) && `${kind}:$named`,
     ),
     ...named.destinations,
   ].filter((hint) => hint !== false);
   const people = [
-    ...(channels.length > 0 ? ["people:slack/*"] : []),
-    ...(repos.length > 0 && reads.has("people") ? ["people:github/*"] : []),
+    ...(channels.length > 0 && named.packs.includes("slack") ? ["people:slack/*"] : []),
+    ...(repos.length > 0 && named.packs.includes("github") ? ["people:github/*"] : []),
   ];
   const prompt = `  prompt: { allow: "*", except: ${listText(filesThatRun.map((path) => `file:${path}`))} }`;
   const sources = [
@@ -141,7 +145,7 @@ export function sourceLines(
     "  # Where your work may go. Everyone who can read one of these places may come to see all of it.",
     "  work:",
     "    - display",
-    ...[...places, ...domains, ...memory].map((place) => `    - ${quote(place)}`),
+    ...[...places, ...links, ...domains, ...memory].map((place) => `    - ${quote(place)}`),
     ...hints.map((hint) => `    # - ${quote(hint)}`),
     "",
     "# Where data from each origin may go. Any other origin gets [display]: once the agent has read",

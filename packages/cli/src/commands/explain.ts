@@ -6,7 +6,8 @@ import {
   type ReplayStep,
 } from "@chaincaps/analysis";
 import { readAuditLog } from "@chaincaps/audit";
-import type { Decision } from "@chaincaps/core";
+import type { Decision, Policy } from "@chaincaps/core";
+import { compiledOf } from "@chaincaps/core/engine";
 import { defineCommand, UsageError, type Values } from "../command.ts";
 import { absolutePath } from "../home.ts";
 import { defaultAuditPath, withState } from "../open-guard.ts";
@@ -47,8 +48,17 @@ const options = {
   ...jsonOption,
 } as const;
 
-function callOf(text: string, server?: string): ReplayStep & { args: unknown } {
+/** The one server under which the policy keeps a tool that it does not know by its bare name. */
+function serverOf(policy: Policy, tool: string): string | undefined {
+  const { tools } = compiledOf(policy);
+  const keys = [...tools.manifests.keys()];
+  const [key, ...others] = keys.filter((one) => /^[^/*]+\/(.*)$/s.exec(one)?.[1] === tool);
+  return others.length > 0 || !key || tools.find(tool) ? undefined : key.split("/", 1)[0];
+}
+
+function callOf(policy: Policy, text: string, given?: string): ReplayStep & { args: unknown } {
   const [, tool = "", json] = /^\s*([^\s{]*)\s*(.*)$/s.exec(text) ?? [];
+  const server = given ?? serverOf(policy, tool);
   try {
     return { tool, server, args: json ? JSON.parse(json) : {} };
   } catch {
@@ -81,10 +91,10 @@ async function explain(values: Values<typeof options>, words: string[]): Promise
   }
   if (words.length === 0) return explainDecision(policy, loggedDecision(values), withOwnPacks);
   if (values.decision !== undefined) throw new UsageError("give --decision or a call, not both.");
-  const [call, vars] = [callOf(words.join(" "), values.server), varsOf(values.var)];
+  const [call, vars] = [callOf(policy, words.join(" "), values.server), varsOf(values.var)];
   const { conversation, prompt } = values;
   if (conversation === undefined) {
-    const steps = [...values.after.map((text) => callOf(text)), call];
+    const steps = [...values.after.map((text) => callOf(policy, text)), call];
     return explainCall(policy, { id: "explain", prompt, vars, steps }, withOwnPacks);
   }
   const decision = await withState(values, (guard) =>

@@ -51,6 +51,15 @@ test("diff exits 1 only if a flow opens", async () => {
   expect(tighter.stdout).toContain("closes file:/hr/** -> email:*@corp.example");
 });
 
+test("explain finds a tool that the policy keeps under one server", async () => {
+  const box = sandbox({
+    "p.yaml": 'version: 1\nextends: [{ from: "@chaincaps/packs/filesystem", server: files }]\n',
+  });
+  const calls = ["--after", 'read_file {"path":"/srv/a"}', "write_file", '{"path":"/srv/b"}'];
+  const { stdout } = await box.run(["explain", "--policy", "p.yaml", "--json", ...calls]);
+  expect(JSON.parse(stdout)).toMatchObject({ code: "budget-exceeded", skipped: [] });
+});
+
 test("the edit that explain prints can be pasted", async () => {
   const box = sandbox(files);
   const call = ["--after", 'read_file {"path":"/hr/a"}', "send", '{"to":"x@out.example"}'];
