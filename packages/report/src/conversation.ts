@@ -11,7 +11,8 @@ const WIDEST_COLUMN = 720;
 
 function step(call: TracedCall): Element {
   const { tone, text } = describeState(call);
-  const last = call.records.at(-1);
+  const { code } =
+    call.records.find(({ verdict }) => verdict === "deny") ?? call.records.at(-1) ?? {};
   const approver = call.records.findLast(({ approval }) => approval?.approver)?.approval?.approver;
   const child = call.records.find((record) => record.child)?.child;
   const origins = call.origins.map(({ origin }) => origin);
@@ -23,7 +24,7 @@ function step(call: TracedCall): Element {
       { class: "head" },
       h("strong", {}, call.tool),
       badge(tone, approver ? `${text} by ${approver}` : text),
-      last?.code && h("span", { class: "muted" }, last.code),
+      code && h("span", { class: "muted" }, code),
       h("time", { class: "muted" }, clock(call.time)),
     ),
     origins.length > 0 && note("from ", names(origins)),

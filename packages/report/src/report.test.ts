@@ -32,6 +32,23 @@ test("a call counts once, however many records it has", async () => {
   expect(text).toMatch(/chat 4 calls 1 blocked 1 result withheld .* quiet 1 call /);
 });
 
+test("a refusal on the spot counts once, for the rule that asked", async () => {
+  const { decisions, run } = recording({ approve: () => ({ allow: false }) });
+  await run("read", { name: "hr/pay" });
+  await run("send", { to: "a@corp.example" });
+  expect(textOf(renderReport(decisions))).toContain(
+    "Destinations doc:hr/* budget-exceeded 0 1 1 send email:a@corp.example Conversations",
+  );
+});
+
+test("in shadow mode, a stopped call's result neither counts nor hides the reason", async () => {
+  const { decisions, run } = recording({ mode: "shadow" });
+  await run("read", { name: "keys/root" });
+  const text = textOf(renderReport(decisions));
+  expect(text).toContain("doc:keys/* not-displayable 1 0 1 read");
+  expect(text).not.toContain("result-withheld");
+});
+
 test("every text from a log is escaped, and its hidden characters spelled out", async () => {
   const { decisions, run } = recording();
   await run("read", { name: "hr/pay" });

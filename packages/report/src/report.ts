@@ -18,6 +18,7 @@ export interface ReportOptions {
 const MOST_CONVERSATIONS = 200;
 const MOST_OPEN = 5;
 const MOST_WARNINGS = 10;
+const REFUSED = "approval-refused";
 const CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'";
 
 function totals(calls: readonly TracedCall[], conversations: number): Child {
@@ -49,6 +50,18 @@ function denials(rules: readonly RuleSummary[]): Child {
   );
 }
 
+/** A rule stops a call once, however many records the call, its answer and its result have. */
+function decidingRecords({ records }: TracedCall): Decision[] {
+  const deciding = new Set([records[0], records.find(({ verdict }) => verdict === "deny")]);
+  return records
+    .filter((record) => deciding.has(record) && (record === records[0] || record.code !== REFUSED))
+    .map((record) => {
+      // A person's refusal is no second rule.
+      const reasons = record.reasons.filter(({ code }) => code !== REFUSED);
+      return { ...record, reasons };
+    });
+}
+
 function findings(records: readonly Decision[]): Child {
   const conversations = [...Map.groupBy(records, ({ conversation }) => conversation)]
     .map(([id, own]) => ({ id, calls: traceCalls(own) }))
@@ -57,12 +70,6 @@ function findings(records: readonly Decision[]): Child {
   const calls = conversations.flatMap((conversation) => conversation.calls);
   const shadowed = calls.filter(({ enforced }) => !enforced).length;
   const hidden = conversations.length - MOST_CONVERSATIONS;
-  // A request and its answer are two records of one call, which a rule stopped once.
-  const deciding = calls.flatMap(({ records, state }) =>
-    state === "approved" || state === "refused" || state === "asked"
-      ? records.slice(0, 1)
-      : records.filter(({ verdict }, index) => index === 0 || verdict === "deny"),
-  );
   return [
     shadowed > 0 &&
       h(
@@ -72,7 +79,7 @@ function findings(records: readonly Decision[]): Child {
       ),
     totals(calls, conversations.length),
     h("h2", {}, "Denials by rule"),
-    denials(summarizeDecisions(deciding).rules),
+    denials(summarizeDecisions(calls.flatMap(decidingRecords)).rules),
     h("h2", {}, "Conversations"),
     conversations
       .slice(0, MOST_CONVERSATIONS)

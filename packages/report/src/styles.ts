@@ -24,7 +24,7 @@ th, td { padding: 10px 14px; text-align: left; vertical-align: top; }
 th { white-space: nowrap; }
 td { border-top: 1px solid var(--border); }
 td:nth-child(2) { white-space: nowrap; }
-td:nth-child(6) { min-width: 10em; }
+td:nth-child(1), td:nth-child(6) { min-width: 10em; }
 .conversation { margin-bottom: 12px; }
 summary { padding: 12px 16px; border-radius: 10px; cursor: pointer; }
 summary > * { display: inline-block; margin-right: 10px; }
@@ -51,6 +51,7 @@ summary > * { display: inline-block; margin-right: 10px; }
   tr { display: block; padding: 8px 0; }
   tr + tr { border-top: 1px solid var(--border); }
   td { display: grid; grid-template-columns: 8.5em 1fr; padding: 2px 14px; border: 0; }
+  td:has(> :empty) { display: none; }
   td::before { content: attr(data-heading); color: var(--muted); }
 }
 @media print { .graph svg { min-width: 0; } }

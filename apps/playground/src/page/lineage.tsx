@@ -1,7 +1,12 @@
-import { drawLineage, type Element, lineageGraph, type TracedCall } from "@chaincaps/report/graph";
+import {
+  drawLineage,
+  type DrawnElement,
+  lineageGraph,
+  type TracedCall,
+} from "@chaincaps/report/graph";
 import { createElement, type CSSProperties, type ReactNode, useMemo, useState } from "react";
 
-function toReact(node: Element | string): ReactNode {
+function toReact(node: DrawnElement | string): ReactNode {
   if (typeof node === "string") return node;
   const { class: className, ...attributes } = node.attributes;
   return createElement(node.tag, { className, ...attributes }, ...node.children.map(toReact));
@@ -11,7 +16,7 @@ function showModal(dialog: HTMLDialogElement | null): void {
   dialog?.showModal();
 }
 
-function Enlarged({ drawing, onClose }: { drawing: Element; onClose: () => void }) {
+function Enlarged({ drawing, onClose }: { drawing: DrawnElement; onClose: () => void }) {
   return (
     <dialog ref={showModal} className="card" aria-label="Lineage, enlarged" onClose={onClose}>
       <header>

@@ -68,12 +68,14 @@ function start(record: Decision): TracedCall {
 function extend(call: TracedCall, record: Decision): TracedCall {
   const state = stateOf(record);
   const isResult = record.phase === "result";
+  // In shadow mode a stopped call has a result too, which must not hide what stopped it.
+  const keepsState = isResult && (state === "allowed" || call.state === "blocked");
   // A refusal names nothing, so what the request named stays.
-  const keepsReasons = state === "refused" || record.reasons.length === 0;
+  const keepsReasons = keepsState || state === "refused" || record.reasons.length === 0;
   const origins = [...call.origins, ...record.origins];
   return {
     ...call,
-    state: isResult && (state === "allowed" || call.state === "blocked") ? call.state : state,
+    state: keepsState ? call.state : state,
     origins: [...new Map(origins.map((source) => [JSON.stringify(source), source])).values()],
     lineage: isResult ? call.lineage : record.lineage,
     destinations: [...new Set([...call.destinations, ...record.destinations])],
