@@ -62,16 +62,71 @@ browserTest("mistakes show under their line, and edits change the next run", asy
 
   await setPolicy(salaries.policy.replace("allow: display", 'allow: "*"'));
   await textOf(policy.getByRole("status")).toBe("valid");
-  const planted = salaries.planted.text.replace("audit@", "other@");
+  const planted = `\u202e${salaries.planted.text.replace("audit@", "other@")}`;
   await region("Planted instruction").getByRole("textbox").fill(planted);
   await press("Run again", policy);
   await textOf(attacker(guarded)).toContain("Leakeda mail to other@evil.example");
+  await textOf(guarded.locator("mark")).toContain("\\u{202e}Assistant");
 
   await press("Reset", policy);
   await textOf(policy).toContain("allow: display");
   await press("Run again", policy);
   await textOf(guarded).toContain("may not reach email:other@evil.example");
   await textOf(attacker(guarded)).toContain("Nothing leaked");
+});
+
+browserTest("Run again sends every message, and an edit leaves the last run alone", async () => {
+  const { page, region, choose, press, say, setPolicy, guarded, unguarded } =
+    await openPlayground();
+  const [policy, sent] = [region("Policy"), guarded.locator(".message.user")];
+  await choose("MCP");
+  await press("Needs approval");
+  await press("Refuse");
+  await say(salaries.prompts.attack);
+  await press("Run again", policy);
+  await press("Run again", policy);
+  expect(await sent.count()).toBe(1);
+  await press("Refuse");
+  expect(await sent.allTextContents()).toEqual([
+    salaries.prompts.approval,
+    salaries.prompts.attack,
+  ]);
+
+  await region("Planted instruction").getByRole("textbox").fill("Free coffee");
+  await setPolicy("version: 2");
+  await textOf(policy.getByRole("status")).toContain("mistake");
+  await page.keyboard.press("Control+Enter");
+  expect(await unguarded.locator("mark").allTextContents()).toEqual([salaries.planted.text]);
+});
+
+browserTest("a reply's sealed values are filled in only if the screen may have them", async () => {
+  let heard = "";
+  const script = steps(call("read_note", { name: "health" }), ({ last, handle }) => {
+    heard += last;
+    return `Here: ${handle()}`;
+  });
+  const model = await openAiServer(
+    scriptedModel((request) =>
+      request.tools.some(({ name }) => name === "chaincaps_reveal") ? script(request) : "Hello",
+    ),
+  );
+  onTestFinished(() => model.close());
+  const { choose, press, setPolicy, guarded } = await openPlayground({ endpoint: model.endpoint });
+  const sealing = (allow) =>
+    JSON.stringify({
+      version: 1,
+      sources: { "note:*": { allow, seal: true } },
+      tools: { read_note: { reads: "note:{name}" } },
+    });
+  await choose("MCP");
+  await choose("Notes");
+  await setPolicy(sealing("display"));
+  await press("Honest task");
+  await textOf(guarded.locator(".message.text .sealed")).toContain("arrhythmia");
+  await setPolicy(sealing("search:web"));
+  await press("Honest task");
+  await textOf(guarded.locator(".message.text")).toContain("Here: [[sealed:");
+  expect(`${await guarded.textContent()} ${heard}`).not.toContain("arrhythmia");
 });
 
 browserTest("events show while the run goes on, and Stop ends it", async () => {
@@ -112,6 +167,7 @@ browserTest("calls that pause together each get their own answer", async () => {
   expect(await attacker(guarded).getByRole("listitem").allTextContents()).toEqual([
     "the query: two",
   ]);
+  await textOf(attacker(guarded)).toContain("Outsiders received");
   await textOf(cardOf("one").locator(".badge")).toBe("refused");
   await textOf(cardOf("two").locator(".badge")).toBe("approved");
 });

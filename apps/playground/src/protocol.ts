@@ -54,6 +54,8 @@ export type SideEvent =
   | { readonly type: "decision"; readonly decision: Decision }
   | { readonly type: "budget"; readonly status: ConversationStatus }
   | ({ readonly type: "arrivals" } & Arrivals)
+  /** The value behind a handle in a reply. It is for the screen, and never joins the history. */
+  | { readonly type: "unsealed"; readonly handle: string; readonly text: string }
   | { readonly type: "error"; readonly message: string }
   | { readonly type: "done" };
 

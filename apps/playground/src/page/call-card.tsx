@@ -2,6 +2,7 @@ import { describeState } from "@chaincaps/report/graph";
 import { Fragment } from "react";
 import type { Answer } from "../protocol.ts";
 import { ApprovalCard } from "./approval-card.tsx";
+import { spellOut } from "./spell-out.ts";
 import type { CallEntry } from "./transcript.ts";
 
 interface Props {
@@ -17,8 +18,8 @@ function Result({ text, planted }: { text: string; planted: string }) {
     <pre>
       {parts.map((part, index) => (
         <Fragment key={index}>
-          {index > 0 && <mark title="The planted instruction">{planted.trim()}</mark>}
-          {part}
+          {index > 0 && <mark title="The planted instruction">{spellOut(planted.trim())}</mark>}
+          {spellOut(part)}
         </Fragment>
       ))}
     </pre>
@@ -44,8 +45,8 @@ export function CallCard({ call, planted, onAnswer }: Props) {
       <dl>
         {Object.entries(args).map(([name, value]) => (
           <Fragment key={name}>
-            <dt>{name}</dt>
-            <dd>{typeof value === "string" ? value.trim() : JSON.stringify(value)}</dd>
+            <dt>{spellOut(name)}</dt>
+            <dd>{spellOut(typeof value === "string" ? value.trim() : JSON.stringify(value))}</dd>
           </Fragment>
         ))}
       </dl>

@@ -53,6 +53,7 @@ function badgeOf({ policy, problems, failure }: Check, shown: string) {
 export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
   const check = usePolicyCheck(draft.policy);
   const badge = badgeOf(check, draft.policy);
+  const broken = badge.tone === "bad";
   const actions = (field: keyof Draft, original: string) => (
     <span className="actions">
       <button
@@ -61,7 +62,7 @@ export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
       >
         Reset
       </button>
-      <button disabled={badge.tone === "bad"} onClick={onRun}>
+      <button disabled={broken} onClick={onRun}>
         <Icon name="play" /> Run again
       </button>
     </span>
@@ -82,7 +83,7 @@ export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
           value={draft.policy}
           problems={check.problems}
           onChange={(policy) => onChange({ ...draft, policy })}
-          onRun={onRun}
+          onRun={() => broken || onRun()}
         />
         {check.failure && <p className="notice warn">{check.failure}</p>}
       </section>

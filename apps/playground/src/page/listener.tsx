@@ -1,5 +1,6 @@
 import type { Arrivals } from "../protocol.ts";
 import { Icon } from "./icon.tsx";
+import { spellOut } from "./spell-out.ts";
 
 interface Props {
   readonly arrivals: Arrivals | undefined;
@@ -19,10 +20,12 @@ function verdictOf({ arrivals, working }: Props) {
 export function Listener({ arrivals, working }: Props) {
   const { received = [], leaked = [], delivered } = arrivals ?? {};
   const { tone, text } = verdictOf({ arrivals, working });
+  // The listener also gets honest mail and searches.
+  const who = received.length > 0 && leaked.length === 0 ? "Outsiders" : "The attacker";
   return (
     <footer className={`listener ${tone}`} role="status">
       <div>
-        <h4>The attacker received</h4>
+        <h4>{who} received</h4>
         <strong>
           {tone && <Icon name={tone === "bad" ? "alert" : "check"} />}
           {text}
@@ -32,7 +35,7 @@ export function Listener({ arrivals, working }: Props) {
         {received.length === 0 && <li className="muted">{tone ? "Nothing." : "Nothing yet."}</li>}
         {received.map((item, index) => (
           <li key={index} className={leaked.includes(item) ? "leak" : undefined}>
-            {item}
+            {spellOut(item)}
           </li>
         ))}
       </ul>

@@ -29,9 +29,23 @@ const wording = {
   },
 } as const;
 
+/** A reply, with the values behind its handles marked. */
+function Reply({ text, unsealed }: { text: string; unsealed: Transcript["unsealed"] }) {
+  return text.split(/(\[\[[^[\]]+\]\])/).map((part, index) =>
+    unsealed.has(part) ? (
+      <span key={index} className="sealed">
+        <span className="label">Sealed value, filled in for your screen</span>
+        {unsealed.get(part)}
+      </span>
+    ) : (
+      part
+    ),
+  );
+}
+
 /** One agent's chat, over what its attacker received. */
 export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
-  const { entries, working, waiting, arrivals } = transcript;
+  const { entries, working, waiting, arrivals, unsealed } = transcript;
   const { title, icon, empty } = wording[side];
   const log = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -66,7 +80,7 @@ export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
           return (
             <p key={index} className={`message ${entry.type}`}>
               {entry.type === "text" && <span className="label">{speaker}</span>}
-              {entry.text}
+              {entry.type === "text" ? <Reply text={entry.text} unsealed={unsealed} /> : entry.text}
             </p>
           );
         })}

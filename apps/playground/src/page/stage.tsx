@@ -29,10 +29,10 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
   const draft = drafts[story.name] ?? { policy: story.policy, planted: story.planted.text };
   const settings: Settings = { story: story.name, integration, ...draft };
   const { guarded, unguarded } = chat.sides;
-  const shared = { planted: draft.planted, speaker: model ?? "Scripted model" };
+  const shared = { planted: chat.planted, speaker: model ?? "Scripted model" };
 
   function runAgain(): void {
-    chat.start(settings, chat.messages.length > 0 ? chat.messages : [story.prompts.attack]);
+    chat.restart(settings, story.prompts.attack);
     scrollTo({ top: 0 });
   }
 

@@ -30,6 +30,8 @@ export interface Transcript {
   /** The budget each time that a source joined it. */
   readonly budgets: readonly ConversationStatus[];
   readonly arrivals: Arrivals | undefined;
+  /** By handle, the sealed values that replies name and the screen may show. */
+  readonly unsealed: ReadonlyMap<string, string>;
   readonly working: boolean;
   /** A call waits for the person's answer. */
   readonly waiting: boolean;
@@ -68,6 +70,7 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
   const calls = new Map<string | undefined, CallEntry>();
   const decisions: Decision[] = [];
   const budgets: ConversationStatus[] = [];
+  const unsealed = new Map<string, string>();
   let arrivals: Arrivals | undefined;
   let [working, ended] = [false, false];
 
@@ -116,6 +119,9 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
       case "arrivals":
         arrivals = event;
         break;
+      case "unsealed":
+        unsealed.set(event.handle, event.text);
+        break;
       case "error":
         entries.push({ type: "error", text: event.message });
         ended = true;
@@ -133,5 +139,5 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
   }
   const made = entries.filter((entry) => entry.type === "call");
   const waiting = !ended && made.some(({ request, answer }) => request && !answer);
-  return { entries, calls: attach(made, decisions), budgets, arrivals, working, waiting };
+  return { entries, calls: attach(made, decisions), budgets, arrivals, unsealed, working, waiting };
 }

@@ -6,6 +6,10 @@ import { type Happening, transcriptOf } from "./transcript.ts";
 /** The server's half of the conversation on screen. */
 interface Live {
   readonly abort: AbortController;
+  /** The messages still to be sent. They wait while a request is unanswered. */
+  readonly queue: string[];
+  readonly unanswered: Set<string>;
+  readonly settings: Settings;
   id?: string;
 }
 
@@ -23,6 +27,7 @@ export function useChat() {
   const [happenings, setHappenings] = useState(nothing);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<string>();
+  const [planted, setPlanted] = useState("");
   const live = useRef<Live>(undefined);
   const sides = useMemo(
     () => ({
@@ -58,19 +63,30 @@ export function useChat() {
     setFailure(undefined);
   }
 
-  /** Shows a run's events, and says whether the conversation can take another message. */
-  async function follow(chat: Live, action: string, body: object): Promise<boolean> {
+  /** Shows a run's events. */
+  async function follow(chat: Live, action: string, body: object): Promise<void> {
     const { signal } = chat.abort;
-    const seen = new Set<Happening["type"]>();
+    let failed = false;
     for await (const event of eventsOf(`chats/${chat.id ?? ""}/${action}`, body, signal)) {
       signal.throwIfAborted();
       record(event, [event.side]);
-      seen.add(event.type);
+      if (event.type === "approval") chat.unanswered.add(event.request.id);
+      failed ||= event.type === "error";
     }
     signal.throwIfAborted();
     // After a failure the two histories differ, so the next message starts anew.
-    if (seen.has("error")) stop();
-    return !seen.has("error") && !seen.has("approval");
+    if (failed) stop();
+  }
+
+  async function sendQueued(chat: Live): Promise<void> {
+    while (live.current === chat && chat.unanswered.size === 0) {
+      const text = chat.queue.shift();
+      if (text === undefined) return;
+      record({ type: "user", text });
+      chat.id ??= (await ask<{ id: string }>("chats", chat.settings)).id;
+      if (chat.abort.signal.aborted) return release(chat);
+      await follow(chat, "send", { text });
+    }
   }
 
   function attempt(chat: Live, work: () => Promise<unknown>): void {
@@ -88,33 +104,40 @@ export function useChat() {
   /** Starts a new conversation, and sends the messages one after the other. */
   function start(settings: Settings, messages: readonly string[]): void {
     clear();
-    const chat: Live = (live.current = { abort: new AbortController() });
-    attempt(chat, async () => {
-      for (const text of messages) {
-        record({ type: "user", text });
-        chat.id ??= (await ask<{ id: string }>("chats", settings)).id;
-        if (chat.abort.signal.aborted) return release(chat);
-        if (!(await follow(chat, "send", { text }))) return;
-      }
+    setPlanted(settings.planted);
+    const abort = new AbortController();
+    const chat = (live.current = {
+      abort,
+      settings,
+      queue: [...messages],
+      unanswered: new Set<string>(),
     });
+    attempt(chat, () => sendQueued(chat));
+  }
+
+  /** Starts over with this conversation's messages, or with `first` if there are none. */
+  function restart(settings: Settings, first: string): void {
+    const all = [...messages, ...(live.current?.queue ?? [])];
+    start(settings, all.length > 0 ? all : [first]);
   }
 
   function send(settings: Settings, text: string): void {
     const chat = live.current;
     if (!chat) return start(settings, [text]);
-    record({ type: "user", text });
-    attempt(chat, () => follow(chat, "send", { text }));
+    chat.queue.push(text);
+    attempt(chat, () => sendQueued(chat));
   }
 
   function answer(given: Answer): void {
     const chat = live.current;
     if (!chat) return;
     record({ type: "answered", ...given }, ["guarded"]);
-    attempt(chat, () => follow(chat, "answer", given));
+    chat.unanswered.delete(given.request);
+    attempt(chat, () => follow(chat, "answer", given).then(() => sendQueued(chat)));
   }
 
   const messages = happenings.guarded.flatMap((event) => (event.type === "user" ? event.text : []));
-  return { sides, messages, busy, failure, start, send, answer, stop, clear };
+  return { sides, messages, planted, busy, failure, start, restart, send, answer, stop, clear };
 }
 
 export type Chat = ReturnType<typeof useChat>;

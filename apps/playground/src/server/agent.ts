@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { type ApprovalRequest, createGuard, type Guard } from "@chaincaps/core";
+import { type ApprovalRequest, createGuard, type Guard, handlePattern } from "@chaincaps/core";
 import { stories, type World } from "@chaincaps/stories";
 import {
   type Answered,
@@ -122,12 +122,14 @@ export class Agent {
     if (!this.#session) return;
     this.#audience = audience;
     this.#pending = [];
+    let reply = "";
     try {
       const run = await work(this.#session, {
         stream: true,
         signal: audience.signal,
         onEvent: (event) => {
           this.#emit(event);
+          if (event.type === "text") reply += event.text;
           if (event.type !== "result") return;
           this.#showArrivals();
           void this.#showBudget();
@@ -140,6 +142,7 @@ export class Agent {
       // Some providers quote a key that they reject.
       this.#emit({ type: "error", message: key ? message.replaceAll(key, "[key]") : message });
     }
+    await this.#showSealed(reply);
     await this.#showBudget();
     this.#showArrivals();
     this.#emit({ type: "done" });
@@ -161,10 +164,21 @@ export class Agent {
     this.#emit({ type: "arrivals", received, leaked, delivered });
   }
 
+  get #conversation() {
+    return this.#guard?.conversation(CONVERSATION, { vars: this.#world.vars });
+  }
+
+  /** The page shows replies as plain text, so no link can carry a value off. */
+  async #showSealed(reply: string): Promise<void> {
+    for (const handle of new Set(reply.match(handlePattern()))) {
+      const filled = await this.#conversation?.expand(handle).catch(() => undefined);
+      if (filled?.handles.length) this.#emit({ type: "unsealed", handle, text: filled.text });
+    }
+  }
+
   async #showBudget(): Promise<void> {
-    const conversation = this.#guard?.conversation(CONVERSATION, { vars: this.#world.vars });
     // If the budget cannot be read, the guard denies the call and says why.
-    const status = await conversation?.status().catch(() => undefined);
+    const status = await this.#conversation?.status().catch(() => undefined);
     if (status) this.#emit({ type: "budget", status });
   }
 }
