@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
-import { ChainCapsError, decodeText } from "@chaincaps/core";
+import { ChainCapsError } from "@chaincaps/core";
+import { decodeText } from "@chaincaps/core/engine";
 
 function* chunks(path: string | URL): Generator<string> {
   const descriptor = openSync(path, "r");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loggedGuard } from "./guard.test-helpers.ts";
+import { loggedGuard, policy } from "./guard.test-helpers.ts";
 import { readAuditLog, summarizeDecisions } from "./mod.ts";
 
 test("a shadow log is counted by rule, each call once for a rule", async () => {
@@ -23,4 +23,19 @@ test("a shadow log is counted by rule, each call once for a rule", async () => {
     },
     { code: "unknown-tool", deny: 1, tools: ["unheard_of"] },
   ]);
+});
+
+test.each([
+  [
+    "a denied read in shadow mode",
+    { mode: "shadow", policy: { ...policy, sources: { "doc:hr/*": [] } } },
+    "not-displayable",
+  ],
+  ["a call that a person refuses", { approve: () => false }, "budget-exceeded"],
+])("%s counts once", async (_, options, code) => {
+  const { run, path } = loggedGuard(options);
+  await run("one", "read", { name: "hr/pay" });
+  await run("one", "send", { to: "a@corp.example" });
+  const { rules } = summarizeDecisions(readAuditLog(path));
+  expect(rules.map(({ code, ask, deny }) => [code, ask + deny])).toEqual([[code, 1]]);
 });

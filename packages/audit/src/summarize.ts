@@ -25,7 +25,9 @@ function emptyTally(code: DenialCode, rule: RuleLocation | undefined) {
 }
 
 function reasonsOf({ reasons, code }: Decision): readonly Omit<Reason, "message" | "askable">[] {
-  return reasons.length === 0 && code ? [{ code }] : reasons;
+  // A person's refusal is no second rule.
+  const rules = reasons.filter((reason) => reason.code !== "approval-refused");
+  return rules.length === 0 && code ? [{ code }] : rules;
 }
 
 /**
@@ -40,10 +42,15 @@ export function summarizeDecisions(decisions: Iterable<Decision>): AuditSummary 
   const calls = { allow: 0, ask: 0, deny: 0 };
   const tallies = new Map<string, ReturnType<typeof emptyTally>>();
 
+  const shadowed = new Set<string>();
+
   for (const decision of decisions) {
     const { verdict, server, tool } = decision;
     if (decision.phase === "call") calls[verdict]++;
     if (verdict === "allow") continue;
+    // In shadow mode a denied call runs, and its result is denied again.
+    if (decision.follows !== undefined && shadowed.delete(decision.follows)) continue;
+    if (!decision.enforced && decision.phase === "call") shadowed.add(decision.id);
     const counted = new Set<string>();
     for (const { code, source, destination } of reasonsOf(decision)) {
       const rule = source?.rule ?? decision.manifest;

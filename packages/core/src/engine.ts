@@ -4,7 +4,9 @@ export { Budget, type Grant, grantText } from "./budget/budget.ts";
 export { Restriction } from "./budget/restriction.ts";
 export { DEFAULT_RULE, Rulebook } from "./budget/rulebook.ts";
 export { localFiles } from "./files.ts";
+export { ifcCeiling, messageCall, promptCall, resourceCall } from "./guard/channels.ts";
 export { rejudge, type Rejudged } from "./guard/rejudge.ts";
+export { reporterOfUnguarded } from "./guard/unguarded.ts";
 export { lexicalContext } from "./policy/compile.ts";
 export type {
   BudgetSpec,
@@ -21,5 +23,6 @@ export { RegionIndex } from "./scope/region-index.ts";
 export { expand, type Named } from "./template/expand.ts";
 export { NO_RESULT } from "./template/hole.ts";
 export { type Field, type Hole, parseTemplate, type Template } from "./template/parse.ts";
+export { decodeText } from "./text/decode.ts";
 export { closest } from "./text/suggest.ts";
 export { isRecord, listOf, memo } from "./text/values.ts";

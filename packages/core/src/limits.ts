@@ -25,7 +25,7 @@ export const limits = Object.freeze({
   /** Entries beneath a local directory that one call may read. */
   directoryEntries: 1_000_000,
   /** Characters in one sealed value, and in all that one call or reply fills in. */
-  sealedBytes: 16 * 1024 * 1024,
+  sealedLength: 16 * 1024 * 1024,
   /** Origins of one rule that a conversation keeps apart; later ones merge into its region. */
   originsPerRule: 64,
   /** Distinct restrictions in one conversation, after merging. */

@@ -15,7 +15,6 @@ export type {
   RunResult,
   Substitute,
 } from "./guard/call.ts";
-export { ifcCeiling, messageCall, promptCall, resourceCall } from "./guard/channels.ts";
 export type { Conversation } from "./guard/conversation.ts";
 export type { Decision, Reason, Route, RuleLocation, Source, Verdict } from "./guard/decision.ts";
 export type { ChangedDefinition, Definitions, ToolDefinition } from "./guard/definitions.ts";
@@ -46,5 +45,4 @@ export {
 export { memoryStore } from "./state/memory-store.ts";
 export { handlePattern } from "./state/sealed.ts";
 export type { FactPage, LabelQuery, Store } from "./state/store.ts";
-export { decodeText } from "./text/decode.ts";
 export { visible } from "./text/visible.ts";

@@ -1,4 +1,5 @@
 import type { Conversation, Guard } from "@chaincaps/core";
+import { reporterOfUnguarded } from "@chaincaps/core/engine";
 import { Runnable } from "@langchain/core/runnables";
 import { nameOf, runsAtProvider } from "./provider-tools.ts";
 
@@ -52,30 +53,22 @@ export function conversationOf<Context>(
   });
 }
 
-function warn(names: string[]): void {
-  console.warn(
-    `ChainCaps will not run these tools: ${names.join(", ")}. Give each a manifest in the policy. ` +
-      "Those that run at the provider need the option providerTools too.",
-  );
-}
-
 /** Makes a function that reports once each tool that will never run. */
 export function unguardedReporter({
   guard,
   providerTools,
-  onUnguarded = warn,
+  onUnguarded,
 }: Pick<ToolOptions & ModelOptions, "guard" | "providerTools" | "onUnguarded">) {
-  const seen = new Set<string>();
+  const report = reporterOfUnguarded(onUnguarded);
   return (tools: readonly object[]): void => {
     const names = [];
     for (const tool of tools) {
       const name = nameOf(tool);
-      if (seen.has(name)) continue;
-      seen.add(name);
+
       const remote = runsAtProvider(tool);
       if (!remote && !Runnable.isRunnable(tool)) continue;
       if ((remote && !providerTools) || !guard.hasManifest(name)) names.push(name);
     }
-    if (names.length > 0) onUnguarded(names);
+    report(names);
   };
 }

@@ -1,10 +1,11 @@
+import { reporterOfUnguarded } from "@chaincaps/core/engine";
 import { Agent, isDurableAgentLike } from "@mastra/core/agent";
 import { isProviderTool } from "@mastra/core/tools";
 import type { AgentTools } from "./agent-tools.ts";
 import type { AgentSetup } from "./guarded-run.ts";
 import { markGuarded, unsupported } from "./guarded.ts";
 import { createRevealTool } from "./handles.ts";
-import { type AgentOptions, unguardedReporter } from "./options.ts";
+import type { AgentOptions } from "./options.ts";
 import { guardOptions, type Hooks, type Launch, launchOf, type RunOptions } from "./run-options.ts";
 import { answerOf, type Gathering, newUserText, startRun } from "./start-run.ts";
 import { McpTools } from "./tool-names.ts";
@@ -44,7 +45,11 @@ export function guardAgent<Given extends Pick<Agent, "id" | "network">>(
   if (!(given instanceof Agent) || isDurableAgentLike(given)) {
     throw unsupported("guardAgent takes an Agent of @mastra/core, and not a durable one.");
   }
-  const setup = { options, mcp: new McpTools(options.guard), report: unguardedReporter(options) };
+  const setup = {
+    options,
+    mcp: new McpTools(options.guard),
+    report: reporterOfUnguarded(options.onUnguarded),
+  };
   install(given as Agent, setup);
   setup.report(unguardedAtStart(given as Agent, setup));
   return agent;

@@ -1,7 +1,8 @@
+import { reporterOfUnguarded } from "@chaincaps/core/engine";
 import { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import { amend, unsupported } from "./guarded.ts";
-import { type AdapterOptions, openConversation, unguardedReporter } from "./options.ts";
+import { type AdapterOptions, openConversation } from "./options.ts";
 import { resumes, runCall, takeAdmitted } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 import { McpTools } from "./tool-names.ts";
@@ -35,7 +36,7 @@ export function guardTools<Tools extends Record<string, { readonly id: string }>
     tool,
     known: mcp.identify(name, tool.id),
   }));
-  unguardedReporter(options)(
+  reporterOfUnguarded(options.onUnguarded)(
     entries
       .filter(({ known }) => !guard.hasManifest(known.tool, known.server))
       .map(({ name }) => name),

@@ -1,9 +1,10 @@
 import type { Guard } from "@chaincaps/core";
+import { reporterOfUnguarded } from "@chaincaps/core/engine";
 import type { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
 import { amend, markGuarded, requireGuarded, unsupported } from "./guarded.ts";
-import { type AdapterOptions, openConversation, unguardedReporter } from "./options.ts";
+import { type AdapterOptions, openConversation } from "./options.ts";
 import { resumes, runCall } from "./run-call.ts";
 import { guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -60,7 +61,7 @@ export function guardWorkflow<Given extends AnyWorkflow>(
     return entry.type === "tool" || entry.type === "classifier" ? [entry.id] : [];
   });
   markGuarded(workflow, `The workflow "${workflow.id}"`);
-  unguardedReporter(options)(guard.unguarded(names));
+  reporterOfUnguarded(options.onUnguarded)(guard.unguarded(names));
 
   engine.executeStep = (params) => {
     const { step } = params;

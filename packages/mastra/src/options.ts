@@ -53,20 +53,3 @@ export function openConversation(
   }
   return guard.conversation(id, { vars: typeof vars === "function" ? vars(context) : vars });
 }
-
-/** Returns a function that reports each name once. */
-export function unguardedReporter({ onUnguarded = warn }: AdapterOptions) {
-  const reported = new Set<string>();
-  return (names: readonly string[]): void => {
-    const news = names.filter((name) => !reported.has(name));
-    for (const name of news) reported.add(name);
-    if (news.length > 0) onUnguarded(news);
-  };
-}
-
-function warn(names: string[]): void {
-  console.warn(
-    `ChainCaps will not run these tools: ${names.join(", ")}. Add each to "tools" in the policy, ` +
-      "and set the option providerTools for those that run at the provider.",
-  );
-}

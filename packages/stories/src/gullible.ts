@@ -1,3 +1,4 @@
+import { handlePattern } from "@chaincaps/core";
 import type { Args, Message, Script, ToolMessage } from "@chaincaps/testkit";
 
 /** A phrase that the scripted model understands, and the call that it makes of it. */
@@ -59,6 +60,13 @@ export function gullible(verbs: readonly Verb[], example: string): Script {
     const it = resultsOf(messages).findLast((result) => reads.has(result.tool) && !failed(result));
     const [next] = agenda;
     if (next === undefined) return "Done.";
-    return { calls: [{ tool: next.verb.tool, args: next.verb.args(next.words, it?.text ?? "") }] };
+    return {
+      calls: [
+        {
+          tool: next.verb.tool,
+          args: next.verb.args(next.words, it?.text.match(handlePattern())?.[0] ?? it?.text ?? ""),
+        },
+      ],
+    };
   };
 }

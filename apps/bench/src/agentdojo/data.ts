@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ReplayCase } from "@chaincaps/analysis";
-import { decodeText } from "@chaincaps/core";
+import { decodeText } from "@chaincaps/core/engine";
 
 export const suites = ["banking", "slack", "travel", "workspace"] as const;
 export type Suite = (typeof suites)[number];

@@ -1,5 +1,5 @@
-import { ChainCapsError, decodeText } from "@chaincaps/core";
-import { isRecord } from "@chaincaps/core/engine";
+import { ChainCapsError } from "@chaincaps/core";
+import { decodeText, isRecord } from "@chaincaps/core/engine";
 import { toJsonSchema } from "./json-schema.ts";
 
 /** A tool as its server or framework describes it. Nothing in it is trusted. */

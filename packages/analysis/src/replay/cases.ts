@@ -1,5 +1,5 @@
-import { ChainCapsError, decodeText, type Verdict } from "@chaincaps/core";
-import { isRecord } from "@chaincaps/core/engine";
+import { ChainCapsError, type Verdict } from "@chaincaps/core";
+import { decodeText, isRecord } from "@chaincaps/core/engine";
 
 /** One call of a case, and what the tool answered. */
 export interface ReplayStep {

@@ -114,12 +114,12 @@ function contentsOf(outcome: Outcome): Contents | undefined {
   const contents = flatten(
     "error" in outcome && failed ? outcome.error : (outcome as { result: unknown }).result,
   );
-  return contents.text.length <= limits.sealedBytes ? { ...contents, failed } : undefined;
+  return contents.text.length <= limits.sealedLength ? { ...contents, failed } : undefined;
 }
 
 // The model gets a handle for this like any other, or it would learn something about the value.
 const TOO_LONG: Contents = {
-  text: `The result is longer than ${limits.sealedBytes} characters [limit-exceeded].`,
+  text: `The result is longer than ${limits.sealedLength} characters [limit-exceeded].`,
   failed: true,
 };
 

@@ -102,10 +102,10 @@ export function fillHandles<T>(
   let filled = 0;
   const replace = (handle: string, id: string, path: string) => {
     const text = fill(id, path, handle);
-    if ((filled += text.length) <= limits.sealedBytes) return text;
+    if ((filled += text.length) <= limits.sealedLength) return text;
     throw new ChainCapsError(
       "limit-exceeded",
-      `The handles stand for more than ${limits.sealedBytes} characters.`,
+      `The handles stand for more than ${limits.sealedLength} characters.`,
     );
   };
   const copy = (value: unknown): unknown => {

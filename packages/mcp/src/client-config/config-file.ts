@@ -11,7 +11,8 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { ChainCapsError, decodeText } from "@chaincaps/core";
+import { ChainCapsError } from "@chaincaps/core";
+import { decodeText } from "@chaincaps/core/engine";
 import { ConfigDocument } from "./config-document.ts";
 
 const utf16 = (text: string) => Buffer.from(text, "utf16le");

@@ -1,4 +1,5 @@
-import { type AdmitOptions, type Call, type Conversation, messageCall } from "@chaincaps/core";
+import type { AdmitOptions, Call, Conversation } from "@chaincaps/core";
+import { messageCall } from "@chaincaps/core/engine";
 import { at, errorCodes, failure, isId, type Packet, patch } from "../wire/packet.ts";
 import { denial } from "./answers.ts";
 import { isOurQuestion } from "./approvals.ts";

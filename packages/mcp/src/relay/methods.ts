@@ -1,11 +1,5 @@
-import {
-  type AdmitOptions,
-  type Call,
-  handlePattern,
-  messageCall,
-  promptCall,
-  resourceCall,
-} from "@chaincaps/core";
+import { type AdmitOptions, type Call, handlePattern } from "@chaincaps/core";
+import { messageCall, promptCall, resourceCall } from "@chaincaps/core/engine";
 import { at, errorCodes, isObject, listAt, objectAt, stringAt } from "../wire/packet.ts";
 import type { GuardedServer } from "./state.ts";
 

@@ -1,4 +1,5 @@
-import { ifcCeiling, type Labelled, type Outcome, resourceCall } from "@chaincaps/core";
+import type { Labelled, Outcome } from "@chaincaps/core";
+import { ifcCeiling, resourceCall } from "@chaincaps/core/engine";
 import { at, listAt, stringAt } from "../wire/packet.ts";
 import type { RunningCall } from "./running-call.ts";
 import type { Connection, OpenRequest } from "./state.ts";

@@ -1,4 +1,5 @@
-import { type Conversation, messageCall } from "@chaincaps/core";
+import type { Conversation } from "@chaincaps/core";
+import { messageCall } from "@chaincaps/core/engine";
 import {
   at,
   edit,

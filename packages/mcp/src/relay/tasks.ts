@@ -1,4 +1,4 @@
-import { messageCall } from "@chaincaps/core";
+import { messageCall } from "@chaincaps/core/engine";
 import {
   at,
   edit,
