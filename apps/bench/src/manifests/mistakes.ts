@@ -67,7 +67,7 @@ export function* mistakesIn(expert: PolicyInput): Generator<Mistake> {
 function isReal({ tools }: Subject, { source, chain }: FlowChange): boolean {
   const fits = ({ tool, args }: { tool: string; args?: unknown }) => {
     const known = tools.find(({ name }) => name === tool)?.inputSchema?.properties ?? {};
-    return Object.keys(args ?? {}).every((name) => name in known);
+    return Object.keys(args ?? {}).every((name) => Object.hasOwn(known, name));
   };
   return source !== "prompt" && chain.every(({ steps }) => steps.every(fits));
 }

@@ -15,25 +15,38 @@ const alwaysLive = {
   writes: new Set(["*", "display", "url", "server"]),
 };
 
-/** Whether it is one plain name, such as `repo:acme`, where the tools' own scopes all have more. */
-function isTooShallow({ text }: Template, templates: readonly Template[]): boolean {
-  // A search that may find anything says nothing of how the kind is spelled.
-  const shaped = templates.filter((one) => !/^[^:]+:(\*+|\{result[^}]*\})$/.test(one.text));
-  return !/[/*$]/.test(text) && shaped.length > 0 && shaped.every((one) => one.text.includes("/"));
+/** How the tools spell one kind. */
+interface Spelling {
+  readonly example: Template | undefined;
+  /** Every scope has several segments, so one plain name, such as `repo:acme`, matches none. */
+  readonly isDeep: boolean;
+}
+
+function spellingsOf(model: Model, role: "reads" | "writes"): Map<string, Spelling> {
+  const byKind = Map.groupBy(
+    model.tools.flatMap((tool) => tool.manifest[role]),
+    ({ kind }) => kind,
+  );
+  return new Map(
+    [...byKind].map(([kind, templates]) => {
+      // A search that may find anything says nothing of how the kind is spelled.
+      const shaped = templates.filter((one) => !/^[^:]+:(\*+|\{result[^}]*\})$/.test(one.text));
+      const isDeep = shaped.length > 0 && shaped.every((one) => one.text.includes("/"));
+      return [kind, { example: templates[0], isDeep }];
+    }),
+  );
 }
 
 /** Finds patterns that no manifest can ever name. */
 class DeadRules {
   readonly findings: Finding[] = [];
   readonly #model: Model;
-  readonly #kinds: Record<"reads" | "writes", Set<string>>;
+  readonly #kinds: Record<"reads" | "writes", Map<string, Spelling>>;
   readonly #seen = new Set<Template>();
 
   constructor(model: Model) {
-    const kindsOf = (role: "reads" | "writes") =>
-      new Set(model.tools.flatMap((tool) => tool.manifest[role].map(({ kind }) => kind)));
     this.#model = model;
-    this.#kinds = { reads: kindsOf("reads"), writes: kindsOf("writes") };
+    this.#kinds = { reads: spellingsOf(model, "reads"), writes: spellingsOf(model, "writes") };
   }
 
   /** A dead rule that `restricts` may leave open what it was meant to close. */
@@ -48,15 +61,14 @@ class DeadRules {
       .regions(pattern)
       .some((region) => model.uses(role, region).some(names));
     const isBuiltIn = /^(file|url|email|memory)$/.test(kind);
-    const templates = model.tools
-      .flatMap((tool) => tool.manifest[role])
-      .filter((one) => one.kind === kind);
-    if (isUsed && (isBuiltIn || !isTooShallow(pattern, templates))) return;
+    const spelling = this.#kinds[role].get(kind);
+    const isTooShallow = spelling?.isDeep === true && !/[/*$]/.test(text);
+    if (isUsed && (isBuiltIn || !isTooShallow)) return;
     const isKnown = this.#kinds[role].has(kind);
-    const likely = isKnown || isBuiltIn ? undefined : closest(kind, this.#kinds[role]);
+    const likely = isKnown || isBuiltIn ? undefined : closest(kind, this.#kinds[role].keys());
     const isTypo = likely !== undefined && kind.length + likely.length > 6;
     if (!isKnown && !isTypo && this.#kinds[role].has("*")) return;
-    const [shape] = templates;
+    const shape = spelling?.example;
     this.findings.push({
       code: "dead-rule",
       severity: restricts && (isKnown || isTypo) ? "error" : "warning",
