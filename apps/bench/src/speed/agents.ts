@@ -64,7 +64,7 @@ async function runsOn(driver: Driver, guard: Guard | undefined, runs: number) {
 
 export async function agentRows(rounds: number): Promise<Row[]> {
   const rows: Row[] = [];
-  // A step of the AI SDK is some thirty times as quick as the others', and needs as many more to warm up.
+  // A step of the AI SDK is far quicker than the others', so it takes more runs to warm up and to time.
   const runsInBatch = [
     [langchainDriver, 3],
     [aiSdkDriver, 50],
