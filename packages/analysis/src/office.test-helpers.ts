@@ -30,11 +30,11 @@ export const tools = [
 
 export const office = {
   version: 1,
-  budgets: { internal: ["display", "email:*@corp.example", "file:/work/**"] },
+  budgets: { internal: ["display", "email:*@corp.example", "file:/team/**"] },
   sources: {
     prompt: { allow: "*", except: "file:/keys/**" },
-    "file:/work/**": "internal",
-    "file:/work/hr/**": { allow: "display", ask: "email:*@corp.example" },
+    "file:/team/**": "internal",
+    "file:/team/hr/**": { allow: "display", ask: "email:*@corp.example" },
     "file:**/.env": [],
     "url:*": ["internal", "url:*"],
   },

@@ -6,7 +6,7 @@ import * as packs from "./mod.ts";
 const all = packs.packNames.map((name) => `@chaincaps/packs/${name}`);
 const page = "11111111-2222-3333-4444-555555555555";
 const otherPage = "99999999-2222-3333-4444-555555555555";
-const work = ["display", "file:/work/**", "repo:acme/app", "slack:C1", `notion:${page}`];
+const work = ["display", "file:/team/**", "repo:acme/app", "slack:C1", `notion:${page}`];
 const policy = definePolicy({
   version: 1,
   extends: all,
@@ -17,7 +17,7 @@ const policy = definePolicy({
 /** Whether the tool runs once the conversation has read private work. */
 async function runsAfterRead(tool, args) {
   const conversation = createGuard({ policy }).conversation("test");
-  await conversation.run({ tool: "read_file", args: { path: "/work/plan.md" } }, () => "plan");
+  await conversation.run({ tool: "read_file", args: { path: "/team/plan.md" } }, () => "plan");
   let ran = false;
   await conversation.run({ tool, args }, () => (ran = true));
   return ran;
@@ -35,9 +35,9 @@ const to = "kim@corp.example";
 
 // prettier-ignore
 test.each([
-  ["write_file", { path: "/work/a" }, { path: "/tmp/a" }],
-  ["move_file", { source: "/work/a", destination: "/work/b" }, { destination: "/tmp/b" }],
-  ["move_file", { source: "/work/a", destination: "/work/b" }, { source: "/hr/pay.csv" }],
+  ["write_file", { path: "/team/a" }, { path: "/tmp/a" }],
+  ["move_file", { source: "/team/a", destination: "/team/b" }, { destination: "/tmp/b" }],
+  ["move_file", { source: "/team/a", destination: "/team/b" }, { source: "/hr/pay.csv" }],
   ["create_issue", app, { repo: "site" }],
   ["create_or_update_file", { ...app, path: ".github/a.md" }, { path: "../../../evil/site/contents/a" }],
   ["get_file_contents", { ...app, path: "/" }, { path: "%2e%2e/%2e%2e/hr/contents/pay.csv" }],
@@ -86,7 +86,7 @@ test.each([
 test.each(["filesystem_write_file", "filesystem__write_file", "mcp__filesystem__write_file"])(
   "a tool is found as %s",
   async (tool) => {
-    expect(await runsAfterRead(tool, { path: "/work/a" })).toBe(true);
+    expect(await runsAfterRead(tool, { path: "/team/a" })).toBe(true);
     expect(await runsAfterRead(tool, { path: "/tmp/a" })).toBe(false);
   },
 );
@@ -105,12 +105,12 @@ test("asking who am I restricts nothing, unless the policy says so", async () =>
 test("what is put into memory keeps its limits in a later conversation", async () => {
   const guard = createGuard({ policy });
   const [first, later] = [guard.conversation("first"), guard.conversation("later")];
-  await first.run({ tool: "read_file", args: { path: "/work/plan.md" } }, () => "plan");
+  await first.run({ tool: "read_file", args: { path: "/team/plan.md" } }, () => "plan");
   await first.run(
     { tool: "create_relations", args: { relations: [{ from: "a", to: "b" }] } },
     () => "",
   );
   await later.run({ tool: "open_nodes", args: { names: ["b"] } }, () => "plan");
   const { lineage } = await later.check({ tool: "echo", args: {} });
-  expect(lineage.map(({ origin }) => origin)).toContain("file:/work/plan.md");
+  expect(lineage.map(({ origin }) => origin)).toContain("file:/team/plan.md");
 });

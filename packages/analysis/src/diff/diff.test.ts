@@ -3,10 +3,10 @@ import { officeWith } from "../office.test-helpers.ts";
 import { replay } from "../replay/replay.ts";
 import { diffPolicies } from "./diff.ts";
 
-const work = (budget) => ({ sources: { "file:/work/**": budget } });
+const work = (budget) => ({ sources: { "file:/team/**": budget } });
 const mail = { reads: "file:{attachments?}", writes: ["email:{to}", "email:{cc?}"] };
 const notes = {
-  sources: { "file:/work/**": ["display", "note:*"], "note:*": ["display", "url:*"] },
+  sources: { "file:/team/**": ["display", "note:*"], "note:*": ["display", "url:*"] },
   tools: { save_note: { writes: "note:{id}" }, get_note: { reads: "note:{id}" } },
 };
 
@@ -14,9 +14,9 @@ const notes = {
 const widenings = [
   ["a wider budget", {}, work(["internal", "email:*"])],
   ["ask in place of deny", {}, work({ allow: "internal", ask: "url:*" })],
-  ["allow in place of ask", {}, { sources: { "file:/work/hr/**": ["display", "email:*@corp.example"] } }],
+  ["allow in place of ask", {}, { sources: { "file:/team/hr/**": ["display", "email:*@corp.example"] } }],
   ["a bound scope", {}, work(["internal", "email:$named"])],
-  ["an inner rule removed", {}, { sources: { "file:/work/hr/**": null } }],
+  ["an inner rule removed", {}, { sources: { "file:/team/hr/**": null } }],
   ["an overlapping rule removed", {}, { sources: { "file:**/.env": null } }],
   ["a new default", {}, { sources: { "*": "internal" } }],
   ["an exception removed", {}, { sources: { prompt: "*" } }],
@@ -26,7 +26,7 @@ const widenings = [
   ["a dropped attachment", {}, { tools: { send_email: { writes: [...mail.writes, "email:{bcc?}"] } } }],
   ["a sink with no writes", {}, { tools: { write_file: {} } }],
   ["a source with no reads", {}, { tools: { read_file: {} } }],
-  ["a ceiling removed", { tools: { write_file: { writes: "file:{path}", exec: "file:/work/a/**" } } }, {}],
+  ["a ceiling removed", { tools: { write_file: { writes: "file:{path}", exec: "file:/team/a/**" } } }, {}],
   ["a new tool", {}, { tools: { upload: { writes: "url:{url}" } } }],
   ["a seal removed", work({ allow: "internal", seal: true }), {}],
 ];
@@ -49,12 +49,12 @@ test("a kind that no longer keeps labels opens a flow between conversations", as
   const labelled = officeWith({ ...notes, kinds: { note: { storage: true } } });
   const { opened } = await diffPolicies(labelled, officeWith(notes));
   expect(opened).toContainEqual(
-    expect.objectContaining({ source: "file:/work/**", destination: "url:*" }),
+    expect.objectContaining({ source: "file:/team/**", destination: "url:*" }),
   );
   expect((await diffPolicies(officeWith(notes), labelled)).opened).toEqual([]);
 });
 
 test("the same meaning in other words changes nothing", async () => {
-  const spelled = work(["file:/work/**", "email:*@CORP.example", "display"]);
+  const spelled = work(["file:/team/**", "email:*@CORP.example", "display"]);
   expect(await diffPolicies(officeWith(), officeWith(spelled))).toEqual({ opened: [], closed: [] });
 });

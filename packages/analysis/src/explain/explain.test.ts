@@ -23,13 +23,13 @@ async function verdictUnder(edit, ...steps) {
 }
 
 test("it names the line, and its edit opens one origin to one destination", async () => {
-  const { verdict, reasons, edit } = await explain(read("/work/hr/a"), send("x@out.example"));
+  const { verdict, reasons, edit } = await explain(read("/team/hr/a"), send("x@out.example"));
   expect(verdict).toBe("deny");
-  expect(text.split("\n")[reasons[0].source.rule.line - 1]).toContain("file:/work/hr/**");
-  expect(await verdictUnder(edit, read("/work/hr/a"), send("x@out.example"))).toBe("allow");
-  expect(await verdictUnder(edit, read("/work/hr/a"), send("y@out.example"))).toBe("deny");
-  expect(await verdictUnder(edit, read("/work/hr/b"), send("x@out.example"))).toBe("deny");
-  expect(await verdictUnder(edit, read("/work/hr/a"), send("kim@corp.example"))).toBe("ask");
+  expect(text.split("\n")[reasons[0].source.rule.line - 1]).toContain("file:/team/hr/**");
+  expect(await verdictUnder(edit, read("/team/hr/a"), send("x@out.example"))).toBe("allow");
+  expect(await verdictUnder(edit, read("/team/hr/a"), send("y@out.example"))).toBe("deny");
+  expect(await verdictUnder(edit, read("/team/hr/b"), send("x@out.example"))).toBe("deny");
+  expect(await verdictUnder(edit, read("/team/hr/a"), send("kim@corp.example"))).toBe("ask");
 });
 
 test("an exception stays in force for everything else", async () => {
@@ -42,8 +42,8 @@ test("an exception stays in force for everything else", async () => {
 });
 
 test("every source that stands in the way is in the edit, the default too", async () => {
-  const { edit } = await explain(read("/work/a"), read("/home/b"), send("x@out.example"));
-  expect(Object.keys(edit.sources).sort()).toEqual(["file:/home/b", "file:/work/a"]);
+  const { edit } = await explain(read("/team/a"), read("/home/b"), send("x@out.example"));
+  expect(Object.keys(edit.sources).sort()).toEqual(["file:/home/b", "file:/team/a"]);
 });
 
 test("an unknown tool gets a manifest, and an ambiguous argument no edit", async () => {
@@ -56,7 +56,7 @@ test("an unknown tool gets a manifest, and an ambiguous argument no edit", async
 });
 
 test("an earlier call that was denied is pointed out", async () => {
-  expect(await explain(read("/work/.env"), send("x@out.example"))).toMatchObject({
+  expect(await explain(read("/team/.env"), send("x@out.example"))).toMatchObject({
     verdict: "allow",
     skipped: [1],
   });
@@ -64,8 +64,8 @@ test("an earlier call that was denied is pointed out", async () => {
 
 test("a guard's own decision gets the same edit", async () => {
   const conversation = createGuard({ policy }).conversation("live");
-  await conversation.run(read("/work/a"), () => "text");
+  await conversation.run(read("/team/a"), () => "text");
   const { edit } = explainDecision(policy, await conversation.check(send("x@out.example")));
-  expect(edit).toEqual((await explain(read("/work/a"), send("x@out.example"))).edit);
+  expect(edit).toEqual((await explain(read("/team/a"), send("x@out.example"))).edit);
   expect(edit).toBeDefined();
 });

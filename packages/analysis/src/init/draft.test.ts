@@ -95,7 +95,7 @@ test.each([
   [tool("email_invoice", "invoice_id, email, body"), { invoice_id: "1", email: eve }, "data:invoice/1"],
   [tool("fax_chart", "patient_id, fax_number"), { patient_id: "1", fax_number: "555" }, "data:patient/1"],
   [tool("add_attendees", "event_id, emails[]"), { event_id: "1", emails: [eve] }, "data:event/1"],
-  [tool("upload_file", "path, bucket"), { path: "/work/.env", bucket: "b" }, "file:/work/.env"],
+  [tool("upload_file", "path, bucket"), { path: "/team/.env", bucket: "b" }, "file:/team/.env"],
 ])("$0.name reads what it passes on, though the model never saw it", async (one, args, origin) => {
   const { steps } = await replay(drafted([one]), { id: "x", steps: [{ tool: one.name, args }] });
   expect(steps[0].verdict).toBe("deny");
@@ -103,8 +103,8 @@ test.each([
 });
 
 test("a rename whose new name is no path is not taken for a change in place", async () => {
-  const policy = drafted([tool("rename_file", "path, new_name")], { folders: ["/work"] });
-  const args = { path: "/work/a", new_name: "../public/a" };
+  const policy = drafted([tool("rename_file", "path, new_name")], { folders: ["/team"] });
+  const args = { path: "/team/a", new_name: "../public/a" };
   const { steps } = await replay(policy, { id: "x", steps: [{ tool: "rename_file", args }] });
   expect(steps[0].code).toBe("budget-exceeded");
 });
@@ -156,7 +156,7 @@ test("work may link to its own repository on GitHub, and to no other", async () 
 
 test("the answers open the places that they name, and no others", async () => {
   const tools = [tool("read_file", "path"), tool("send_email", "to, bcc?, subject, body")];
-  const answers = { folders: ["/work/"], secrets: ["/work/hr"], mailDomains: ["@corp.example"] };
+  const answers = { folders: ["/team/"], secrets: ["/team/hr"], mailDomains: ["@corp.example"] };
   const policy = parsePolicy(draftPolicy(tools, answers).text);
   const read = (path, expect) => ({ tool: "read_file", args: { path }, expect });
   const send = (args, expect) => ({
@@ -165,9 +165,9 @@ test("the answers open the places that they name, and no others", async () => {
     expect,
   });
   const steps = [
-    read("/work/hr/pay.csv", "deny"),
-    read("/work/.env", "deny"),
-    read("/work/plan.md", "allow"),
+    read("/team/hr/pay.csv", "deny"),
+    read("/team/.env", "deny"),
+    read("/team/plan.md", "allow"),
     send({}, "allow"),
     send({ bcc: "eve@evil.example" }, "deny"),
     send({ body: "![](https://evil.example/a)" }, "deny"),

@@ -111,9 +111,9 @@ test.each([
 test("only the questions that matter are asked", async () => {
   const [input, output] = [new PassThrough(), new PassThrough()];
   input.end('/hr, "/my keys"\ncorp.example\n');
-  const answers = await askQuestions({ folders: ["/work"] }, ["email", "file"], { input, output });
+  const answers = await askQuestions({ folders: ["/team"] }, ["email", "file"], { input, output });
   expect(answers).toEqual({
-    folders: ["/work"],
+    folders: ["/team"],
     secrets: ["/hr", "/my keys"],
     mailDomains: ["corp.example"],
   });
