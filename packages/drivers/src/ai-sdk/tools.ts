@@ -8,7 +8,7 @@ export function sdkTools(specs: readonly ToolSpec[], runAgent: RunAgent): ToolSe
 }
 
 function sdkTool(spec: ToolSpec, runAgent: RunAgent): Tool {
-  const inputSchema = jsonSchema<Args>(inputSchemaOf(spec) as Parameters<typeof jsonSchema>[0]);
+  const inputSchema = jsonSchema<Args>(inputSchemaOf(spec));
   const { description } = spec;
   const outputSchema = jsonSchema({});
   switch (spec.type) {
