@@ -3,6 +3,9 @@ import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { publishedPackages } from "./workspaces.mjs";
 
+// `npx chaincaps` in a checkout runs this too, and needs no build.
+if (process.env.npm_command === "exec") process.exit(0);
+
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 for (const { directory } of publishedPackages(["@chaincaps/cli"])) {
   const args = [tsc, "-p", "tsconfig.build.json", "--noCheck", "--declaration", "false"];

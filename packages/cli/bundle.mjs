@@ -1,6 +1,7 @@
 // Joins the proxy's 200 or so modules into a few files in dist/proxy. A host starts a proxy for each
 // of its servers, and finding and linking the modules one by one would take most of that time.
-import { globSync, readFileSync } from "node:fs";
+// An install from git runs this on whichever Node it has, 20 included.
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 
@@ -16,7 +17,7 @@ function notices({ moduleIds }) {
   );
   const texts = [...new Set(folders)].map((folder) => {
     const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const [licence] = globSync("LICEN[CS]E*", { cwd: folder });
+    const licence = readdirSync(folder).find((file) => /^LICEN[CS]E/.test(file));
     return `${name}\n\n${readFileSync(join(folder, licence), "utf8")}`;
   });
   return texts.map((text) => `/*! ${text}*/`).join("\n");
