@@ -2,11 +2,11 @@
 // changes with them in any release.
 export { Budget, type Grant, grantText } from "./budget/budget.ts";
 export { Restriction } from "./budget/restriction.ts";
-export { DEFAULT_RULE, Rulebook } from "./budget/rulebook.ts";
+export { DEFAULT_RULE, Rulebook } from "./plan/rulebook.ts";
 export { localFiles } from "./files.ts";
-export { ifcCeiling, messageCall, promptCall, resourceCall } from "./guard/channels.ts";
-export { rejudge, type Rejudged } from "./guard/rejudge.ts";
-export { reporterOfUnguarded } from "./guard/unguarded.ts";
+export { ifcCeiling, messageCall, promptCall, resourceCall } from "./kit/channels.ts";
+export { rejudge, type Rejudged } from "./records/rejudge.ts";
+export { reporterOfUnguarded } from "./kit/unguarded.ts";
 export { lexicalContext } from "./policy/compile.ts";
 export type {
   BudgetSpec,

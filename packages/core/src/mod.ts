@@ -1,8 +1,8 @@
 export { ChainCapsError, isChainCapsError, StoreError } from "./errors.ts";
 export type { DenialCode, ErrorCode, StoreErrorCode } from "./errors.ts";
 export type { FileAccess, FileEntry } from "./files.ts";
-export type { ApprovalAnswer, ApprovalRequest, Approver } from "./guard/approval-request.ts";
-export type { Approvals } from "./guard/approvals.ts";
+export type { ApprovalAnswer, ApprovalRequest, Approver } from "./api/approval-request.ts";
+export type { Approvals } from "./approvals/approvals.ts";
 export type {
   Admission,
   AdmitOptions,
@@ -14,16 +14,16 @@ export type {
   Refused,
   RunResult,
   Substitute,
-} from "./guard/call.ts";
-export type { Conversation } from "./guard/conversation.ts";
-export type { Decision, Reason, Route, RuleLocation, Source, Verdict } from "./guard/decision.ts";
-export type { ChangedDefinition, Definitions, ToolDefinition } from "./guard/definitions.ts";
-export { createGuard } from "./guard/guard.ts";
-export type { ConversationOptions, Guard, GuardOptions } from "./guard/guard.ts";
-export type { ContextLabel, HistoryMessage, Turn } from "./guard/history.ts";
-export { revealTool } from "./guard/reveal.ts";
-export type { DecisionListener } from "./guard/runtime.ts";
-export type { ConversationStatus } from "./guard/status.ts";
+} from "./api/call.ts";
+export type { Conversation } from "./shell/conversation.ts";
+export type { Decision, Reason, Route, RuleLocation, Source, Verdict } from "./api/decision.ts";
+export type { ChangedDefinition, Definitions, ToolDefinition } from "./pins/definitions.ts";
+export { createGuard } from "./shell/guard.ts";
+export type { ConversationOptions, Guard, GuardOptions } from "./shell/guard.ts";
+export type { ContextLabel, HistoryMessage, Turn } from "./shell/history.ts";
+export { revealTool } from "./api/reveal.ts";
+export type { DecisionListener } from "./shell/scene.ts";
+export type { ConversationStatus } from "./shell/status.ts";
 export { limits } from "./limits.ts";
 export { type Diagnostic, PolicyError } from "./policy/diagnostic.ts";
 export type {
@@ -42,7 +42,7 @@ export {
   type Policy,
   type PolicyOptions,
 } from "./policy/policy.ts";
-export { memoryStore } from "./state/memory-store.ts";
-export { handlePattern } from "./state/sealed.ts";
-export type { FactPage, LabelQuery, Store } from "./state/store.ts";
+export { memoryStore } from "./store/memory-store.ts";
+export { handlePattern } from "./sealed/handles.ts";
+export type { FactPage, LabelQuery, Store } from "./store/store.ts";
 export { visible } from "./text/visible.ts";

@@ -1,4 +1,4 @@
-import type { Source } from "../guard/decision.ts";
+import type { Source } from "../api/decision.ts";
 import { shortDigest } from "../text/digest.ts";
 import { memo } from "../text/values.ts";
 import type { Budget } from "./budget.ts";

@@ -1,4 +1,4 @@
-import type { RuleLocation, Source } from "../guard/decision.ts";
+import type { RuleLocation, Source } from "../api/decision.ts";
 import type { Region, RegionJson } from "../scope/region.ts";
 import { shortDigest } from "../text/digest.ts";
 import type { Budget } from "./budget.ts";

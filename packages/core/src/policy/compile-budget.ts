@@ -1,5 +1,5 @@
 import { limits } from "../limits.ts";
-import { isScopeless } from "../scope/canonical.ts";
+import { isScopeless } from "../names/canonical.ts";
 import type { ScopeContext } from "../scope/target.ts";
 import { expand } from "../template/expand.ts";
 import type { Template } from "../template/parse.ts";

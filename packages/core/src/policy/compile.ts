@@ -1,6 +1,6 @@
 import type { FileAccess } from "../files.ts";
-import { isScopeless } from "../scope/canonical.ts";
-import { isAbsolutePath } from "../scope/file-path.ts";
+import { isScopeless } from "../names/canonical.ts";
+import { isAbsolutePath } from "../names/file-path.ts";
 import type { ScopeContext } from "../scope/target.ts";
 import { expand } from "../template/expand.ts";
 import { parseTemplate } from "../template/parse.ts";

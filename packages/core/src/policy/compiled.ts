@@ -1,4 +1,4 @@
-import type { RuleLocation } from "../guard/decision.ts";
+import type { RuleLocation } from "../api/decision.ts";
 import type { Template } from "../template/parse.ts";
 import type { AssertionInput, KindInput, ServerInput } from "./input.ts";
 import type { ToolTable } from "./tool-table.ts";

@@ -1,7 +1,7 @@
 import { isChainCapsError } from "../errors.ts";
 import { builtin, type FileAccess } from "../files.ts";
 import { limits } from "../limits.ts";
-import { isAbsolutePath } from "../scope/file-path.ts";
+import { isAbsolutePath } from "../names/file-path.ts";
 import { decodeText } from "../text/decode.ts";
 import { listOf } from "../text/values.ts";
 import type { Diagnostic, Position } from "./diagnostic.ts";

@@ -1,5 +1,5 @@
-import type { RuleLocation } from "../guard/decision.ts";
-import { canonicalise } from "../scope/canonical.ts";
+import type { RuleLocation } from "../api/decision.ts";
+import { canonicalise } from "../names/canonical.ts";
 import { AmbiguousScope, type ScopeContext } from "../scope/target.ts";
 import { parseTemplate, SyntaxProblem, type Template } from "../template/parse.ts";
 import { isList, listOf } from "../text/values.ts";

@@ -1,6 +1,6 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { canonicalise } from "../scope/canonical.ts";
+import { canonicalise } from "../names/canonical.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { AmbiguousScope, type ScopeContext, type Target } from "../scope/target.ts";
 import { ANYWHERE, type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";

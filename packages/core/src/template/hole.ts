@@ -1,7 +1,7 @@
 import { ChainCapsError } from "../errors.ts";
-import { checkLiteral } from "../scope/canonical.ts";
+import { checkLiteral } from "../names/canonical.ts";
 import { STAR } from "../scope/glob.ts";
-import { findLinks } from "../scope/links.ts";
+import { findLinks } from "../names/links.ts";
 import { AmbiguousScope } from "../scope/target.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
 import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp, NO_ITEMS } from "./lookup.ts";

@@ -1,5 +1,5 @@
 import { limits } from "../limits.ts";
-import { isScopeless } from "../scope/canonical.ts";
+import { isScopeless } from "../names/canonical.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { closest } from "../text/suggest.ts";
 

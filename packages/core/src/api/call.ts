@@ -1,0 +1,103 @@
+import type { DenialCode } from "../errors.ts";
+import type { ManifestInput } from "../policy/input.ts";
+import type { ApprovalRequest } from "./approval-request.ts";
+import type { Conversation } from "../shell/conversation.ts";
+import type { Decision } from "./decision.ts";
+
+/** A tool call, with the arguments that the tool will really get. */
+export interface Call<Args = unknown> {
+  readonly tool: string;
+  readonly args: Args;
+  /** The MCP server's name, for `server/tool` keys and `server:NAME` destinations. */
+  readonly server?: string | undefined;
+  /**
+   * The model's id for this call. With it, the result counts as recorded when it turns up in the
+   * history, and an approval is bound to this very call.
+   */
+  readonly id?: string | undefined;
+  /** For a channel that is no tool: stands in where the policy has no key that names `tool` exactly. */
+  readonly manifest?: ManifestInput | undefined;
+}
+
+export interface AdmitOptions {
+  /** The caller can pause and resume, so an `ask` that no callback settles comes back `paused`. */
+  readonly pause?: boolean | undefined;
+  /** A token from `approvals.answer`. Without it, the one kept in the store is used. */
+  readonly token?: string | undefined;
+  /** Seal the result whatever its sources say. */
+  readonly seal?: boolean | undefined;
+  /** Refuse the call for a reason that only the caller can see, and record that as a decision. */
+  readonly refuse?: { readonly code: DenialCode; readonly message: string } | undefined;
+}
+
+/** What a tool produced. `partial` marks a chunk or progress: more will follow. */
+export type Outcome = ({ readonly result: unknown } | { readonly error: unknown }) & {
+  readonly partial?: boolean | undefined;
+  /**
+   * Further origins that came with the result, such as a server's own labels. They only tighten.
+   * One that no source names gets `budget`.
+   */
+  readonly ceiling?:
+    { readonly origins: readonly string[]; readonly budget: readonly string[] } | undefined;
+};
+
+/** Text that the model gets in place of a tool's own output. */
+export interface Substitute {
+  readonly message: string;
+  /**
+   * Deliver the message as a tool error if true, and as an ordinary result if false. Go by this
+   * alone: a failure that depends on a sealed value must look exactly like a success.
+   */
+  readonly isError: boolean;
+}
+
+/** What may be done with an outcome, now that its label is stored. */
+export type Labelled =
+  /** Pass it on unchanged: return the result, or rethrow the error. */
+  | { readonly status: "shown" }
+  /** Sealed or withheld. For a partial outcome, pass on nothing at all. */
+  | ({ readonly status: "replaced"; readonly handle?: string } & Substitute);
+
+/** The tool may run. Label every outcome, and end with one that is not partial, or `release`. */
+export interface Admitted<Args = unknown> {
+  readonly status: "admitted";
+  readonly decision: Decision;
+  /** Give the tool these: the very object passed in, or a copy with sealed handles filled in. */
+  readonly args: Args;
+  /** True if the result is sure to be sealed, so no side channel (events, progress) may carry it. */
+  readonly sealed: boolean;
+  /** Where a sub-agent that this tool starts belongs: the same budget, or an isolated copy. */
+  readonly conversation: Conversation;
+  /** Runs `work` so that `guard.current()` within it is {@link Admitted.conversation}. */
+  enter<T>(work: () => T): T;
+  /** Narrows the budget, durably, before the model sees the outcome. Never rejects. */
+  label(outcome: Outcome): Promise<Labelled>;
+  /** Ends a call that has no outcome, as after a cancellation or an interrupt. Never rejects. */
+  release(): Promise<void>;
+}
+
+/** The tool must not run. */
+export interface Refused extends Substitute {
+  readonly status: "refused";
+  readonly decision: Decision;
+}
+
+/** The tool must wait. Show `request` to a person, pass on the answer, and admit the call again. */
+export interface Paused extends Substitute {
+  readonly status: "paused";
+  readonly decision: Decision;
+  readonly request: ApprovalRequest;
+}
+
+export type Admission<Args = unknown> = Admitted<Args> | Refused | Paused;
+
+/** What `conversation.run` returns. A tool's error that may be shown is rethrown instead. */
+export type RunResult<T> =
+  | { readonly status: "shown"; readonly result: T; readonly decision: Decision }
+  | ({
+      readonly status: "replaced";
+      readonly handle?: string;
+      readonly decision: Decision;
+    } & Substitute)
+  | Refused
+  | Paused;

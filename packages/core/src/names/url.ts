@@ -1,0 +1,94 @@
+import { ANY_SEGMENT, type Segment, STAR, toSegment } from "../scope/glob.ts";
+import { canonicalHost } from "./host.ts";
+import { Region } from "../scope/region.ts";
+import { AmbiguousScope, NO_ALIASES, type Target } from "../scope/target.ts";
+
+const shape = /^(?:([^:/?#]+):\/\/)?([^/?#]*)([^?#]*)(.*)$/s;
+const defaultPorts: Record<string, string> = { http: "80", https: "443" };
+
+function head(scheme: string | undefined, authority: string): Segment[] {
+  if (authority.includes("@")) throw new AmbiguousScope("has a user name before its host");
+  const [, name = "", port = ""] = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s.exec(authority) ?? [];
+  const host = canonicalHost(name);
+  const start = [host.includes(STAR) ? host.split(STAR) : host, scheme ?? ANY_SEGMENT];
+  const usual = scheme === undefined ? undefined : defaultPorts[scheme];
+  if (port === "") return [...start, usual ?? ANY_SEGMENT, "default"];
+  if (port === STAR) return [...start, ANY_SEGMENT, ANY_SEGMENT];
+  if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535)
+    throw new AmbiguousScope("has no valid port");
+  const number = String(Number(port));
+  if (usual === undefined) return [...start, number, ANY_SEGMENT];
+  return [...start, number, number === usual ? "default" : "other"];
+}
+
+function decodeEscapes(segment: string): string {
+  if (!segment.includes("%")) return segment;
+  if (/%(25)*(2f|5c|[01][\da-f]|7f)/i.test(segment)) {
+    throw new AmbiguousScope("has an encoded slash or control character in its path");
+  }
+  return segment.replace(/(%[\da-f]{2})+/gi, (run) => {
+    try {
+      // Reserved characters keep their escapes, which mean something else than the bare ones.
+      return decodeURIComponent(run).replace(/[%:?#[\]@!$&'()*+,;=]/g, (reserved) => {
+        return `%${reserved.charCodeAt(0).toString(16).toUpperCase()}`;
+      });
+    } catch {
+      return run.toUpperCase();
+    }
+  });
+}
+
+/** Whether decoding again, trimming or folding widths would make a dot segment or a slash of it. */
+function resemblesDots(segment: string): boolean {
+  const lenient = segment
+    .normalize("NFKC")
+    .replace(/%(?:25){0,8}(?:u00)?(2e|3b|20)/gi, (_, hex: string) =>
+      String.fromCharCode(parseInt(hex, 16)),
+    );
+  return /^\s*\.\.?\s*($|;)|[/\\]|%(c[01]|u)/i.test(lenient);
+}
+
+function pathSegments(path: string): string[] {
+  if (path.includes("//")) throw new AmbiguousScope("has an empty segment in its path");
+  const segments: string[] = [];
+  const isPlain = !/[^\w./~-]/.test(path);
+  for (const written of path.split("/")) {
+    const segment = isPlain ? written : decodeEscapes(written);
+    if (!isPlain && segment !== "." && segment !== ".." && resemblesDots(segment)) {
+      throw new AmbiguousScope("has a segment that some servers read as a dot segment");
+    }
+    if (segment === "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment);
+  }
+  return segments;
+}
+
+/** The path as a server sees it that decodes every escape and drops `;` parameters. */
+function leniently(segment: string): string {
+  return segment
+    .replace(/;.*/s, "")
+    .replace(/%([2-7][\dA-F])/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+}
+
+/** With `pattern`, a URL that has no path covers every path, and its query is ignored. */
+export function canonicalUrl(scope: string, pattern: boolean): Target {
+  if (scope.includes("\\")) throw new AmbiguousScope("has a backslash");
+  const [, given, authority = "", path = "", query = ""] = shape.exec(scope) ?? [];
+  const scheme = given === STAR ? undefined : given?.toLowerCase();
+  if (scheme !== undefined && scheme !== "http" && scheme !== "https") {
+    throw new AmbiguousScope("is not an http or https URL");
+  }
+  if (given === undefined && !pattern && (authority.includes(":") || !authority.includes("."))) {
+    throw new AmbiguousScope("is not an http or https URL");
+  }
+  const start = head(scheme, authority);
+  const segments = pathSegments(path);
+  // A wildcard that a value pushed into the query says nothing about the path.
+  if ((pattern && segments.length === 0) || (!pattern && query.includes(STAR))) {
+    return { region: new Region("url", [...start, null]), aliases: NO_ALIASES };
+  }
+  const region = new Region("url", [...start, ...segments.map(toSegment)], pattern ? "" : query);
+  if (!/[;%]/.test(path)) return { region, aliases: NO_ALIASES };
+  const lenient = segments.map(leniently).filter(Boolean).map(toSegment);
+  return { region, aliases: [new Region("url", [...start, ...lenient])] };
+}

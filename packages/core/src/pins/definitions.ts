@@ -1,0 +1,151 @@
+import { ChainCapsError } from "../errors.ts";
+import { decode, encode } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+import { stableJson } from "../text/digest.ts";
+import type { Call } from "../api/call.ts";
+
+/** A tool as its server describes it. */
+export interface ToolDefinition {
+  readonly name: string;
+  readonly title?: unknown;
+  readonly description?: unknown;
+  readonly inputSchema?: unknown;
+  readonly outputSchema?: unknown;
+  readonly annotations?: unknown;
+}
+
+export interface ChangedDefinition {
+  readonly server: string;
+  readonly tool: string;
+  readonly accepted: ToolDefinition;
+  readonly offered: ToolDefinition;
+}
+
+/** Pins what servers say of their tools, so that a changed one waits for a person. */
+export interface Definitions {
+  /**
+   * Pins tools at first sight, and returns those that differ from their pins; calls to these are
+   * refused until they are accepted. With no tools, it picks up the holds of earlier runs.
+   * `identity` keeps the pins of servers apart that have no name.
+   *
+   * @example
+   * const { held } = await guard.definitions.review("files", listed.tools);
+   */
+  review(
+    server: string | undefined,
+    tools: readonly ToolDefinition[],
+    options?: { identity?: string | undefined },
+  ): Promise<{ held: string[] }>;
+  /**
+   * The tools that are held.
+   *
+   * @example
+   * for (const { server, tool } of await guard.definitions.changed()) console.log(server, tool);
+   */
+  changed(): Promise<ChangedDefinition[]>;
+  /**
+   * Pins the definition that is on offer, and says whether one was held.
+   *
+   * @example
+   * await guard.definitions.accept("files", "read_file");
+   */
+  accept(server: string | undefined, tool: string): Promise<boolean>;
+}
+
+type Pin = Omit<ChangedDefinition, "offered"> & { readonly offered?: ToolDefinition | undefined };
+
+const SPACE = "definitions";
+const keyOf = (server: string | undefined, tool: string) => JSON.stringify([server ?? "", tool]);
+
+function essentials({
+  name,
+  title,
+  description,
+  inputSchema,
+  outputSchema,
+  annotations,
+}: ToolDefinition): ToolDefinition {
+  return { name, title, description, inputSchema, outputSchema, annotations };
+}
+
+export class DefinitionPins implements Definitions {
+  readonly #store: Store;
+  /** For each held tool, by the names in a call, the key of its pin. */
+  readonly #held = new Map<string, string>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  async review(
+    name: string | undefined,
+    tools: readonly ToolDefinition[],
+    { identity }: { identity?: string | undefined } = {},
+  ) {
+    const server = identity ?? name ?? "";
+    const stored = await this.#store.list(SPACE);
+    const held = new Set<string>();
+    for (const definition of tools) {
+      const tool = definition.name;
+      const key = keyOf(server, tool);
+      // A name that is listed twice is held if either entry differs.
+      if (held.has(tool)) continue;
+      const pin = await this.#compare(
+        { server, tool, accepted: essentials(definition) },
+        stored.get(key),
+      );
+      stored.set(key, encode<Pin>(pin));
+      if (pin.offered) held.add(tool);
+    }
+    for (const [key, text] of stored) {
+      if (!key.startsWith(`[${JSON.stringify(server)},`)) continue;
+      const pin = decode<Pin>(text);
+      if (pin.offered) this.#held.set(keyOf(name, pin.tool), key);
+    }
+    return { held: [...held] };
+  }
+
+  async #compare(offer: Pin, from: string | undefined): Promise<Pin> {
+    const { server, tool } = offer;
+    const accepted = from === undefined ? offer.accepted : decode<Pin>(from).accepted;
+    const same = stableJson(accepted) === stableJson(offer.accepted);
+    const pin = { server, tool, accepted, offered: same ? undefined : offer.accepted };
+    const [key, to] = [keyOf(server, tool), encode<Pin>(pin)];
+    if (to === from || (await this.#store.swap(SPACE, key, { from, to }))) return pin;
+    return this.#compare(offer, await this.#store.get(SPACE, key));
+  }
+
+  async changed(): Promise<ChangedDefinition[]> {
+    const pins = [...(await this.#store.list(SPACE)).values()].map((text) => decode<Pin>(text));
+    return pins.flatMap(({ server, tool, accepted, offered }) =>
+      offered ? [{ server, tool, accepted, offered }] : [],
+    );
+  }
+
+  async accept(server: string | undefined, tool: string): Promise<boolean> {
+    const key = keyOf(server, tool);
+    const from = await this.#store.get(SPACE, key);
+    const offered = from === undefined ? undefined : decode<Pin>(from).offered;
+    if (offered === undefined) return false;
+    return this.#store.swap(SPACE, key, {
+      from,
+      to: encode<Pin>({ server: server ?? "", tool, accepted: offered }),
+    });
+  }
+
+  mayHold({ server, tool }: Call): boolean {
+    return this.#held.size > 0 && this.#held.has(keyOf(server, tool));
+  }
+
+  /** Throws unless a person has accepted the tool since it was held. */
+  async check({ server, tool }: Call): Promise<void> {
+    const key = keyOf(server, tool);
+    const text = await this.#store.get(SPACE, this.#held.get(key) ?? key);
+    if (text === undefined || decode<Pin>(text).offered) {
+      const message =
+        "The tool's definition has changed. A person must review it (chaincaps definitions) and accept it.";
+      throw new ChainCapsError("definition-changed", message);
+    }
+    this.#held.delete(key);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Restriction } from "../budget/restriction.ts";
+import type { Rulebook } from "./rulebook.ts";
+import type { Declassifier, Manifest } from "../policy/compiled.ts";
+import { flatten, jsonText } from "../template/result.ts";
+import { isRecord } from "../text/values.ts";
+
+/** Whether the policy trusts this tool to release what a restriction covers. */
+export function mayRelease(
+  { declassifies }: Manifest,
+  { origin, type }: Restriction,
+  rules: Rulebook,
+): boolean {
+  if (declassifies === undefined || type === "given") return false;
+  return declassifies.from.some((pattern) =>
+    rules.regions(pattern).some((from) => from.contains(origin)),
+  );
+}
+
+/** Whether a result is no more than the kind of answer that may be released. */
+export function fitsOutput({ output }: Declassifier, result: unknown): boolean {
+  if (output === undefined) return true;
+  const { text, data } = flatten(result);
+  const answer = text.replace(/\n$/, "");
+  const [only, ...more] = isRecord(data) ? Object.values(data) : [data];
+  if (data !== undefined && (more.length > 0 || (only !== answer && jsonText(only) !== answer)))
+    return false;
+  if (output === "boolean") return /^([Yy]es|[Nn]o|[Tt]rue|[Ff]alse|YES|NO)\.?$/.test(answer);
+  if (output === "number") return answer.length <= 24 && /^-?\d+(\.\d+)?$/.test(answer);
+  return output.includes(answer);
+}

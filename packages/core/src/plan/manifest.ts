@@ -1,0 +1,72 @@
+import type { Rulebook } from "./rulebook.ts";
+import { ChainCapsError } from "../errors.ts";
+import { compileExtra } from "../policy/extra.ts";
+import type { Manifest } from "../policy/compiled.ts";
+import { lookUp } from "../template/lookup.ts";
+import { isRecord, parseStructure } from "../text/values.ts";
+import type { Call } from "../api/call.ts";
+import { revealTool } from "../api/reveal.ts";
+
+/** The manifest that judges a call, and the arguments that it reads. */
+export interface Resolved {
+  readonly manifest: Manifest;
+  readonly args: unknown;
+  readonly server: string | undefined;
+}
+
+const MAX_DISPATCHES = 8;
+const NOTHING = {};
+
+function soleValue(args: unknown, path: string): unknown {
+  const [only, ...more] = lookUp({ from: "args", path: path.split(".") }, args, undefined);
+  if (more.length === 0 && only?.lists === 0) return only.value;
+  throw new ChainCapsError("ambiguous-argument", `The argument {${path}} must be one value.`);
+}
+
+function dispatched(args: unknown, { tool, args: where }: NonNullable<Manifest["dispatch"]>) {
+  const name = soleValue(args, tool);
+  if (typeof name !== "string" || name === "") {
+    throw new ChainCapsError("missing-argument", `The argument {${tool}} must name a tool.`);
+  }
+  const inner = where === undefined ? args : soleValue(args, where);
+  return { tool: name, args: typeof inner === "string" ? (parseStructure(inner) ?? inner) : inner };
+}
+
+/** Throws `unknown-tool` if nothing says what the tool touches. */
+export function resolveManifest(call: Call, rules: Rulebook): Resolved {
+  const { policy } = rules;
+  let { tool, args, server } = call;
+  if (typeof (tool as unknown) !== "string")
+    throw new ChainCapsError("unknown-tool", "The call names no tool.");
+  if (tool === revealTool.name)
+    return { manifest: compileExtra(rules).manifest(tool, NOTHING), args, server: undefined };
+  for (let hops = 0; hops <= MAX_DISPATCHES; hops++) {
+    const standIn = hops === 0 ? call.manifest : undefined;
+    const match = policy.tools.find(tool, server);
+    if (standIn && !match?.exact)
+      return { manifest: compileExtra(rules).manifest(tool, standIn), args, server };
+    if (match === undefined) {
+      const which = hops === 0 ? "this tool" : "the tool that this one calls";
+      throw new ChainCapsError("unknown-tool", `The policy has no manifest for ${which}.`);
+    }
+    const { manifest } = match;
+    server = match.server;
+    if (manifest.dispatch === undefined) {
+      // A server would unpack such arguments where an optional hole found nothing.
+      if (
+        args !== undefined &&
+        args !== null &&
+        !isRecord(args) &&
+        manifest.argumentNames.size > 0
+      ) {
+        throw new ChainCapsError("ambiguous-argument", "The arguments are not an object.");
+      }
+      return { manifest, args, server };
+    }
+    ({ tool, args } = dispatched(args, manifest.dispatch));
+  }
+  throw new ChainCapsError(
+    "limit-exceeded",
+    `The call dispatches more than ${MAX_DISPATCHES} times.`,
+  );
+}

@@ -1,0 +1,118 @@
+import { factsOf, type Restriction } from "../budget/restriction.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import { ChainCapsError } from "../errors.ts";
+import { limits } from "../limits.ts";
+import { jsonText } from "../template/result.ts";
+import { randomHex } from "../text/digest.ts";
+import { isList, parseStructure } from "../text/values.ts";
+import { decode, decodeRestrictions, encode, spaceOf } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+
+export const HANDLE_START = "[[sealed:";
+
+/**
+ * A new expression that finds handles: `[[sealed:ID]]`, or `[[sealed:ID.field.0]]` for a field.
+ *
+ * @example
+ * const handles = reply.match(handlePattern()) ?? [];
+ */
+export function handlePattern(): RegExp {
+  return /\[\[sealed:([\da-f]{32})((?:\.[^.[\]\s]{1,128}){0,32})\]\]/g;
+}
+
+/** So that a conversation with nothing but sealed values is listed, and gets deleted. */
+export const HOLDS_SEALED = encode({ is: "sealed" });
+
+export interface Contents {
+  readonly text: string;
+  /** Where fields are found, if not in the text. */
+  readonly data?: unknown;
+  /** It stands for an error, and must not be passed on as if it were the data. */
+  readonly failed?: boolean | undefined;
+}
+
+export interface SealedValue extends Contents {
+  readonly restrictions: readonly Restriction[];
+}
+
+type Stored = Contents & { readonly facts: readonly string[] };
+
+/** Stores a value and returns its handle. */
+export async function seal(
+  store: Store,
+  conversation: string,
+  { restrictions, ...contents }: SealedValue,
+) {
+  const id = randomHex(16);
+  const to = encode<Stored>({ ...contents, facts: factsOf(restrictions) });
+  await store.swap(spaceOf(conversation), `sealed:${id}`, { to });
+  return `${HANDLE_START}${id}]]`;
+}
+
+export async function unseal(store: Store, conversation: string, rules: Rulebook, id: string) {
+  const text = await store.get(spaceOf(conversation), `sealed:${id}`);
+  if (text === undefined) return undefined;
+  const { facts, ...contents } = decode<Stored>(text);
+  const restrictions = decodeRestrictions(facts, rules).flatMap((stored) => rules.refresh(stored));
+  const value: SealedValue = { ...contents, restrictions };
+  return value;
+}
+
+/** The text of a value, or of the field at `path` (`.a.0`); undefined if there is no such field. */
+export function fieldText(value: Contents, path: string): string | undefined {
+  if (path === "") return value.text;
+  let field: unknown = value.data ?? parseStructure(value.text);
+  for (const name of path.slice(1).split(".")) {
+    if (typeof field !== "object" || field === null || !Object.hasOwn(field, name))
+      return undefined;
+    field = (field as Record<string, unknown>)[name];
+  }
+  return typeof field === "string" ? field : jsonText(field);
+}
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** The ids of the handles anywhere in a call's arguments. Throws if those nest too deeply. */
+export function handleIds(value: unknown, depth = 0, ids: string[] = []): string[] {
+  if (typeof value === "string") {
+    if (value.length > HANDLE_START.length + 32 && value.includes(HANDLE_START))
+      for (const [, id = ""] of value.matchAll(handlePattern())) ids.push(id);
+  } else if (typeof value === "object" && (isList(value) || isPlain(value))) {
+    if (depth >= limits.argumentDepth) {
+      throw new ChainCapsError(
+        "limit-exceeded",
+        `The arguments nest more than ${limits.argumentDepth} deep.`,
+      );
+    }
+    if (isList(value)) for (const inner of value) handleIds(inner, depth + 1, ids);
+    else for (const key in value) handleIds(value[key], depth + 1, ids);
+  }
+  return ids;
+}
+
+/** A copy with each handle replaced by what `fill` gives. What is filled in is not searched again. */
+export function fillHandles<T>(
+  root: T,
+  fill: (id: string, path: string, handle: string) => string,
+): T {
+  let filled = 0;
+  const replace = (handle: string, id: string, path: string) => {
+    const text = fill(id, path, handle);
+    if ((filled += text.length) <= limits.sealedLength) return text;
+    throw new ChainCapsError(
+      "limit-exceeded",
+      `The handles stand for more than ${limits.sealedLength} characters.`,
+    );
+  };
+  const copy = (value: unknown): unknown => {
+    if (typeof value === "string") return value.replace(handlePattern(), replace);
+    if (isList(value)) return value.map(copy);
+    if (!isPlain(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copy(inner)]));
+  };
+  return copy(root) as T;
+}

@@ -1,0 +1,255 @@
+import { sourcesOf } from "../budget/context.ts";
+import { Rulebook } from "../plan/rulebook.ts";
+import { ChainCapsError } from "../errors.ts";
+import { builtin, type FileAccess } from "../files.ts";
+import type { CompiledPolicy } from "../policy/compiled.ts";
+import type { PolicyInput } from "../policy/input.ts";
+import {
+  compiledOf,
+  definePolicy,
+  fileAccess,
+  isPolicy,
+  loadPolicy,
+  type Policy,
+  type PolicyOptions,
+} from "../policy/policy.ts";
+import { deleteLabels, listLabels } from "../storage/labels.ts";
+import { memoryStore } from "../store/memory-store.ts";
+import { Session } from "../store/session.ts";
+import type { Store } from "../store/store.ts";
+import { timedStore } from "../store/timed-store.ts";
+import { stableJson } from "../text/digest.ts";
+import { boundedMemo, listOf } from "../text/values.ts";
+import type { Approver } from "../api/approval-request.ts";
+import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
+import { Conversation } from "./conversation.ts";
+import type { Source } from "../api/decision.ts";
+import { DefinitionPins, type Definitions } from "../pins/definitions.ts";
+import { parseResource } from "../plan/given.ts";
+import { ProtectedPaths } from "../plan/protected.ts";
+import { revealTool } from "../api/reveal.ts";
+import type { DecisionListener, Runtime, Scene } from "./scene.ts";
+
+export interface GuardOptions extends PolicyOptions {
+  /** A policy, the path of one, or one written as an object. */
+  readonly policy: Policy | PolicyInput | string | URL;
+  /** By default in memory. */
+  readonly store?: Store | undefined;
+  /** In `shadow`, everything runs, and each decision is reported as it would have been. */
+  readonly mode?: "enforce" | "shadow" | undefined;
+  /** Asks a person when the verdict is `ask`. */
+  readonly approve?: Approver | undefined;
+  /** Signs approvals. By default a key is generated in the store. */
+  readonly approvalKey?: string | Uint8Array | undefined;
+  /** How long a request and its approval last. By default one hour. */
+  readonly approvalTtlMs?: number | undefined;
+  readonly onDecision?: DecisionListener | readonly DecisionListener[] | undefined;
+  /** Directories that no tool may touch. The policy's files are protected without this. */
+  readonly protect?: readonly string[] | undefined;
+  /** How long to wait for the store before denying. By default five seconds. */
+  readonly storeTimeoutMs?: number | undefined;
+  /** Added to denials that a new conversation would cure, to say how one is started. */
+  readonly newConversationHint?: string | undefined;
+}
+
+export interface ConversationOptions {
+  /** The values of the policy's `${…}`. They must come from the application, never the model. */
+  readonly vars?: Readonly<Record<string, unknown>> | undefined;
+  /** Asks this conversation's person, in place of the guard's `approve`. */
+  readonly approve?: Approver | undefined;
+}
+
+/** How many conversations are kept decoded. One that is dropped is read from the store again. */
+const CACHED = 512;
+
+interface Ambient {
+  readonly guard: Guard;
+  readonly conversation: Conversation;
+  readonly options: ConversationOptions;
+}
+
+let ambient: import("node:async_hooks").AsyncLocalStorage<Ambient> | undefined;
+
+const rulebooks = new WeakMap<CompiledPolicy, { files: FileAccess; rules: Rulebook }>();
+
+/** Guards that are given the same policy and the same `files` share its index. */
+function rulebookFor(policy: CompiledPolicy, files: PolicyOptions["files"]): Rulebook {
+  const known = rulebooks.get(policy);
+  if (known && known.files === files) return known.rules;
+  const rules = new Rulebook(policy, fileAccess(files));
+  if (files) rulebooks.set(policy, { files, rules });
+  return rules;
+}
+
+/** Makes every decision for the tools that it guards. Get one from {@link createGuard}. */
+export class Guard {
+  readonly policy: Policy;
+  readonly store: Store;
+  readonly mode: "enforce" | "shadow";
+  readonly approvals: Approvals;
+  readonly definitions: Definitions;
+  /** Whether results may come back as handles, so that the model should be offered `revealTool`. */
+  readonly seals: boolean;
+  readonly #runtime: Runtime;
+  readonly #approve: Approver | undefined;
+  readonly #sessions = new Map<string, Session>();
+  readonly #rulebooks = new Map<string, Rulebook>();
+
+  /** @internal */
+  constructor(policy: Policy, options: GuardOptions) {
+    this.policy = policy;
+    this.store = options.store ?? memoryStore();
+    this.mode = options.mode ?? "enforce";
+    this.#approve = options.approve;
+    const rules = rulebookFor(compiledOf(policy), options.files);
+    const store = timedStore(this.store, options.storeTimeoutMs ?? 5000);
+    this.#runtime = {
+      rules,
+      store,
+      shadow: this.mode === "shadow",
+      listeners: listOf(options.onDecision),
+      approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
+      definitions: new DefinitionPins(store),
+      protectedPaths: new ProtectedPaths(rules, options.protect ?? []),
+      newConversationHint: options.newConversationHint,
+    };
+    this.approvals = this.#runtime.approvals;
+    this.definitions = this.#runtime.definitions;
+    this.seals = rules.policy.seals;
+  }
+
+  /**
+   * The conversation with this id. The id must be one that a client cannot choose for another user.
+   *
+   * @example
+   * const conversation = guard.conversation(`${user.id}/${chat.id}`, { vars: { customer } });
+   */
+  conversation(id: string, options: ConversationOptions = {}): Conversation {
+    if (typeof (id as unknown) !== "string" || id.trim() === "" || /[\0\p{Cs}]/u.test(id)) {
+      const message =
+        "A conversation needs an id, as non-empty text. Without one, all users would share a budget.";
+      throw new ChainCapsError("missing-conversation", message);
+    }
+    return this.#open(id, options, false);
+  }
+
+  #open(id: string, options: ConversationOptions, nested: boolean): Conversation {
+    const runtime = this.#runtime;
+    const varsKey = options.vars === undefined ? "" : stableJson(options.vars);
+    const key = `${varsKey}\0${id}`;
+    const newSession = () => {
+      // A copy, so that later changes to the caller's object do not reach cached budgets.
+      const withVars = () => runtime.rules.withVars(JSON.parse(varsKey));
+      const rules = varsKey
+        ? boundedMemo(this.#rulebooks, CACHED, varsKey, withVars)
+        : runtime.rules;
+      return new Session(id, runtime.store, { rules, shadow: runtime.shadow });
+    };
+    const approve = options.approve ?? this.#approve;
+    const nest = (child: string) => this.#open(child, options, true);
+    const enter: Scene["enter"] = (conversation, work) => {
+      const Storage = builtin?.("node:async_hooks")?.AsyncLocalStorage;
+      if (Storage === undefined) return work();
+      ambient ??= new Storage();
+      return ambient.run({ guard: this, conversation, options }, work);
+    };
+    return new Conversation(id, nested, () => {
+      const session = boundedMemo(this.#sessions, CACHED, key, newSession);
+      return { runtime, session, approve, nest, enter };
+    });
+  }
+
+  /**
+   * Inside a guarded tool, the conversation to which a sub-agent belongs. Throws if the tool is
+   * guarded with another store, since its budget would not reach the sub-agent.
+   *
+   * @example
+   * const conversation = guard.current() ?? guard.conversation(id);
+   */
+  current(): Conversation | undefined {
+    const inside = ambient?.getStore();
+    if (inside === undefined || inside.guard === this) return inside?.conversation;
+    if (inside.guard.store === this.store)
+      return this.#open(inside.conversation.id, inside.options, true);
+    const message = "A sub-agent must use its parent's guard, or one with the same store.";
+    throw new ChainCapsError("invalid-input", message);
+  }
+
+  /**
+   * Whether the policy says what this tool touches.
+   *
+   * @example
+   * const offered = tools.filter((tool) => guard.hasManifest(tool.name));
+   */
+  hasManifest(tool: string, server?: string): boolean {
+    try {
+      return (
+        tool === revealTool.name ||
+        this.#runtime.rules.policy.tools.find(tool, server) !== undefined
+      );
+    } catch {
+      return false;
+    }
+  }
+
+  /**
+   * Those of the tools that have no manifest, and will be denied.
+   *
+   * @example
+   * console.warn(guard.unguarded(Object.keys(tools)));
+   */
+  unguarded(tools: Iterable<string>, server?: string): string[] {
+    return [...tools].filter((tool) => !this.hasManifest(tool, server));
+  }
+
+  /**
+   * The ids of the conversations in the store.
+   *
+   * @example
+   * for (const id of await guard.conversations()) console.log(await guard.conversation(id).status());
+   */
+  conversations(): Promise<string[]> {
+    return this.#runtime.store.conversations();
+  }
+
+  /**
+   * The labels that writes have left on storage.
+   *
+   * @example
+   * for (const { resource, sources } of await guard.labels()) console.log(resource, sources);
+   */
+  async labels(): Promise<{ resource: string; sources: Source[] }[]> {
+    const labels = await listLabels(this.#runtime.store, this.#runtime.rules);
+    return [...labels]
+      .map(([resource, restrictions]) => ({ resource, sources: sourcesOf(restrictions) }))
+      .sort((a, b) => a.resource.localeCompare(b.resource));
+  }
+
+  /**
+   * Clears the label on one resource, and says whether it had one. This is for a person to decide.
+   *
+   * @example
+   * await guard.forget("file:/srv/work/summary.md");
+   */
+  async forget(resource: string): Promise<boolean> {
+    const { store, rules } = this.#runtime;
+    return deleteLabels(store, parseResource(resource, rules), resource);
+  }
+}
+
+/**
+ * Makes a guard from a policy. Throws a `PolicyError` that lists every mistake in it.
+ *
+ * @example
+ * const guard = createGuard({ policy: "chaincaps.yaml" });
+ * const outcome = await guard.conversation(chatId).run({ tool: "send_email", args }, sendEmail);
+ */
+export function createGuard(options: GuardOptions): Guard {
+  const { policy, mode = "enforce" } = options;
+  if (!["enforce", "shadow"].includes(mode)) {
+    throw new ChainCapsError("invalid-input", 'mode must be "enforce" or "shadow".');
+  }
+  if (typeof policy === "string" || policy instanceof URL)
+    return new Guard(loadPolicy(policy, options), options);
+  return new Guard(isPolicy(policy) ? policy : definePolicy(policy, options), options);
+}

@@ -1,0 +1,97 @@
+import { factsOf, type Restriction } from "../budget/restriction.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import { literalPrefix } from "../scope/glob.ts";
+import { type Region, URL_HEAD } from "../scope/region.ts";
+import { namesOf, type Target } from "../scope/target.ts";
+import { decode, decodeRestrictions, encode } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
+
+/** The keys of a region's ancestors, and last its own. They are folded, so no spelling avoids one. */
+function keysDownTo(region: Region): string[] {
+  const keys = ["/"];
+  if (region.kind === "*") return keys;
+  let key = "/";
+  // One page is often served under both schemes.
+  const path = region.kind === "url" ? region.loose.toSpliced(1, URL_HEAD - 1) : region.loose;
+  for (const name of [region.kind, ...literalPrefix(path)]) keys.push((key += `${name}/`));
+  return keys;
+}
+
+export function labelKey(region: Region): string {
+  return keysDownTo(region).at(-1) ?? "/";
+}
+
+/** Records restrictions on the resources that a call is about to write. */
+export async function storeLabels(
+  store: Store,
+  targets: readonly Target[],
+  restrictions: readonly Restriction[],
+) {
+  const facts = factsOf(restrictions);
+  await Promise.all(
+    targets.map((target) =>
+      store.addLabels(namesOf(target).map(labelKey), [
+        ...facts,
+        encode({ is: "resource", name: target.region.text }),
+      ]),
+    ),
+  );
+}
+
+/** For each target, the restrictions stored on it, on its ancestors and, for a region, beneath it. */
+export async function findLabels(
+  store: Store,
+  rules: Rulebook,
+  targets: readonly Target[],
+): Promise<Restriction[][]> {
+  const queries = targets.map((target) => ({
+    keys: namesOf(target).flatMap(keysDownTo),
+    prefixes: target.region.isSingle ? [] : namesOf(target).map(labelKey),
+  }));
+  const found = await store.findLabels({
+    keys: [...new Set(queries.flatMap((query) => query.keys))],
+    prefixes: [...new Set(queries.flatMap((query) => query.prefixes))],
+  });
+  return queries.map(({ keys, prefixes }) => {
+    if (found.size === 0) return [];
+    const beneath =
+      prefixes.length === 0
+        ? []
+        : [...found.keys()].filter((key) => prefixes.some((p) => key.startsWith(p)));
+    const facts = new Set([...keys, ...beneath].flatMap((key) => found.get(key) ?? []));
+    return decodeRestrictions([...facts], rules).flatMap((stored) => rules.refresh(stored));
+  });
+}
+
+/** Every label, under the name of the resource that was written. */
+export async function listLabels(store: Store, rules: Rulebook) {
+  const labels = new Map<string, Restriction[]>();
+  for (const facts of (await store.findLabels({ keys: [], prefixes: [""] })).values()) {
+    const restrictions = decodeRestrictions(facts, rules);
+    for (const fact of facts.map((text) => decode(text))) {
+      if (fact.is === "resource")
+        labels.set(fact.name, [...(labels.get(fact.name) ?? []), ...restrictions]);
+    }
+  }
+  return labels;
+}
+
+/** Drops the labels on a resource, under every name by which it was written. */
+export async function deleteLabels(
+  store: Store,
+  targets: readonly Target[],
+  name: string,
+): Promise<boolean> {
+  const keys = new Set(targets.flatMap(namesOf).map(labelKey));
+  const names = [name, ...targets.map((target) => target.region.text)];
+  const marks = new Set(names.map((one) => encode({ is: "resource", name: one })));
+  const all = await store.findLabels({ keys: [], prefixes: [""] });
+  let deleted = false;
+  for (const [key, facts] of all) {
+    const resources = facts.filter((fact) => decode(fact).is === "resource");
+    // A link that has since been pointed elsewhere may carry the label of another resource too.
+    if (!keys.has(key) && !resources.every((fact) => marks.has(fact))) continue;
+    deleted = (await store.deleteLabels(key)) || deleted;
+  }
+  return deleted;
+}
