@@ -1,6 +1,6 @@
 import { postgresStore } from "@chaincaps/store-postgres";
 import pg from "pg";
-import type { OpenStore } from "./open-store.ts";
+import type { OpenStore } from "./store-connection.ts";
 
 /** Fails at once if Postgres is unreachable now. The pool reconnects by itself after that. */
 export async function connectPostgres(url: string): Promise<OpenStore> {

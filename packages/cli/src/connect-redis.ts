@@ -3,7 +3,7 @@ import { isChainCapsError, StoreError } from "@chaincaps/core";
 import { redisStore } from "@chaincaps/store-redis";
 import { createClient } from "@redis/client";
 import { UsageError } from "./command.ts";
-import type { OpenStore } from "./open-store.ts";
+import type { OpenStore } from "./store-connection.ts";
 
 /** The client's own timeout does not cover a server that accepts the connection and says nothing. */
 const firstAnswerMs = 5000;

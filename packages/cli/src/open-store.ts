@@ -1,16 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Store } from "@chaincaps/core";
 import { UsageError } from "./command.ts";
 import { absolutePath, ensureHome } from "./home.ts";
-
-export interface OpenStore {
-  readonly store: Store;
-  /** The local files that hold it, which no tool may touch. */
-  readonly files: readonly string[];
-  close(): Promise<void> | void;
-}
+import type { OpenStore } from "./store-connection.ts";
 
 /**
  * Opens the store that `--store` or `CHAINCAPS_STORE` names, or else SQLite in the home. With

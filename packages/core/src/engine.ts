@@ -8,13 +8,8 @@ export { ifcCeiling, messageCall, promptCall, resourceCall } from "./kit/channel
 export { rejudge, type Rejudged } from "./records/rejudge.ts";
 export { reporterOfUnguarded } from "./kit/unguarded.ts";
 export { lexicalContext } from "./policy/compile.ts";
-export type {
-  BudgetSpec,
-  CompiledPolicy,
-  GrantSpec,
-  Manifest,
-  SourceSpec,
-} from "./policy/compiled.ts";
+export type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "./policy/specs.ts";
+export type { CompiledPolicy } from "./policy/compiled.ts";
 export { compiledOf } from "./policy/policy.ts";
 export { policySchema } from "./policy/schema.ts";
 export { type Segment, STAR } from "./scope/glob.ts";

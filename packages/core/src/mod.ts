@@ -16,7 +16,8 @@ export type {
   Substitute,
 } from "./api/call.ts";
 export type { Conversation } from "./shell/conversation.ts";
-export type { Decision, Reason, Route, RuleLocation, Source, Verdict } from "./api/decision.ts";
+export type { Decision, Reason, Route, Verdict } from "./api/decision.ts";
+export type { RuleLocation, Source } from "./budget/source.ts";
 export type { ChangedDefinition, Definitions, ToolDefinition } from "./pins/definitions.ts";
 export { createGuard } from "./shell/guard.ts";
 export type { ConversationOptions, Guard, GuardOptions } from "./shell/guard.ts";
@@ -30,11 +31,11 @@ export type {
   AssertionInput,
   BudgetInput,
   ExtendsInput,
-  KindInput,
   ManifestInput,
   PolicyInput,
   ServerInput,
 } from "./policy/input.ts";
+export type { KindInput } from "./names/context.ts";
 export {
   definePolicy,
   loadPolicy,

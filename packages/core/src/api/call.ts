@@ -1,7 +1,7 @@
 import type { DenialCode } from "../errors.ts";
 import type { ManifestInput } from "../policy/input.ts";
-import type { ApprovalRequest } from "./approval-request.ts";
 import type { Conversation } from "../shell/conversation.ts";
+import type { ApprovalRequest } from "./approval-request.ts";
 import type { Decision } from "./decision.ts";
 
 /** A tool call, with the arguments that the tool will really get. */

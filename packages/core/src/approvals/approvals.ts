@@ -1,7 +1,7 @@
+import type { ApprovalAnswer, ApprovalRequest } from "../api/approval-request.ts";
 import { ChainCapsError } from "../errors.ts";
 import { decode, encode, spaceOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
-import type { ApprovalAnswer, ApprovalRequest } from "../api/approval-request.ts";
 import { type Consent, TokenSigner } from "./approval-token.ts";
 
 /** Where people answer the calls that wait for them. */

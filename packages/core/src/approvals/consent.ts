@@ -1,20 +1,20 @@
+import type { ApprovalRequest } from "../api/approval-request.ts";
+import type { AdmitOptions, Call } from "../api/call.ts";
+import type { Decision } from "../api/decision.ts";
 import type { Context } from "../budget/context.ts";
 import type { DenialCode } from "../errors.ts";
-import { encode } from "../store/format.ts";
+import { verdictOf } from "../kernel/call.ts";
 import type { Ledger } from "../kernel/state.ts";
+import { concealerFor } from "../records/conceal.ts";
+import { deciding } from "../records/denial.ts";
 import { fieldText, fillHandles } from "../sealed/handles.ts";
+import type { Examination } from "../shell/examine.ts";
+import type { Scene } from "../shell/scene.ts";
+import { encode } from "../store/format.ts";
 import { randomHex, shortDigest, stableJson } from "../text/digest.ts";
 import { memo } from "../text/values.ts";
 import { visible } from "../text/visible.ts";
-import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { Filed } from "./approvals.ts";
-import type { AdmitOptions, Call } from "../api/call.ts";
-import { concealerFor } from "../records/conceal.ts";
-import type { Decision } from "../api/decision.ts";
-import { deciding } from "../records/denial.ts";
-import type { Examination } from "../shell/examine.ts";
-import { verdictOf } from "../kernel/call.ts";
-import type { Scene } from "../shell/scene.ts";
 
 export type Consent =
   | { readonly is: "given"; readonly approval?: Decision["approval"] }

@@ -1,7 +1,9 @@
 import { DISPLAY, EVERYTHING, Region, type RegionJson } from "../scope/region.ts";
 import { namesOf, type Target } from "../scope/target.ts";
-import type { Bound } from "../template/parse.ts";
 import { shortDigest } from "../text/digest.ts";
+
+/** A scope such as `$named`, which stands for destinations that are known only at run time. */
+export type Bound = "origin" | "named" | "readers" | "known";
 
 /** Part of a budget: a region less its exceptions, perhaps only for destinations bound later. */
 export interface Grant {

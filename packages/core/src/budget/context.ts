@@ -1,8 +1,8 @@
-import type { Source } from "../api/decision.ts";
 import { shortDigest } from "../text/digest.ts";
 import { memo } from "../text/values.ts";
 import type { Budget } from "./budget.ts";
 import type { Restriction } from "./restriction.ts";
+import type { Source } from "./source.ts";
 
 export interface Group {
   readonly budget: Budget;

@@ -1,7 +1,7 @@
-import type { RuleLocation, Source } from "../api/decision.ts";
 import type { Region, RegionJson } from "../scope/region.ts";
 import { shortDigest } from "../text/digest.ts";
 import type { Budget } from "./budget.ts";
+import type { RuleLocation, Source } from "./source.ts";
 
 /** Notes on how a restriction came about. They are stored with it. */
 export interface Marks {

@@ -1,9 +1,9 @@
 import type { Context } from "../budget/context.ts";
 import { factsOf, type Restriction } from "../budget/restriction.ts";
+import type { Scene } from "../shell/scene.ts";
 import { decode, encode, type Fact } from "../store/format.ts";
 import { Session } from "../store/session.ts";
 import { randomHex, shortDigest } from "../text/digest.ts";
-import type { Scene } from "../shell/scene.ts";
 
 /** The same name gives the same child, so that a paused sub-agent resumes with its own budget. */
 export function childId(parent: string, name: string | undefined): string {

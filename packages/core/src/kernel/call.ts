@@ -1,14 +1,14 @@
+import type { Reason, Verdict } from "../api/decision.ts";
 import type { BoundTest, Budget } from "../budget/budget.ts";
 import type { Context } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import { ChainCapsError, type DenialCode } from "../errors.ts";
 import { limits } from "../limits.ts";
-import type { Target } from "../scope/target.ts";
-import type { Ledger } from "./state.ts";
-import type { Named } from "../template/expand.ts";
-import type { Reason, Verdict } from "../api/decision.ts";
 import { isNamed } from "../plan/named.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import type { Target } from "../scope/target.ts";
+import type { Named } from "../template/expand.ts";
+import type { Ledger } from "./state.ts";
 
 /** A restriction that a call brings with it, apart from its conversation's. */
 export interface Inflow {

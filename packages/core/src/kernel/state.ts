@@ -1,13 +1,11 @@
 import type { Budget } from "../budget/budget.ts";
 import { Context } from "../budget/context.ts";
-import { missedRules } from "../plan/read.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { missedRules } from "../plan/read.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
 import { Region } from "../scope/region.ts";
-import { memo } from "../text/values.ts";
-import { Destinations } from "./destinations.ts";
 import {
   corrupt,
   decode,
@@ -17,6 +15,8 @@ import {
   type Fact,
   isRestrictionFact,
 } from "../store/format.ts";
+import { memo } from "../text/values.ts";
+import { Destinations } from "./destinations.ts";
 
 export interface LedgerOptions {
   readonly rules: Rulebook;

@@ -1,5 +1,5 @@
-import { isRecord } from "../text/values.ts";
 import type { Call, Outcome } from "../api/call.ts";
+import { isRecord } from "../text/values.ts";
 
 // A policy can replace the manifest of each of these calls by a key with its name.
 const UNNAMED = "unnamed";

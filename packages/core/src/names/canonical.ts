@@ -1,11 +1,12 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { GLOBSTAR, STAR } from "../scope/glob.ts";
+import { DISPLAY, EVERYTHING, PROMPT, Region } from "../scope/region.ts";
+import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { AmbiguousScope, type ScopeContext } from "./context.ts";
 import { canonicalCustom } from "./custom-kind.ts";
 import { canonicalEmails } from "./email.ts";
 import { canonicalFiles } from "./file.ts";
-import { GLOBSTAR, STAR } from "../scope/glob.ts";
-import { DISPLAY, EVERYTHING, PROMPT, Region } from "../scope/region.ts";
-import { AmbiguousScope, NO_ALIASES, type ScopeContext, type Target } from "../scope/target.ts";
 import { canonicalUrl } from "./url.ts";
 
 const scopeless = new Map([EVERYTHING, DISPLAY, PROMPT].map((region) => [region.kind, region]));

@@ -1,9 +1,10 @@
-import type { KindInput } from "../policy/input.ts";
-import { shortDigest } from "../text/digest.ts";
 import { foldCase } from "../scope/fold.ts";
 import { STAR, toSegment } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
-import { AmbiguousScope, NO_ALIASES, type Target } from "../scope/target.ts";
+import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { shortDigest } from "../text/digest.ts";
+import type { KindInput } from "./context.ts";
+import { AmbiguousScope } from "./context.ts";
 
 const uuid =
   /^(?:urn:uuid:)?\{?([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})\}?$/i;

@@ -1,12 +1,12 @@
 import { ChainCapsError } from "../errors.ts";
 import type { FileAccess } from "../files.ts";
 import { limits } from "../limits.ts";
-import { joinPath } from "./file-path.ts";
-import { resolvePath } from "./file.ts";
 import { foldCase } from "../scope/fold.ts";
 import { literalPrefix, type Path } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
 import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { resolvePath } from "./file.ts";
+import { joinPath } from "./file-path.ts";
 
 /**
  * Visits what exists of a local region. Returns what it leads to without holding: the targets of

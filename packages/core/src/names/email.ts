@@ -1,9 +1,10 @@
 import addresses from "email-addresses";
 import { foldCase, isAscii } from "../scope/fold.ts";
 import { STAR } from "../scope/glob.ts";
-import { canonicalHost } from "./host.ts";
 import { Region } from "../scope/region.ts";
-import { AmbiguousScope, NO_ALIASES, type Target } from "../scope/target.ts";
+import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { AmbiguousScope } from "./context.ts";
+import { canonicalHost } from "./host.ts";
 
 const plainAddress = /^[\w+-]+(?:\.[\w+-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*\.?$/i;
 const MAX_MAILBOX_LENGTH = 1000;

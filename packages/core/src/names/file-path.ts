@@ -1,6 +1,6 @@
 import { foldCase } from "../scope/fold.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
-import { AmbiguousScope, type ScopeContext } from "../scope/target.ts";
+import { AmbiguousScope, type ScopeContext } from "./context.ts";
 
 /** An absolute path, split, with its `..` still in place. A drive or share is its first part. */
 export interface SplitPath {

@@ -1,10 +1,11 @@
 import type { FileAccess, FileEntry } from "../files.ts";
-import { memo } from "../text/values.ts";
-import { isAbsolutePath, joinPath, splitPath, type SplitPath } from "./file-path.ts";
 import { foldCase, isAscii } from "../scope/fold.ts";
 import { STAR, toSegment } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
-import { AmbiguousScope, NO_ALIASES, type ScopeContext, type Target } from "../scope/target.ts";
+import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { memo } from "../text/values.ts";
+import { AmbiguousScope, type ScopeContext } from "./context.ts";
+import { isAbsolutePath, joinPath, splitPath, type SplitPath } from "./file-path.ts";
 
 const MAX_LINKS = 40;
 

@@ -1,5 +1,5 @@
 import { STAR } from "../scope/glob.ts";
-import { AmbiguousScope } from "../scope/target.ts";
+import { AmbiguousScope } from "./context.ts";
 
 // Names that the URL parser would hand back unchanged: no punycode, and no number at the end.
 const plainHost = /^(?!.*xn--)(?:[a-z0-9-]+\.)*[a-z][a-z0-9-]*$/;

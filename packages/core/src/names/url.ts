@@ -1,7 +1,8 @@
 import { ANY_SEGMENT, type Segment, STAR, toSegment } from "../scope/glob.ts";
-import { canonicalHost } from "./host.ts";
 import { Region } from "../scope/region.ts";
-import { AmbiguousScope, NO_ALIASES, type Target } from "../scope/target.ts";
+import { NO_ALIASES, type Target } from "../scope/target.ts";
+import { AmbiguousScope } from "./context.ts";
+import { canonicalHost } from "./host.ts";
 
 const shape = /^(?:([^:/?#]+):\/\/)?([^/?#]*)([^?#]*)(.*)$/s;
 const defaultPorts: Record<string, string> = { http: "80", https: "443" };

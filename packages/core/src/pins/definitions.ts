@@ -1,8 +1,8 @@
+import type { Call } from "../api/call.ts";
 import { ChainCapsError } from "../errors.ts";
 import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { stableJson } from "../text/digest.ts";
-import type { Call } from "../api/call.ts";
 
 /** A tool as its server describes it. */
 export interface ToolDefinition {

@@ -1,8 +1,8 @@
 import type { Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "./rulebook.ts";
-import type { Declassifier, Manifest } from "../policy/compiled.ts";
+import type { Declassifier, Manifest } from "../policy/specs.ts";
 import { flatten, jsonText } from "../template/result.ts";
 import { isRecord } from "../text/values.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 /** Whether the policy trusts this tool to release what a restriction covers. */
 export function mayRelease(

@@ -1,9 +1,9 @@
-import type { Rulebook } from "./rulebook.ts";
 import { andBeneath, showsFolder, touchesEntries } from "../names/directory.ts";
 import { literalPrefix } from "../scope/glob.ts";
 import type { Region } from "../scope/region.ts";
 import { namesOf } from "../scope/target.ts";
 import type { Named } from "../template/expand.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 /** Whether one path names a folder: by the disk, or else by its spelling or the rules beneath it. */
 export function isFolder({ region, found, written }: Named, rules: Rulebook): boolean {

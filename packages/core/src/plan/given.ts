@@ -1,13 +1,13 @@
+import type { Outcome } from "../api/call.ts";
 import { type Budget, DISPLAY_ONLY } from "../budget/budget.ts";
 import { Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "./rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
-import { compileExtra } from "../policy/extra.ts";
 import { canonicalise, checkLiteral } from "../names/canonical.ts";
+import { compileExtra } from "../policy/extra.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
 import type { Named } from "../template/expand.ts";
-import type { Outcome } from "../api/call.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 /** Resources that the application names. A name is literal, but for a closing `:*` or `/**`. */
 export function parseResource(name: string, rules: Rulebook): Named[] {

@@ -1,11 +1,11 @@
-import type { Rulebook } from "./rulebook.ts";
-import { ChainCapsError } from "../errors.ts";
-import { compileExtra } from "../policy/extra.ts";
-import type { Manifest } from "../policy/compiled.ts";
-import { lookUp } from "../template/lookup.ts";
-import { isRecord, parseStructure } from "../text/values.ts";
 import type { Call } from "../api/call.ts";
 import { revealTool } from "../api/reveal.ts";
+import { ChainCapsError } from "../errors.ts";
+import { compileExtra } from "../policy/extra.ts";
+import type { Manifest } from "../policy/specs.ts";
+import { lookUp } from "../template/lookup.ts";
+import { isRecord, parseStructure } from "../text/values.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 /** The manifest that judges a call, and the arguments that it reads. */
 export interface Resolved {

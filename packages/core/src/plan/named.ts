@@ -1,12 +1,12 @@
-import type { Rulebook } from "./rulebook.ts";
+import type { Ledger } from "../kernel/state.ts";
 import { canonicalise, checkLiteral } from "../names/canonical.ts";
+import { findLinks } from "../names/links.ts";
 import { foldCase } from "../scope/fold.ts";
 import { ANY_SEGMENT } from "../scope/glob.ts";
-import { findLinks } from "../names/links.ts";
 import { Region } from "../scope/region.ts";
 import type { Target } from "../scope/target.ts";
 import { encode } from "../store/format.ts";
-import type { Ledger } from "../kernel/state.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 function findAddresses(text: string): string[] {
   const words = text

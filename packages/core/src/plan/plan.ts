@@ -1,4 +1,4 @@
-import type { Rulebook } from "./rulebook.ts";
+import type { Write } from "../kernel/call.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { andBeneath } from "../names/directory.ts";
 import type { Region } from "../scope/region.ts";
@@ -7,8 +7,8 @@ import { type Inputs, NO_RESULT } from "../template/hole.ts";
 import type { Choice } from "../template/lookup.ts";
 import type { Template } from "../template/parse.ts";
 import { isFolder, pathWrite } from "./folders.ts";
-import type { Write } from "../kernel/call.ts";
 import type { Resolved } from "./manifest.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 /** One origin that a call reads. */
 export interface Read {

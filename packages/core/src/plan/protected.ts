@@ -1,10 +1,10 @@
-import type { Rulebook } from "./rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
+import type { Finding } from "../kernel/call.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
 import type { Region } from "../scope/region.ts";
 import { namesOf, type Target } from "../scope/target.ts";
-import type { Finding } from "../kernel/call.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 function regionsOf(paths: readonly string[], rules: Rulebook): Region[] {
   const { files } = rules;

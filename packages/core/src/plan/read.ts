@@ -1,9 +1,9 @@
-import type { SourceSpec } from "../policy/compiled.ts";
+import type { Marks, Restriction } from "../budget/restriction.ts";
 import { walkRegion } from "../names/directory.ts";
+import type { SourceSpec } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
 import { RegionIndex } from "../scope/region-index.ts";
 import type { Target } from "../scope/target.ts";
-import type { Marks, Restriction } from "../budget/restriction.ts";
 import { DEFAULT_RULE, type Rulebook } from "./rulebook.ts";
 import { applicable } from "./source-table.ts";
 

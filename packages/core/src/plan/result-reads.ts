@@ -1,16 +1,16 @@
+import type { Outcome } from "../api/call.ts";
 import type { Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "./rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { NO_RESULT } from "../template/hole.ts";
-import { isErrorResult, itemsOf } from "../template/result.ts";
-import type { Outcome } from "../api/call.ts";
-import { unknownOrigin } from "./given.ts";
 import { intakeOf, storedInflows } from "../shell/inflows.ts";
 import type { Running } from "../shell/label.ts";
+import type { Scene } from "../shell/scene.ts";
+import { NO_RESULT } from "../template/hole.ts";
+import { isErrorResult, itemsOf } from "../template/result.ts";
+import { unknownOrigin } from "./given.ts";
 import type { Resolved } from "./manifest.ts";
 import { type Read, readsOf } from "./plan.ts";
-import type { Scene } from "../shell/scene.ts";
+import type { Rulebook } from "./rulebook.ts";
 
 export function isFailure(outcome: Outcome): boolean {
   if ("error" in outcome && outcome.error !== undefined) return true;

@@ -1,19 +1,14 @@
-import type { FileAccess } from "../files.ts";
-import type { RuleLocation } from "../api/decision.ts";
-import type {
-  BudgetSpec,
-  CompiledPolicy,
-  GrantSpec,
-  Manifest,
-  SourceSpec,
-} from "../policy/compiled.ts";
-import { isStorageKind } from "../names/canonical.ts";
-import { PROMPT, Region } from "../scope/region.ts";
-import type { ScopeContext } from "../scope/target.ts";
-import type { Template } from "../template/parse.ts";
-import { memo } from "../text/values.ts";
 import { Budget, DISPLAY_ONLY, type Grant, UNRESTRICTED } from "../budget/budget.ts";
 import { type Marks, Restriction } from "../budget/restriction.ts";
+import type { RuleLocation } from "../budget/source.ts";
+import type { FileAccess } from "../files.ts";
+import { isStorageKind } from "../names/canonical.ts";
+import type { ScopeContext } from "../names/context.ts";
+import type { CompiledPolicy } from "../policy/compiled.ts";
+import type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "../policy/specs.ts";
+import { PROMPT, Region } from "../scope/region.ts";
+import type { Template } from "../template/parse.ts";
+import { memo } from "../text/values.ts";
 import {
   applicable,
   namesAFolder,

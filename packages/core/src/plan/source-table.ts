@@ -1,9 +1,9 @@
-import type { SourceSpec } from "../policy/compiled.ts";
+import type { ScopeContext } from "../names/context.ts";
 import { showsFolder } from "../names/directory.ts";
+import type { SourceSpec } from "../policy/specs.ts";
 import { STAR } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
 import { RegionIndex } from "../scope/region-index.ts";
-import type { ScopeContext } from "../scope/target.ts";
 import { expand, type Named } from "../template/expand.ts";
 import type { Template } from "../template/parse.ts";
 

@@ -1,13 +1,13 @@
 import { limits } from "../limits.ts";
 import { isScopeless } from "../names/canonical.ts";
-import type { ScopeContext } from "../scope/target.ts";
+import type { ScopeContext } from "../names/context.ts";
 import { expand } from "../template/expand.ts";
 import type { Template } from "../template/parse.ts";
 import { closest } from "../text/suggest.ts";
 import { isRecord } from "../text/values.ts";
-import type { BudgetSpec, GrantSpec } from "./compiled.ts";
 import type { BudgetInput } from "./input.ts";
 import type { Site } from "./site.ts";
+import type { BudgetSpec, GrantSpec } from "./specs.ts";
 
 type LongForm = Exclude<BudgetInput, string | readonly string[]>;
 

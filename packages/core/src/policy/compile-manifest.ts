@@ -1,8 +1,8 @@
-import type { ScopeContext } from "../scope/target.ts";
+import type { ScopeContext } from "../names/context.ts";
 import type { BudgetCompiler } from "./compile-budget.ts";
-import type { Manifest } from "./compiled.ts";
 import type { ManifestInput } from "./input.ts";
 import type { Site } from "./site.ts";
+import type { Manifest } from "./specs.ts";
 
 export function compileManifest(
   { key, value: input = {}, site }: { key: string; value: ManifestInput | undefined; site: Site },

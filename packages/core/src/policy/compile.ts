@@ -1,18 +1,20 @@
 import type { FileAccess } from "../files.ts";
 import { isScopeless } from "../names/canonical.ts";
+import type { ScopeContext } from "../names/context.ts";
+import type { KindInput } from "../names/context.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
-import type { ScopeContext } from "../scope/target.ts";
 import { expand } from "../template/expand.ts";
 import { parseTemplate } from "../template/parse.ts";
 import { digest } from "../text/digest.ts";
 import { BudgetCompiler, isBudgetName } from "./compile-budget.ts";
 import { compileManifest } from "./compile-manifest.ts";
-import type { CompiledPolicy, SourceSpec } from "./compiled.ts";
+import type { CompiledPolicy } from "./compiled.ts";
 import type { Diagnostic } from "./diagnostic.ts";
-import type { AssertionInput, KindInput } from "./input.ts";
+import type { AssertionInput } from "./input.ts";
 import type { Layer } from "./layers.ts";
 import { type Entry, meaningOf, Merger } from "./merge.ts";
 import { Site } from "./site.ts";
+import type { SourceSpec } from "./specs.ts";
 import { ToolTable } from "./tool-table.ts";
 
 function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInput {

@@ -1,13 +1,14 @@
-import type { ScopeContext } from "../scope/target.ts";
+import type { ScopeContext } from "../names/context.ts";
 import { boundedMemo } from "../text/values.ts";
 import { lexicalContext } from "./compile.ts";
 import { BudgetCompiler } from "./compile-budget.ts";
 import { compileManifest } from "./compile-manifest.ts";
-import type { BudgetSpec, CompiledPolicy, Manifest } from "./compiled.ts";
+import type { CompiledPolicy } from "./compiled.ts";
 import { type Diagnostic, PolicyError } from "./diagnostic.ts";
 import { objectDocument } from "./document.ts";
 import type { BudgetInput, ManifestInput } from "./input.ts";
 import { Site } from "./site.ts";
+import type { BudgetSpec, Manifest } from "./specs.ts";
 import { validate } from "./validate.ts";
 
 /** Compiles manifests and budgets that an application or a protocol brings, under a policy's names. */

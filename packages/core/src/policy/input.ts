@@ -1,3 +1,5 @@
+import type { KindInput } from "../names/context.ts";
+
 type OneOrMany<T> = T | readonly T[];
 
 /** Patterns and budget names, or the long form. */
@@ -34,19 +36,6 @@ export interface ManifestInput {
   };
   /** The tool calls the tool named by the argument `tool`, with the argument `args`. */
   readonly dispatch?: { readonly tool: string; readonly args?: string };
-}
-
-/** How the scopes of a kind compare. */
-export interface KindInput {
-  readonly case?: "exact" | "fold";
-  /** UUIDs compare equal with or without dashes, in either case. */
-  readonly uuid?: boolean;
-  /** Its scopes are secrets, such as passwords: records and the store hold only their digests. */
-  readonly digest?: boolean;
-  /** Writes leave a label that later reads meet. */
-  readonly storage?: boolean;
-  /** For `file`: the directory against which tools resolve relative paths. */
-  readonly base?: string;
 }
 
 /** An MCP server. Its tools are also found under the prefixes that frameworks make of its name. */

@@ -1,6 +1,6 @@
-import type { RuleLocation } from "../api/decision.ts";
+import type { RuleLocation } from "../budget/source.ts";
 import { canonicalise } from "../names/canonical.ts";
-import { AmbiguousScope, type ScopeContext } from "../scope/target.ts";
+import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { parseTemplate, SyntaxProblem, type Template } from "../template/parse.ts";
 import { isList, listOf } from "../text/values.ts";
 import type { Diagnostic } from "./diagnostic.ts";

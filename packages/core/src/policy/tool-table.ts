@@ -3,7 +3,7 @@ import { ANY_SEGMENT, pathContains, type Segment } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
 import { RegionIndex } from "../scope/region-index.ts";
 import { boundedMemo } from "../text/values.ts";
-import type { Manifest } from "./compiled.ts";
+import type { Manifest } from "./specs.ts";
 
 interface Entry {
   /** The tool, then the server. */

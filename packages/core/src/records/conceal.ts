@@ -1,6 +1,7 @@
+import type { Decision } from "../api/decision.ts";
 import type { Restriction } from "../budget/restriction.ts";
+import type { Source } from "../budget/source.ts";
 import { jsonText } from "../template/result.ts";
-import type { Decision, Source } from "../api/decision.ts";
 
 /** A name as a record may hold it. */
 type Concealer = (name: string) => string;

@@ -1,13 +1,13 @@
+import type { Reason, Route } from "../api/decision.ts";
 import { isExcepted } from "../budget/budget.ts";
 import type { Context } from "../budget/context.ts";
-import { DEFAULT_RULE, type Rulebook } from "../plan/rulebook.ts";
 import type { DenialCode } from "../errors.ts";
+import type { Finding } from "../kernel/call.ts";
 import type { Ledger } from "../kernel/state.ts";
+import { DEFAULT_RULE, type Rulebook } from "../plan/rulebook.ts";
+import type { Assessment } from "../shell/assess.ts";
 import { memo } from "../text/values.ts";
 import { visible } from "../text/visible.ts";
-import type { Assessment } from "../shell/assess.ts";
-import type { Reason, Route } from "../api/decision.ts";
-import type { Finding } from "../kernel/call.ts";
 import { alternatives } from "./reach.ts";
 
 const MOST_REASONS = 16;

@@ -1,9 +1,9 @@
 import { type Budget, type Grant, grantText, UNRESTRICTED } from "../budget/budget.ts";
 import type { Restriction } from "../budget/restriction.ts";
+import { boundTest } from "../kernel/call.ts";
+import type { Ledger } from "../kernel/state.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { Region } from "../scope/region.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { boundTest } from "../kernel/call.ts";
 
 /** Whether one of `grants` takes in all of `candidate`, exceptions to parts of it aside. */
 function takesIn(grants: readonly Grant[], candidate: Grant): boolean {

@@ -1,8 +1,8 @@
-import { ChainCapsError } from "../errors.ts";
-import { randomHex } from "../text/digest.ts";
 import type { Call } from "../api/call.ts";
 import type { Decision } from "../api/decision.ts";
+import { ChainCapsError } from "../errors.ts";
 import type { DecisionListener, Runtime, Scene } from "../shell/scene.ts";
+import { randomHex } from "../text/digest.ts";
 
 let processId: string | undefined;
 let count = 0;

@@ -1,16 +1,18 @@
+import type { Decision, Verdict } from "../api/decision.ts";
+import { revealTool } from "../api/reveal.ts";
 import type { Budget } from "../budget/budget.ts";
 import type { Restriction } from "../budget/restriction.ts";
+import type { Source } from "../budget/source.ts";
+import { canonicalise } from "../names/canonical.ts";
+import type { ScopeContext } from "../names/context.ts";
+import { mayRelease } from "../plan/declassify.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { lexicalContext } from "../policy/compile.ts";
-import type { Manifest } from "../policy/compiled.ts";
-import { canonicalise } from "../names/canonical.ts";
+import type { Manifest } from "../policy/specs.ts";
 import { STAR } from "../scope/glob.ts";
 import type { Region } from "../scope/region.ts";
-import type { ScopeContext, Target } from "../scope/target.ts";
+import type { Target } from "../scope/target.ts";
 import { boundedMemo } from "../text/values.ts";
-import type { Decision, Source, Verdict } from "../api/decision.ts";
-import { mayRelease } from "../plan/declassify.ts";
-import { revealTool } from "../api/reveal.ts";
 
 /** The mildest and the strictest verdict that fit what a log holds. */
 export type Range = readonly [mildest: Verdict, strictest: Verdict];

@@ -1,9 +1,10 @@
+import type { Decision, Verdict } from "../api/decision.ts";
+import { revealTool } from "../api/reveal.ts";
+import type { Source } from "../budget/source.ts";
 import { Rulebook } from "../plan/rulebook.ts";
 import { compiledOf, fileAccess, type Policy } from "../policy/policy.ts";
 import { memo } from "../text/values.ts";
-import type { Decision, Source, Verdict } from "../api/decision.ts";
 import { type Feed, keyOf, type Range, RecordJudge, stricter } from "./rejudge-record.ts";
-import { revealTool } from "../api/reveal.ts";
 
 export interface Rejudged {
   readonly decision: Decision;

@@ -1,6 +1,3 @@
-import { ChainCapsError } from "../errors.ts";
-import type { FileAccess } from "../files.ts";
-import type { KindInput } from "../policy/input.ts";
 import type { Region } from "./region.ts";
 
 /** A scope in canonical form. */
@@ -14,26 +11,8 @@ export interface Target {
   readonly touches?: (exception: Region) => boolean;
 }
 
-/** What canonical forms depend on. */
-export interface ScopeContext {
-  readonly kinds: ReadonlyMap<string, KindInput>;
-  readonly files: FileAccess | undefined;
-}
-
 export const NO_ALIASES: readonly Region[] = [];
 
 export function namesOf({ region, aliases }: Target): Region[] {
   return [region, ...aliases];
-}
-
-/** `problem` completes "The scope ..." and never quotes it. */
-export class AmbiguousScope extends ChainCapsError {
-  readonly problem: string;
-  readonly fix: string | undefined;
-
-  constructor(problem: string, fix?: string) {
-    super("ambiguous-argument", `The scope ${problem}.`);
-    this.problem = problem;
-    this.fix = fix;
-  }
 }

@@ -1,12 +1,12 @@
 import { factsOf, type Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import { decode, decodeRestrictions, encode, spaceOf } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
 import { jsonText } from "../template/result.ts";
 import { randomHex } from "../text/digest.ts";
 import { isList, parseStructure } from "../text/values.ts";
-import { decode, decodeRestrictions, encode, spaceOf } from "../store/format.ts";
-import type { Store } from "../store/store.ts";
 
 export const HANDLE_START = "[[sealed:";
 

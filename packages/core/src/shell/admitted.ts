@@ -1,9 +1,9 @@
-import type { Hold } from "../storage/holds.ts";
 import type { Admitted, Labelled, Outcome } from "../api/call.ts";
-import type { Conversation } from "./conversation.ts";
 import type { Decision } from "../api/decision.ts";
-import { labelOutcome, type Running } from "./label.ts";
 import { revealTool } from "../api/reveal.ts";
+import type { Hold } from "../storage/holds.ts";
+import type { Conversation } from "./conversation.ts";
+import { labelOutcome, type Running } from "./label.ts";
 import type { Scene } from "./scene.ts";
 
 export class AdmittedCall<Args> implements Admitted<Args> {

@@ -1,14 +1,14 @@
 import type { Context } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import { type DenialCode, isChainCapsError } from "../errors.ts";
-import type { Target } from "../scope/target.ts";
+import { ENOUGH, type Finding, holdsAlready, type Inflow, judge } from "../kernel/call.ts";
 import type { Ledger } from "../kernel/state.ts";
 import { mayRelease } from "../plan/declassify.ts";
-import { type Intake, intakeOf, storedInflows } from "./inflows.ts";
-import { ENOUGH, type Finding, holdsAlready, type Inflow, judge } from "../kernel/call.ts";
 import type { Resolved } from "../plan/manifest.ts";
 import { type Plan, planOf } from "../plan/plan.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import type { Target } from "../scope/target.ts";
+import { type Intake, intakeOf, storedInflows } from "./inflows.ts";
 import type { Runtime } from "./scene.ts";
 
 /** What a call is judged against. */

@@ -1,9 +1,12 @@
-import { ChainCapsError, isChainCapsError } from "../errors.ts";
-import { admit, check } from "./admit.ts";
 import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { Admission, AdmitOptions, Call, Labelled, Outcome, RunResult } from "../api/call.ts";
-import { bindingOf } from "../approvals/consent.ts";
 import type { Decision } from "../api/decision.ts";
+import { bindingOf } from "../approvals/consent.ts";
+import { ChainCapsError, isChainCapsError } from "../errors.ts";
+import { childId, openChild } from "../isolation/children.ts";
+import { resolveManifest } from "../plan/manifest.ts";
+import { namingFacts } from "../plan/named.ts";
+import { admit, check } from "./admit.ts";
 import {
   beginTurn,
   type ContextLabel,
@@ -11,11 +14,8 @@ import {
   labelContext,
   type Turn,
 } from "./history.ts";
-import { childId, openChild } from "../isolation/children.ts";
 import { labelOutcome } from "./label.ts";
 import { bareRunning, labelLate } from "./late-label.ts";
-import { namingFacts } from "../plan/named.ts";
-import { resolveManifest } from "../plan/manifest.ts";
 import type { Scene } from "./scene.ts";
 import { checkLink, expandForScreen } from "./screen.ts";
 import { type ConversationStatus, deleteConversation, statusOf } from "./status.ts";

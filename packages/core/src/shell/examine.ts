@@ -1,7 +1,11 @@
+import type { Call } from "../api/call.ts";
+import { revealTool } from "../api/reveal.ts";
 import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
+import { type Finding, verdictOf } from "../kernel/call.ts";
 import type { Ledger } from "../kernel/state.ts";
+import { type Resolved, resolveManifest } from "../plan/manifest.ts";
 import {
   fieldText,
   fillHandles,
@@ -14,10 +18,6 @@ import {
 import type { Template } from "../template/parse.ts";
 import { isRecord } from "../text/values.ts";
 import { assess, type Assessment, failed, findingOf, type Standing } from "./assess.ts";
-import type { Call } from "../api/call.ts";
-import { type Finding, verdictOf } from "../kernel/call.ts";
-import { type Resolved, resolveManifest } from "../plan/manifest.ts";
-import { revealTool } from "../api/reveal.ts";
 import type { Scene } from "./scene.ts";
 
 /** A call, judged, with its sealed arguments taken into account. */

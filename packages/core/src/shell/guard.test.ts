@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { setUp } from "../guard.test-helpers.ts";
-import { limits, memoryStore, StoreError } from "../mod.ts";
 import { ifcCeiling, messageCall, resourceCall } from "../kit/channels.ts";
+import { limits, memoryStore, StoreError } from "../mod.ts";
 
 const [RAN, DENIED] = ["ran", "budget-exceeded"];
 const [colleague, outsider] = [{ to: "a@corp.test" }, { to: "x@evil.test" }];

@@ -1,7 +1,14 @@
+import type { Approver } from "../api/approval-request.ts";
+import { revealTool } from "../api/reveal.ts";
+import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { sourcesOf } from "../budget/context.ts";
-import { Rulebook } from "../plan/rulebook.ts";
+import type { Source } from "../budget/source.ts";
 import { ChainCapsError } from "../errors.ts";
 import { builtin, type FileAccess } from "../files.ts";
+import { DefinitionPins, type Definitions } from "../pins/definitions.ts";
+import { parseResource } from "../plan/given.ts";
+import { ProtectedPaths } from "../plan/protected.ts";
+import { Rulebook } from "../plan/rulebook.ts";
 import type { CompiledPolicy } from "../policy/compiled.ts";
 import type { PolicyInput } from "../policy/input.ts";
 import {
@@ -20,14 +27,7 @@ import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
 import { stableJson } from "../text/digest.ts";
 import { boundedMemo, listOf } from "../text/values.ts";
-import type { Approver } from "../api/approval-request.ts";
-import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { Conversation } from "./conversation.ts";
-import type { Source } from "../api/decision.ts";
-import { DefinitionPins, type Definitions } from "../pins/definitions.ts";
-import { parseResource } from "../plan/given.ts";
-import { ProtectedPaths } from "../plan/protected.ts";
-import { revealTool } from "../api/reveal.ts";
 import type { DecisionListener, Runtime, Scene } from "./scene.ts";
 
 export interface GuardOptions extends PolicyOptions {

@@ -1,15 +1,15 @@
 import { sourcesOf } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
+import type { Ledger } from "../kernel/state.ts";
+import { givenRestriction, parseResource, unknownOrigin } from "../plan/given.ts";
+import { namingFacts } from "../plan/named.ts";
 import { compileExtra } from "../policy/extra.ts";
 import type { BudgetInput } from "../policy/input.ts";
-import { Region } from "../scope/region.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { seenFact, seenId } from "../store/session.ts";
-import { givenRestriction, parseResource, unknownOrigin } from "../plan/given.ts";
-import { intakeOf, storedInflows } from "./inflows.ts";
-import { namingFacts } from "../plan/named.ts";
 import { announce, decisionOf } from "../records/record.ts";
+import { Region } from "../scope/region.ts";
+import { seenFact, seenId } from "../store/session.ts";
+import { intakeOf, storedInflows } from "./inflows.ts";
 import type { Scene } from "./scene.ts";
 
 /** A message that is about to be sent to the model. */

@@ -1,12 +1,12 @@
+import type { Inflow } from "../kernel/call.ts";
+import { andBeneath } from "../names/directory.ts";
+import type { Read } from "../plan/plan.ts";
 import { read } from "../plan/read.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
-import { andBeneath } from "../names/directory.ts";
 import type { Target } from "../scope/target.ts";
 import { findLabels } from "../storage/labels.ts";
 import type { Store } from "../store/store.ts";
 import type { Named } from "../template/expand.ts";
-import type { Inflow } from "../kernel/call.ts";
-import type { Read } from "../plan/plan.ts";
 
 /** What a call's reads bring in by the policy, and the storage whose labels come on top. */
 export interface Intake {

@@ -1,13 +1,13 @@
-import { Hold } from "../storage/holds.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { fieldText, fillHandles, handleIds } from "../sealed/handles.ts";
 import type { Call, Labelled, Outcome } from "../api/call.ts";
-import { carriedBy, loadValues } from "./examine.ts";
+import { revealTool } from "../api/reveal.ts";
 import { childId } from "../isolation/children.ts";
-import { labelOutcome, type Running, withholdFor } from "./label.ts";
+import type { Ledger } from "../kernel/state.ts";
 import { type Resolved, resolveManifest } from "../plan/manifest.ts";
 import { readsOf } from "../plan/plan.ts";
-import { revealTool } from "../api/reveal.ts";
+import { fieldText, fillHandles, handleIds } from "../sealed/handles.ts";
+import { Hold } from "../storage/holds.ts";
+import { carriedBy, loadValues } from "./examine.ts";
+import { labelOutcome, type Running, withholdFor } from "./label.ts";
 import type { Scene } from "./scene.ts";
 import { holdPrefix } from "./storage-writes.ts";
 

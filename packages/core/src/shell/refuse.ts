@@ -1,16 +1,16 @@
+import type { ApprovalRequest } from "../api/approval-request.ts";
+import type { Call, Paused, Refused } from "../api/call.ts";
+import type { Decision } from "../api/decision.ts";
 import { type Context, sourcesOf } from "../budget/context.ts";
 import type { DenialCode } from "../errors.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { seal } from "../sealed/handles.ts";
-import type { ApprovalRequest } from "../api/approval-request.ts";
-import { findingOf } from "./assess.ts";
-import type { Call, Paused, Refused } from "../api/call.ts";
-import { concealed, concealerFor } from "../records/conceal.ts";
-import type { Decision } from "../api/decision.ts";
-import { codeOf, denialMessage, reasonsOf, routesOf, sealedMessage } from "../records/denial.ts";
-import type { Examination } from "./examine.ts";
 import { type Finding, verdictOf } from "../kernel/call.ts";
+import type { Ledger } from "../kernel/state.ts";
+import { concealed, concealerFor } from "../records/conceal.ts";
+import { codeOf, denialMessage, reasonsOf, routesOf, sealedMessage } from "../records/denial.ts";
 import { announceRefusal, decisionOf, type DecisionFields } from "../records/record.ts";
+import { seal } from "../sealed/handles.ts";
+import { findingOf } from "./assess.ts";
+import type { Examination } from "./examine.ts";
 import type { Scene } from "./scene.ts";
 
 /** A call and how it was judged. The ledger is missing if the store could not be read. */

@@ -1,12 +1,12 @@
-import type { Rulebook } from "../plan/rulebook.ts";
-import type { Store } from "../store/store.ts";
-import type { Session } from "../store/session.ts";
 import type { Approver } from "../api/approval-request.ts";
-import type { ApprovalDesk } from "../approvals/approvals.ts";
-import type { Conversation } from "./conversation.ts";
 import type { Decision } from "../api/decision.ts";
+import type { ApprovalDesk } from "../approvals/approvals.ts";
 import type { DefinitionPins } from "../pins/definitions.ts";
 import type { ProtectedPaths } from "../plan/protected.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import type { Session } from "../store/session.ts";
+import type { Store } from "../store/store.ts";
+import type { Conversation } from "./conversation.ts";
 
 /** Hears of each decision before it takes effect. If it throws or rejects, the call is denied. */
 export type DecisionListener = (decision: Decision) => unknown;

@@ -1,6 +1,6 @@
+import { announce } from "../records/record.ts";
 import { fieldText, fillHandles, handleIds, type SealedValue, unseal } from "../sealed/handles.ts";
 import { check } from "./admit.ts";
-import { announce } from "../records/record.ts";
 import type { Scene } from "./scene.ts";
 
 /** Fills in the handles whose values may reach the user's screen. */

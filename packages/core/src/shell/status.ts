@@ -1,9 +1,9 @@
 import { grantText } from "../budget/budget.ts";
+import type { Source } from "../budget/source.ts";
 import { isChainCapsError } from "../errors.ts";
+import { reachOf } from "../records/reach.ts";
 import { spaceOf } from "../store/format.ts";
 import { Session } from "../store/session.ts";
-import type { Source } from "../api/decision.ts";
-import { reachOf } from "../records/reach.ts";
 import type { Runtime, Scene } from "./scene.ts";
 
 /** What a conversation has read, and where it may still write. */

@@ -1,17 +1,17 @@
+import type { Call } from "../api/call.ts";
 import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
-import { Hold } from "../storage/holds.ts";
-import { namesOf } from "../scope/target.ts";
-import { labelKey, storeLabels } from "../storage/labels.ts";
+import { isSameResource } from "../kernel/call.ts";
 import type { Ledger } from "../kernel/state.ts";
+import { parseResource } from "../plan/given.ts";
+import { isNamed } from "../plan/named.ts";
+import { namesOf } from "../scope/target.ts";
+import { Hold } from "../storage/holds.ts";
+import { labelKey, storeLabels } from "../storage/labels.ts";
 import type { Named } from "../template/expand.ts";
 import { randomHex, shortDigest } from "../text/digest.ts";
 import type { Assessment } from "./assess.ts";
-import type { Call } from "../api/call.ts";
-import { parseResource } from "../plan/given.ts";
-import { isSameResource } from "../kernel/call.ts";
-import { isNamed } from "../plan/named.ts";
 import type { Scene } from "./scene.ts";
 
 export function storageWrites({ session }: Scene, { plan }: Assessment): Named[] {

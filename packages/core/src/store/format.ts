@@ -1,7 +1,7 @@
 import { Budget, type BudgetJson } from "../budget/budget.ts";
 import { Restriction, type RestrictionJson } from "../budget/restriction.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import { isChainCapsError, StoreError } from "../errors.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
 import { Region, type RegionJson } from "../scope/region.ts";
 import { boundedMemo, isRecord } from "../text/values.ts";
 

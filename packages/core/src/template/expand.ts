@@ -1,8 +1,9 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { canonicalise } from "../names/canonical.ts";
+import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
-import { AmbiguousScope, type ScopeContext, type Target } from "../scope/target.ts";
+import type { Target } from "../scope/target.ts";
 import { ANYWHERE, type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
 import type { Choice } from "./lookup.ts";
 import type { Template } from "./parse.ts";

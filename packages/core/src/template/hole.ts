@@ -1,8 +1,8 @@
 import { ChainCapsError } from "../errors.ts";
 import { checkLiteral } from "../names/canonical.ts";
-import { STAR } from "../scope/glob.ts";
+import { AmbiguousScope } from "../names/context.ts";
 import { findLinks } from "../names/links.ts";
-import { AmbiguousScope } from "../scope/target.ts";
+import { STAR } from "../scope/glob.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
 import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp, NO_ITEMS } from "./lookup.ts";
 import type { Field, Filter, Hole } from "./parse.ts";

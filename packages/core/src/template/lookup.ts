@@ -1,7 +1,7 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { AmbiguousScope } from "../names/context.ts";
 import { foldLoosely } from "../scope/fold.ts";
-import { AmbiguousScope } from "../scope/target.ts";
 import { boundedMemo, isList } from "../text/values.ts";
 import type { Field } from "./parse.ts";
 

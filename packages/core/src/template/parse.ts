@@ -1,12 +1,12 @@
+import type { Bound } from "../budget/budget.ts";
 import { limits } from "../limits.ts";
 import { isScopeless } from "../names/canonical.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { closest } from "../text/suggest.ts";
 
 const filters = ["links", "keys", "values"] as const;
-const bounds = ["origin", "named", "readers", "known"] as const;
+const bounds = ["origin", "named", "readers", "known"] as const satisfies Bound[];
 export type Filter = (typeof filters)[number];
-export type Bound = (typeof bounds)[number];
 
 export interface Field {
   readonly from: "args" | "result" | "vars";

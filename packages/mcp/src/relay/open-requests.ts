@@ -1,16 +1,18 @@
 import { limits } from "../wire/limits.ts";
 import type { RequestId } from "../wire/packet.ts";
-import type { OpenRequest } from "./state.ts";
 
 /** A connection's unanswered requests, which are limited in number and in bytes. */
-export class OpenRequests extends Map<RequestId, OpenRequest> {
+export class OpenRequests<Request extends { readonly size: number }> extends Map<
+  RequestId,
+  Request
+> {
   #bytes = 0;
 
   get isFull(): boolean {
     return this.size >= limits.openRequests || this.#bytes >= limits.openBytes;
   }
 
-  override set(id: RequestId, request: OpenRequest): this {
+  override set(id: RequestId, request: Request): this {
     this.delete(id);
     this.#bytes += request.size;
     return super.set(id, request);

@@ -90,7 +90,7 @@ export interface OpenRequest {
 /** The state of one connection, within which request ids are unique. */
 export interface Connection {
   readonly server: GuardedServer;
-  readonly open: OpenRequests;
+  readonly open: OpenRequests<OpenRequest>;
   /** Given up after they were sent: the server may still answer them. */
   readonly cancelled: Recent<RequestId, true>;
   /** Given up with no label. What they read counts only if a later message could carry it. */

@@ -1,0 +1,33 @@
+import { ChainCapsError } from "../errors.ts";
+import type { FileAccess } from "../files.ts";
+
+/** How the scopes of a kind compare. */
+export interface KindInput {
+  readonly case?: "exact" | "fold";
+  /** UUIDs compare equal with or without dashes, in either case. */
+  readonly uuid?: boolean;
+  /** Its scopes are secrets, such as passwords: records and the store hold only their digests. */
+  readonly digest?: boolean;
+  /** Writes leave a label that later reads meet. */
+  readonly storage?: boolean;
+  /** For `file`: the directory against which tools resolve relative paths. */
+  readonly base?: string;
+}
+
+/** What canonical forms depend on. */
+export interface ScopeContext {
+  readonly kinds: ReadonlyMap<string, KindInput>;
+  readonly files: FileAccess | undefined;
+}
+
+/** `problem` completes "The scope ..." and never quotes it. */
+export class AmbiguousScope extends ChainCapsError {
+  readonly problem: string;
+  readonly fix: string | undefined;
+
+  constructor(problem: string, fix?: string) {
+    super("ambiguous-argument", `The scope ${problem}.`);
+    this.problem = problem;
+    this.fix = fix;
+  }
+}
