@@ -6,6 +6,7 @@ export { DEFAULT_RULE, Rulebook } from "./plan/rulebook.ts";
 export { localFiles } from "./files.ts";
 export { ifcCeiling, messageCall, promptCall, resourceCall } from "./kit/channels.ts";
 export { rejudge, type Rejudged } from "./records/rejudge.ts";
+export { fateOf, mayShow } from "./kernel/show.ts";
 export { reporterOfUnguarded } from "./kit/unguarded.ts";
 export { lexicalContext } from "./policy/compile.ts";
 export type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "./policy/specs.ts";

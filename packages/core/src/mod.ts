@@ -3,10 +3,9 @@ export type { DenialCode, ErrorCode, StoreErrorCode } from "./errors.ts";
 export type { FileAccess, FileEntry } from "./files.ts";
 export type { ApprovalAnswer, ApprovalRequest, Approver } from "./api/approval-request.ts";
 export type { Approvals } from "./approvals/approvals.ts";
+export type { Admission, Admitted } from "./api/conversation.ts";
 export type {
-  Admission,
   AdmitOptions,
-  Admitted,
   Call,
   Labelled,
   Outcome,
@@ -15,16 +14,20 @@ export type {
   RunResult,
   Substitute,
 } from "./api/call.ts";
-export type { Conversation } from "./shell/conversation.ts";
-export type { Decision, Reason, Route, Verdict } from "./api/decision.ts";
+export type { Conversation } from "./api/conversation.ts";
+export type { Decision, Reason, Route } from "./api/decision.ts";
+export type { Verdict } from "./kernel/findings.ts";
 export type { RuleLocation, Source } from "./budget/source.ts";
 export type { ChangedDefinition, Definitions, ToolDefinition } from "./pins/definitions.ts";
 export { createGuard } from "./shell/guard.ts";
-export type { ConversationOptions, Guard, GuardOptions } from "./shell/guard.ts";
-export type { ContextLabel, HistoryMessage, Turn } from "./shell/history.ts";
+export type { ConversationOptions } from "./api/conversation.ts";
+export type { Guard, GuardOptions } from "./shell/guard.ts";
+export type { ContextLabel } from "./api/call.ts";
+export type { HistoryMessage } from "./kernel/context.ts";
+export type { Turn } from "./api/conversation.ts";
 export { revealTool } from "./api/reveal.ts";
-export type { DecisionListener } from "./shell/scene.ts";
-export type { ConversationStatus } from "./shell/status.ts";
+export type { DecisionListener } from "./api/decision.ts";
+export type { ConversationStatus } from "./api/conversation.ts";
 export { limits } from "./limits.ts";
 export { type Diagnostic, PolicyError } from "./policy/diagnostic.ts";
 export type {

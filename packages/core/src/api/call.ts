@@ -1,6 +1,5 @@
 import type { DenialCode } from "../errors.ts";
-import type { ManifestInput } from "../policy/input.ts";
-import type { Conversation } from "../shell/conversation.ts";
+import type { BudgetInput, ManifestInput } from "../policy/input.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 import type { Decision } from "./decision.ts";
 
@@ -58,24 +57,6 @@ export type Labelled =
   /** Sealed or withheld. For a partial outcome, pass on nothing at all. */
   | ({ readonly status: "replaced"; readonly handle?: string } & Substitute);
 
-/** The tool may run. Label every outcome, and end with one that is not partial, or `release`. */
-export interface Admitted<Args = unknown> {
-  readonly status: "admitted";
-  readonly decision: Decision;
-  /** Give the tool these: the very object passed in, or a copy with sealed handles filled in. */
-  readonly args: Args;
-  /** True if the result is sure to be sealed, so no side channel (events, progress) may carry it. */
-  readonly sealed: boolean;
-  /** Where a sub-agent that this tool starts belongs: the same budget, or an isolated copy. */
-  readonly conversation: Conversation;
-  /** Runs `work` so that `guard.current()` within it is {@link Admitted.conversation}. */
-  enter<T>(work: () => T): T;
-  /** Narrows the budget, durably, before the model sees the outcome. Never rejects. */
-  label(outcome: Outcome): Promise<Labelled>;
-  /** Ends a call that has no outcome, as after a cancellation or an interrupt. Never rejects. */
-  release(): Promise<void>;
-}
-
 /** The tool must not run. */
 export interface Refused extends Substitute {
   readonly status: "refused";
@@ -89,8 +70,6 @@ export interface Paused extends Substitute {
   readonly request: ApprovalRequest;
 }
 
-export type Admission<Args = unknown> = Admitted<Args> | Refused | Paused;
-
 /** What `conversation.run` returns. A tool's error that may be shown is rethrown instead. */
 export type RunResult<T> =
   | { readonly status: "shown"; readonly result: T; readonly decision: Decision }
@@ -101,3 +80,15 @@ export type RunResult<T> =
     } & Substitute)
   | Refused
   | Paused;
+
+/** Context that is no tool's result. With neither `origins` nor `budget`, it gets `[display]`. */
+export interface ContextLabel {
+  /** Where it is from, such as `file:/srv/docs/plan.md`. An empty list says that it adds nothing. */
+  readonly origins?: readonly string[] | undefined;
+  /** Its budget, in place of the default for origins that no source names. */
+  readonly budget?: BudgetInput | undefined;
+  /** The text of the message that holds it, which then counts as recorded. */
+  readonly text?: string | undefined;
+  /** The call whose result holds it, which then counts as recorded. */
+  readonly callId?: string | undefined;
+}

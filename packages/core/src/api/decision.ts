@@ -1,7 +1,6 @@
 import type { RuleLocation, Source } from "../budget/source.ts";
 import type { DenialCode } from "../errors.ts";
-
-export type Verdict = "allow" | "ask" | "deny";
+import type { Verdict } from "../kernel/findings.ts";
 
 /** One thing that stands in the way of a call. */
 export interface Reason {
@@ -73,3 +72,6 @@ export interface Decision {
     readonly scope?: "once" | "conversation" | "granted";
   };
 }
+
+/** Hears of each decision before it takes effect. If it throws or rejects, the call is denied. */
+export type DecisionListener = (decision: Decision) => unknown;

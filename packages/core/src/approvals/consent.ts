@@ -1,179 +1,105 @@
-import type { ApprovalRequest } from "../api/approval-request.ts";
-import type { AdmitOptions, Call } from "../api/call.ts";
+import type { ApprovalAnswer, ApprovalRequest, Approver } from "../api/approval-request.ts";
 import type { Decision } from "../api/decision.ts";
-import type { Context } from "../budget/context.ts";
-import type { DenialCode } from "../errors.ts";
-import { verdictOf } from "../kernel/call.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { concealerFor } from "../records/conceal.ts";
-import { deciding } from "../records/denial.ts";
-import { fieldText, fillHandles } from "../sealed/handles.ts";
-import type { Examination } from "../shell/examine.ts";
-import type { Scene } from "../shell/scene.ts";
-import { encode } from "../store/format.ts";
-import { randomHex, shortDigest, stableJson } from "../text/digest.ts";
-import { memo } from "../text/values.ts";
-import { visible } from "../text/visible.ts";
-import type { Filed } from "./approvals.ts";
+import { ChainCapsError, type DenialCode } from "../errors.ts";
+import { grantsFor } from "../kernel/facts.ts";
+import type { Case } from "../plan/call.ts";
+import type { SealedValues } from "../sealed/values.ts";
+import type { Session } from "../store/session.ts";
+import type { ApprovalDesk, Filed } from "./approvals.ts";
+import { bindingOf, lineageOf, requestFor } from "./request.ts";
+
+export interface Unmet {
+  readonly code: DenialCode;
+  readonly message?: string;
+  readonly approval?: Decision["approval"];
+}
 
 export type Consent =
   | { readonly is: "given"; readonly approval?: Decision["approval"] }
   | { readonly is: "awaited"; readonly request: ApprovalRequest }
-  | {
-      readonly is: "denied";
-      readonly code: DenialCode;
-      readonly message?: string;
-      readonly approval?: Decision["approval"];
-    };
+  | ({ readonly is: "denied" } & Unmet);
 
-export interface Case {
-  readonly call: Call;
-  readonly examination: Examination;
-  readonly ledger: Ledger;
-  readonly context: Context;
+export interface Asking {
+  readonly desk: ApprovalDesk;
+  readonly session: Session;
+  /** There is a callback to ask, or the caller can pause. */
+  readonly canAsk: boolean;
+  readonly token: string | undefined;
   /** The model has just emitted this call, so it is no replay of an earlier one with the same id. */
-  readonly fresh: boolean;
+  readonly isFresh: boolean;
 }
 
-export function bindingOf(conversation: string, { server, tool, id, args }: Call): string {
-  return shortDigest(stableJson([conversation, server, tool, id, args]));
-}
-
-function lineageOf({ examination, context }: Case): string {
-  const fed = examination.inflows.filter(({ restriction }) => !restriction.budget.unrestricted);
-  const writes = examination.plan?.writes.map(({ region }) => region.text);
-  return shortDigest(
-    JSON.stringify([
-      context.digest,
-      [...new Set(fed.map(({ restriction }) => restriction.id))].sort(),
-      writes,
-    ]),
-  );
-}
-
-function requestFor({ runtime, session }: Scene, { call, examination }: Case): ApprovalRequest {
-  const findings = deciding(examination.findings);
-  const listed = (names: (string | undefined)[]) =>
-    [...new Set(names)].flatMap((name) => (name ? visible(name) : []));
-  const conceal = concealerFor(call.args, examination.carried) ?? String;
-  const destinations = listed(findings.map(({ write }) => write && conceal(write.region.text)));
-  const sources = listed(findings.map(({ restriction }) => restriction?.origin.text));
-  // A value that may not reach the screen stays a handle even here.
-  const shown = fillHandles(call.args, (id, path, handle) => {
-    const value = examination.values.get(id);
-    return (
-      (value?.restrictions.every(({ budget }) => budget.displayable)
-        ? fieldText(value, path)
-        : undefined) ?? handle
-    );
-  });
-  const args = visible(stableJson(shown));
-  const tool = visible(call.tool);
-  const summary = [
-    `Allow ${tool}${destinations.length > 0 ? ` to write to ${destinations.join(", ")}` : ""}?`,
-    ...(sources.length > 0 ? [`Data at stake: ${sources.join(", ")}`] : []),
-    ...listed(findings.map(({ message }) => message)),
-    `Arguments: ${args}`,
-  ].join("\n");
-  const expires = new Date(Date.now() + runtime.approvals.ttlMs).toISOString();
-  const names = {
-    ...(call.server && { server: call.server }),
-    tool,
-    ...(call.id && { callId: call.id }),
-  };
-  return {
-    id: randomHex(8),
-    conversation: session.id,
-    ...names,
-    destinations,
-    sources,
-    arguments: args,
-    summary,
-    expires,
-  };
-}
-
-function grantFacts({ findings }: Examination, request: string): string[] {
-  const lifted = new Map<string, string[]>();
-  for (const { write, restriction } of deciding(findings)) {
-    if (write && restriction) memo(lifted, write.region.text, () => []).push(restriction.id);
-  }
-  return [...lifted].map(([destination, over]) =>
-    encode({ is: "grant", destination, over, request }),
-  );
-}
-
-function alreadyUsed(id: string): Consent {
-  return {
-    is: "denied",
-    code: "approval-invalid",
-    message: "Its approval has already been used.",
-    approval: { id },
-  };
+function denied(code: DenialCode, message?: string, approval?: Unmet["approval"]): Consent {
+  return { is: "denied", code, message, approval };
 }
 
 /** What an earlier request means for this call, or undefined if it must be judged afresh. */
-async function byRecord(
-  scene: Scene,
-  filed: Filed,
-  current: Case,
-  options: AdmitOptions,
-): Promise<Consent | undefined> {
-  const { approvals } = scene.runtime;
+async function byRecord(filed: Filed, judged: Case, asking: Asking): Promise<Consent | undefined> {
+  const { desk, session, token, isFresh } = asking;
+  const { call, judgement } = judged;
   const { id, status, approver, scope } = filed;
-  const replayed = current.call.id !== undefined && !current.fresh;
+  const replayed = call.id !== undefined && !isFresh;
   const live = filed.expires >= Date.now();
-  const needed = verdictOf(current.examination.findings) === "ask";
-  if (status === "used") return replayed ? alreadyUsed(id) : undefined;
+  const needed = judgement.verdict === "ask";
+  const used = denied("approval-invalid", "Its approval has already been used.", { id });
+  if (status === "used") return replayed ? used : undefined;
   if (status === "refused") {
-    const refusal: Consent = {
-      is: "denied",
-      code: "approval-refused",
-      message: "A person refused it.",
-      approval: { id, approver },
-    };
-    return replayed || (live && current.call.id === undefined) ? refusal : undefined;
+    const stands = replayed || (live && call.id === undefined);
+    return stands
+      ? denied("approval-refused", "A person refused it.", { id, approver })
+      : undefined;
   }
-  const lineage = needed ? lineageOf(current) : filed.lineage;
+  const lineage = needed ? lineageOf(judged) : filed.lineage;
   if (status === "pending") {
     // A call that has paused once waits for its answer, which may be a refusal.
     const waits = live && lineage === filed.lineage && (needed || replayed);
     return waits && filed.request ? { is: "awaited", request: filed.request } : undefined;
   }
-  if (!(await approvals.isValid(filed, lineage, options.token))) return undefined;
-  if (!(await approvals.use(filed))) return alreadyUsed(id);
-  if (scope === "conversation") await scene.session.add([], grantFacts(current.examination, id));
+  if (!(await desk.isValid(filed, lineage, token))) return undefined;
+  if (!(await desk.use(filed))) return used;
+  if (scope === "conversation") await session.add(grantsFor(judgement.findings, id));
   return { is: "given", approval: { id, approver, scope } };
 }
 
 /** Settles what people have said, or still must say, about a call that no budget denies outright. */
 export async function seekConsent(
-  scene: Scene,
-  current: Case,
-  options: AdmitOptions,
+  judged: Case & { readonly values: SealedValues },
+  asking: Asking,
   attempts = 3,
 ): Promise<Consent> {
-  const { runtime, session, approve } = scene;
-  const binding = bindingOf(session.id, current.call);
-  const needed = verdictOf(current.examination.findings) === "ask";
-  const known = needed || current.ledger.asked.has(binding);
-  const filed = known
-    ? await runtime.approvals.find({ conversation: session.id, binding })
-    : undefined;
-  const settled = filed && (await byRecord(scene, filed, current, options));
+  const { desk, session, canAsk, token } = asking;
+  const { asked } = judged.state;
+  const needed = judged.judgement.verdict === "ask";
+  if (!needed && asked.size === 0) return { is: "given" };
+  const binding = bindingOf(session.id, judged.call);
+  const pointer = { conversation: session.id, binding };
+  const filed = needed || asked.has(binding) ? await desk.find(pointer) : undefined;
+  const settled = filed && (await byRecord(filed, judged, asking));
   if (settled) return settled;
   if (!needed) return { is: "given" };
-  if (options.token !== undefined || (!options.pause && !approve && filed?.status === "approved")) {
+  if (token !== undefined || (!canAsk && filed?.status === "approved")) {
     const message =
       "Its approval has expired, is for another call, or was given before a later restricted read.";
-    return { is: "denied", code: "approval-invalid", message };
+    return denied("approval-invalid", message);
   }
-  if (!options.pause && !approve) return { is: "denied", code: "approval-required" };
-  const request = requestFor(scene, current);
-  await session.add([], [encode({ is: "asked", binding, request: request.id })]);
-  if (await runtime.approvals.open(binding, request, lineageOf(current), filed))
+  if (!canAsk) return denied("approval-required");
+  const request = requestFor(session.id, judged, desk.ttlMs);
+  await session.add([{ is: "asked", binding, request: request.id }]);
+  if (await desk.open(binding, request, lineageOf(judged), filed))
     return { is: "awaited", request };
-  return attempts > 1
-    ? seekConsent(scene, current, options, attempts - 1)
-    : { is: "denied", code: "approval-required" };
+  return attempts > 1 ? seekConsent(judged, asking, attempts - 1) : denied("approval-required");
+}
+
+/** Puts a request to the application's callback, and files its answer. */
+export async function askPerson(desk: ApprovalDesk, approve: Approver, request: ApprovalRequest) {
+  let said: ApprovalAnswer | boolean | undefined;
+  try {
+    said = await approve(request);
+  } catch (cause) {
+    await desk.cancel(request.id);
+    throw new ChainCapsError("guard-error", "The approver failed.", { cause });
+  }
+  const answer =
+    typeof said === "object" && (said as unknown) !== null ? said : { allow: said === true };
+  await desk.answer(request.id, answer);
 }

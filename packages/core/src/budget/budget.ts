@@ -25,8 +25,8 @@ export interface BudgetJson {
   readonly seal?: true | undefined;
 }
 
-/** Says whether a destination is, say, `$named`. */
-export type BoundTest = (bound: Bound, destination: Target) => boolean;
+/** Says whether the destination at hand is, say, `$named`. */
+export type BoundTest = (bound: Bound) => boolean;
 
 const neverBound: BoundTest = () => false;
 
@@ -54,8 +54,8 @@ function anyGrants(grants: readonly Grant[], destination: Target, isBound: Bound
   for (const { region, except, bound } of grants) {
     if (!region.contains(destination.region)) continue;
     if (bound === "frozen" && !region.containsWithQuery(destination.region)) continue;
-    if (bound !== undefined && bound !== "frozen" && !isBound(bound, destination)) continue;
-    if (except.length === 0 || !except.some((taken) => isExcepted(taken, destination))) return true;
+    if (bound !== undefined && bound !== "frozen" && !isBound(bound)) continue;
+    if (!except.some((taken) => isExcepted(taken, destination))) return true;
   }
   return false;
 }

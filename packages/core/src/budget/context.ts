@@ -11,7 +11,6 @@ export interface Group {
 
 export function sourcesOf(restrictions: readonly Restriction[]): Source[] {
   const sources = restrictions.map((restriction) => restriction.source);
-  if (sources.length < 2) return sources;
   return [...new Map(sources.map((one) => [`${one.origin}\n${one.rule.key}`, one])).values()];
 }
 
@@ -20,10 +19,6 @@ export class Context {
   readonly restrictions: readonly Restriction[];
   /** Those that restrict anything, by budget, so that a decision tests each budget once. */
   readonly groups: readonly Group[];
-  /** Whether it can allow more as the conversation goes on, through `$named` or `$known`. */
-  readonly grows: boolean;
-  /** By kind, the destinations that denials suggest, once worked out. */
-  readonly alternatives = new Map<string, readonly string[]>();
   #lineage: readonly Source[] | undefined;
   #digest: string | undefined;
 
@@ -36,7 +31,6 @@ export class Context {
       memo(groups, budget.id, () => ({ budget, members: [] })).members.push(restriction);
     }
     this.groups = [...groups.values()];
-    this.grows = this.groups.some(({ budget }) => budget.uses("named") || budget.uses("known"));
   }
 
   get lineage(): readonly Source[] {

@@ -1,6 +1,6 @@
-import type { Region, RegionJson } from "../scope/region.ts";
+import { Region, type RegionJson } from "../scope/region.ts";
 import { shortDigest } from "../text/digest.ts";
-import type { Budget } from "./budget.ts";
+import { type Budget, DISPLAY_ONLY } from "./budget.ts";
 import type { RuleLocation, Source } from "./source.ts";
 
 /** Notes on how a restriction came about. They are stored with it. */
@@ -108,16 +108,19 @@ export class Restriction {
   }
 }
 
-/** The facts that store these restrictions, each budget before its first use. */
-export function factsOf(restrictions: readonly Restriction[]): string[] {
-  const only = restrictions.length === 1 ? restrictions[0] : undefined;
-  if (only) return [only.budget.fact, only.fact];
-  const facts = new Set<string>();
-  for (const { budget, fact } of restrictions) facts.add(budget.fact).add(fact);
-  return [...facts];
+export function distinct(restrictions: readonly Restriction[]): readonly Restriction[] {
+  return [...new Map(restrictions.map((one) => [one.fact, one])).values()];
 }
 
-export function distinct(restrictions: readonly Restriction[]): readonly Restriction[] {
-  if (restrictions.length < 2) return restrictions;
-  return [...new Map(restrictions.map((one) => [one.fact, one])).values()];
+export function givenRestriction(
+  origin: Region,
+  budget: Budget,
+  key = "(application)",
+): Restriction {
+  return new Restriction({ type: "given", origin, rule: { key }, budget });
+}
+
+/** For data whose origin nobody can tell: it may reach the user's screen and nothing else. */
+export function unknownOrigin(what: string): Restriction {
+  return givenRestriction(new Region("unlabelled", [what]), DISPLAY_ONLY, "(unlabelled)");
 }

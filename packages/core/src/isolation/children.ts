@@ -1,8 +1,9 @@
 import type { Context } from "../budget/context.ts";
-import { factsOf, type Restriction } from "../budget/restriction.ts";
-import type { Scene } from "../shell/scene.ts";
-import { decode, encode, type Fact } from "../store/format.ts";
-import { Session } from "../store/session.ts";
+import type { Restriction } from "../budget/restriction.ts";
+import { ChainCapsError } from "../errors.ts";
+import { childFacts } from "../kernel/inherit.ts";
+import type { State } from "../kernel/state.ts";
+import type { Session } from "../store/session.ts";
 import { randomHex, shortDigest } from "../text/digest.ts";
 
 /** The same name gives the same child, so that a paused sub-agent resumes with its own budget. */
@@ -10,33 +11,19 @@ export function childId(parent: string, name: string | undefined): string {
   return `${parent}/${name === undefined ? randomHex(8) : shortDigest(name).slice(0, 16)}`;
 }
 
-const inherited: readonly Fact["is"][] = ["named", "known", "said", "seen"];
-
-/** Starts a child from a copy of the budget, narrowed by the sealed values that it is given. */
+/** The parent hears of the child first, so that a reset always finds it. */
 export async function openChild(
-  { runtime, session }: Scene,
-  id: string,
-  restrictions: readonly Restriction[],
-) {
-  const { facts } = await runtime.store.read(session.id);
-  await session.add([], [encode({ is: "child", conversation: id })]);
-  await runtime.store.add(id, [
-    encode({ is: "parent", conversation: session.id }),
-    ...factsOf(restrictions),
-    ...facts.filter((fact) => inherited.includes(decode(fact).is)),
-  ]);
+  parent: Session,
+  state: State,
+  child: Session,
+  budget: readonly Restriction[],
+): Promise<void> {
+  await parent.add([{ is: "child", conversation: child.id }]);
+  await child.add(childFacts(state, parent.id, budget));
 }
 
-/** What a child has read that its parent has not. `lost` if the child is gone from the store. */
-export async function childRestrictions({ runtime, session }: Scene, id: string, parent: Context) {
-  const child = await new Session(id, runtime.store, {
-    rules: session.rules,
-    shadow: runtime.shadow,
-  }).sync();
-  const shared = new Set(parent.restrictions.map((restriction) => restriction.fact));
-  const own = child.context.restrictions.filter((restriction) => !shared.has(restriction.fact));
-  return {
-    restrictions: own.map((one) => one.with({ marks: { unseen: true } })),
-    lost: !child.hasParent,
-  };
+export async function budgetOfChild(child: Session): Promise<Context> {
+  const { hasParent, context } = await child.load();
+  if (hasParent) return context;
+  throw new ChainCapsError("guard-error", "The budget of the work inside this tool is lost.");
 }

@@ -1,140 +1,148 @@
-import type { Reason, Verdict } from "../api/decision.ts";
-import type { BoundTest, Budget } from "../budget/budget.ts";
-import type { Context } from "../budget/context.ts";
+// A call runs if Req ⊆ Exec, and Req ⊆ Bctx ∩ B(x) for each x in D.
+import type { Budget } from "../budget/budget.ts";
 import type { Restriction } from "../budget/restriction.ts";
-import { ChainCapsError, type DenialCode } from "../errors.ts";
+import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { isNamed } from "../plan/named.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
 import type { Target } from "../scope/target.ts";
-import type { Named } from "../template/expand.ts";
-import type { Ledger } from "./state.ts";
+import { boundsOf, freeze } from "./bound.ts";
+import { type Finding, type Inflow, type Verdict, verdictOf } from "./findings.ts";
+import { toKeep } from "./narrow.ts";
+import type { PlannedCall, Read, Write } from "./planned.ts";
+import { fateOf, mayRelease, mayShow, sureOrigins } from "./show.ts";
+import type { State } from "./state.ts";
 
-/** A restriction that a call brings with it, apart from its conversation's. */
-export interface Inflow {
-  readonly restriction: Restriction;
-  readonly through: "read" | "sealed";
-  /** The read that brings it. */
-  readonly read?: Named | undefined;
-}
-
-/** One thing that stands in the way of a call. */
-export interface Finding {
-  readonly code: DenialCode;
-  readonly askable: boolean;
-  /** For findings that are not about a budget. */
-  readonly message?: string;
-  readonly write?: Named;
-  readonly restriction?: Restriction;
-  readonly through?: Reason["through"];
-  readonly read?: Named | undefined;
-  /** The request by which a person has already granted this. */
-  readonly grantedBy?: string | undefined;
-}
-
-export interface Write extends Named {
-  /** The remote server that runs the call, which receives its arguments. */
-  readonly isOwnServer?: boolean;
-}
-
-export interface Flow {
-  readonly writes: readonly Write[];
-  readonly exec: Budget | undefined;
-  readonly context: Context;
+export interface CallJudgement {
+  readonly verdict: Verdict;
+  readonly findings: readonly Finding[];
+  /** `D`: all that feeds the writes besides the conversation. */
   readonly inflows: readonly Inflow[];
+  /** The storage that the call writes, and the label that must be on it before the call runs. */
+  readonly labelled: readonly Write[];
+  readonly label: readonly Restriction[];
+  /** Whether that label restricts more than the conversation's budget does. */
+  readonly bringsMore: boolean;
+  /** Storage that it reads while it writes somewhere else. Its labels must not change meanwhile. */
+  readonly moved: readonly Target[];
+  /** The budget of the isolated conversation in which the tool's work must go on, if there is one. */
+  readonly child: readonly Restriction[] | undefined;
 }
 
 /** Once a call is denied, more findings than this tell nobody anything. */
-export const ENOUGH = 32;
-
-export function verdictOf(findings: readonly Finding[]): Verdict {
-  let verdict: Verdict = "allow";
-  for (const finding of findings) {
-    if (!finding.askable) return "deny";
-    if (finding.grantedBy === undefined) verdict = "ask";
-  }
-  return verdict;
-}
-
-/** Decides the bound scopes, for one restriction or for none in particular. */
-export function boundTest(ledger: Ledger, rules: Rulebook, restriction?: Restriction): BoundTest {
-  return (bound, destination) => {
-    const { region } = destination;
-    if (bound === "named") return isNamed(destination, ledger, rules);
-    if (bound === "known") return region.isSingle && ledger.known.has(region);
-    if (restriction === undefined) return false;
-    if (bound === "readers")
-      return restriction.readers.some((reader) => reader.containsWithQuery(region));
-    return restriction.origin.isSingle && restriction.origin.containsWithQuery(region);
-  };
-}
-
-export function isSameResource(read: Target, write: Target): boolean {
-  const { region } = read;
-  return region.isSingle && write.region.isSingle && region.containsWithQuery(write.region);
-}
+const ENOUGH = 32;
 
 /** Whether a write takes a read's data nowhere new: back to its resource, or to the server reading it. */
-export function holdsAlready(write: Write, read: Target): boolean {
-  return write.isOwnServer === true || isSameResource(read, write);
+export function staysPut(
+  read: Pick<Target, "region"> | undefined,
+  { region, isOwnServer }: Pick<Write, "region" | "isOwnServer">,
+): boolean {
+  if (read === undefined) return false;
+  if (isOwnServer) return true;
+  return read.region.isSingle && region.isSingle && read.region.containsWithQuery(region);
 }
 
-function tooManyPairs(): ChainCapsError {
+function inflowsOf({ place: read, restrictions }: Read): Inflow[] {
+  return restrictions.map((restriction) => ({ restriction, through: "read", read }));
+}
+
+function sealedInflows({ carried }: PlannedCall): Inflow[] {
+  return carried.map((restriction) => ({ restriction, through: "sealed" }));
+}
+
+/** A tool does not run if its result is sure to be withheld. */
+function unshowableReads({ reads, pass, declassifies, seal }: PlannedCall): Inflow[] {
+  if (seal) return [];
+  const isBarred = ({ restriction }: Inflow) =>
+    fateOf([restriction]) === "withheld" && !mayRelease(declassifies, restriction);
+  const sure = reads.filter(({ isGuess }) => !isGuess).flatMap(inflowsOf);
+  if (pass) sure.push({ restriction: pass, through: "read" });
+  const guessed = reads.filter(({ isGuess }) => isGuess).flatMap(inflowsOf);
+  return [...sure.filter(isBarred), ...(guessed.every(isBarred) ? guessed : [])];
+}
+
+function showFindings(call: PlannedCall): Finding[] {
+  // A sub-agent is a model too.
+  const handed = call.reveals || call.isolate ? sealedInflows(call) : [];
+  const unshowable = handed.filter(({ restriction }) => !mayShow(restriction, "model"));
+  return [...unshowableReads(call), ...unshowable]
+    .slice(0, ENOUGH)
+    .map((inflow) => ({ code: "not-displayable", askable: false, ...inflow }));
+}
+
+function execFindings(state: State, write: Write, exec: Budget | undefined): Finding[] {
+  const bounds = boundsOf(state, write);
+  if (!exec || write.isOwnServer || exec.allows(write, bounds)) return [];
+  return [{ code: "exec-exceeded", askable: exec.asks(write, bounds), write }];
+}
+
+function budgetFinding(state: State, write: Write, inflow: Inflow): Finding | undefined {
+  const { restriction, read } = inflow;
+  const bounds = boundsOf(state, write, restriction);
+  if (staysPut(read, write) || restriction.budget.allows(write, bounds)) return undefined;
+  const askable = restriction.budget.asks(write, bounds);
+  const grantedBy = state.grants.get(write.region.text)?.get(restriction.id);
+  return { code: "budget-exceeded", askable, write, grantedBy, ...inflow };
+}
+
+/** A budget that allows a write by itself allows it for every origin that has that budget. */
+function conversationInflows(state: State, write: Write, { context }: PlannedCall): Inflow[] {
+  const bounds = boundsOf(state, write);
+  return context.groups
+    .filter(({ budget }) => !budget.allows(write, bounds))
+    .flatMap(({ members }) => members)
+    .map((restriction) => ({ restriction, through: "conversation" }));
+}
+
+function requireFewPairs(pairs: number): void {
+  if (pairs <= limits.pairs) return;
   const message = `The call joins more than ${limits.pairs} pairs of a source and a destination.`;
-  return new ChainCapsError("limit-exceeded", message);
+  throw new ChainCapsError("limit-exceeded", message);
 }
 
-/** The rule itself: every write must lie within `exec` and within every budget that feeds the call. */
-export function judge(
-  { writes, exec, context, inflows }: Flow,
-  ledger: Ledger,
-  rules: Rulebook,
-): Finding[] {
+function writeFindings(state: State, call: PlannedCall, inflows: readonly Inflow[]): Finding[] {
+  requireFewPairs(call.writes.length * inflows.length);
   const findings: Finding[] = [];
-  if (writes.length === 0) return findings;
-  if (writes.length * inflows.length > limits.pairs) throw tooManyPairs();
-  const common = boundTest(ledger, rules);
-  let denied = false;
-
-  /** Returns false once there is no point in going on. */
-  const test = (
-    write: Named,
-    restriction: Restriction,
-    through: Reason["through"],
-    read?: Named,
-  ) => {
-    const isBound = boundTest(ledger, rules, restriction);
-    if (restriction.budget.allows(write, isBound)) return true;
-    const askable = restriction.budget.asks(write, isBound);
-    const grantedBy = askable
-      ? ledger.grants.get(write.region.text)?.get(restriction.id)
-      : undefined;
-    findings.push({
-      code: "budget-exceeded",
-      askable,
-      write,
-      restriction,
-      through,
-      read,
-      grantedBy,
-    });
-    denied ||= !askable;
-    if (findings.length > limits.pairs) throw tooManyPairs();
-    return !denied || findings.length < ENOUGH;
-  };
-
-  for (const write of writes) {
-    if (exec && !write.isOwnServer && !exec.allows(write, common)) {
-      findings.push({ code: "exec-exceeded", askable: exec.asks(write, common), write });
-    }
-    for (const { budget, members } of context.groups) {
-      if (budget.allows(write, common)) continue;
-      for (const member of members) if (!test(write, member, "conversation")) return findings;
-    }
-    for (const { restriction, through, read } of inflows) {
-      if (read && holdsAlready(write, read)) continue;
-      if (!test(write, restriction, through, read)) return findings;
+  let isDenied = false;
+  for (const write of call.writes) {
+    findings.push(...execFindings(state, write, call.exec));
+    for (const inflow of [...conversationInflows(state, write, call), ...inflows]) {
+      const finding = budgetFinding(state, write, inflow);
+      if (finding === undefined) continue;
+      requireFewPairs(findings.push(finding));
+      isDenied ||= !finding.askable;
+      if (isDenied && findings.length >= ENOUGH) return findings;
     }
   }
   return findings;
+}
+
+/** The first phase of a call. Throws `limit-exceeded` if it is too large to judge or to record. */
+export function judgeCall(state: State, call: PlannedCall): CallJudgement {
+  const { context, writes, reads, carried, obstacle } = call;
+  const inflows = [...reads.flatMap(inflowsOf), ...sealedInflows(call)];
+  const findings = [
+    ...(obstacle ? [obstacle] : []),
+    ...showFindings(call),
+    ...writeFindings(state, call, inflows),
+  ];
+  // Throws now, before the tool runs, if its result's label could not be stored.
+  toKeep(state, sureOrigins(call));
+
+  const labelled = writes.filter(({ isStorage }) => isStorage);
+  const brought = inflows
+    .filter(({ read }) => labelled.some((write) => !staysPut(read, write)))
+    .map(({ restriction }) => restriction);
+  const sentOn = reads.filter(({ place }) => writes.some((write) => !staysPut(place, write)));
+  // A sub-agent that is handed sealed values has seen them, so it too works on a copy.
+  const isIsolated = !call.reveals && (call.isolate === true || call.hasSealed);
+  return {
+    verdict: verdictOf(findings),
+    findings,
+    inflows,
+    labelled,
+    label:
+      labelled.length > 0 ? freeze(state, [...context.restrictions, ...brought], labelled) : [],
+    bringsMore: brought.some(({ budget }) => !budget.unrestricted),
+    moved: sentOn.flatMap(({ storage }) => storage),
+    child: isIsolated ? [...context.restrictions, ...carried] : undefined,
+  };
 }

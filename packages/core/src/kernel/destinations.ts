@@ -1,6 +1,7 @@
 import { type Region, URL_HEAD } from "../scope/region.ts";
 import { memo } from "../text/values.ts";
 
+/** A URL that leaves its scheme open shares its key with every URL that it stands for. */
 function keyOf(region: Region): string {
   if (region.kind !== "url") return region.text;
   return JSON.stringify([region.path[0], region.path.slice(URL_HEAD)]);
@@ -8,17 +9,17 @@ function keyOf(region: Region): string {
 
 /** Single destinations, such as those that the user has named. */
 export class Destinations {
-  #byKey: Map<string, Region[]> | undefined;
+  readonly #byKey = new Map<string, Region[]>();
 
   add(region: Region): void {
-    memo((this.#byKey ??= new Map<string, Region[]>()), keyOf(region), () => []).push(region);
+    memo(this.#byKey, keyOf(region), () => []).push(region);
   }
 
   has(region: Region): boolean {
-    return this.#byKey?.get(keyOf(region))?.some((one) => one.containsWithQuery(region)) ?? false;
+    return this.#byKey.get(keyOf(region))?.some((one) => one.containsWithQuery(region)) ?? false;
   }
 
-  ofKind(kind: string): Region[] {
-    return [...(this.#byKey?.values() ?? [])].flat().filter((region) => region.kind === kind);
+  all(): Region[] {
+    return [...this.#byKey.values()].flat();
   }
 }

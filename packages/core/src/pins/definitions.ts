@@ -133,14 +133,12 @@ export class DefinitionPins implements Definitions {
     });
   }
 
-  mayHold({ server, tool }: Call): boolean {
-    return this.#held.size > 0 && this.#held.has(keyOf(server, tool));
-  }
-
-  /** Throws unless a person has accepted the tool since it was held. */
+  /** Throws if the tool was held, unless a person has accepted it since. */
   async check({ server, tool }: Call): Promise<void> {
     const key = keyOf(server, tool);
-    const text = await this.#store.get(SPACE, this.#held.get(key) ?? key);
+    const pinned = this.#held.get(key);
+    if (pinned === undefined) return;
+    const text = await this.#store.get(SPACE, pinned);
     if (text === undefined || decode<Pin>(text).offered) {
       const message =
         "The tool's definition has changed. A person must review it (chaincaps definitions) and accept it.";

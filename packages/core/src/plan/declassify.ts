@@ -1,19 +1,14 @@
-import type { Restriction } from "../budget/restriction.ts";
+import type { Releases } from "../kernel/planned.ts";
 import type { Declassifier, Manifest } from "../policy/specs.ts";
 import { flatten, jsonText } from "../template/result.ts";
 import { isRecord } from "../text/values.ts";
 import type { Rulebook } from "./rulebook.ts";
 
-/** Whether the policy trusts this tool to release what a restriction covers. */
-export function mayRelease(
-  { declassifies }: Manifest,
-  { origin, type }: Restriction,
-  rules: Rulebook,
-): boolean {
-  if (declassifies === undefined || type === "given") return false;
-  return declassifies.from.some((pattern) =>
-    rules.regions(pattern).some((from) => from.contains(origin)),
-  );
+/** What the policy trusts a tool to release, and under which budget. */
+export function releasesOf(manifest: Manifest, rules: Rulebook): Releases | undefined {
+  const to = rules.toolRestriction(manifest, "declassified");
+  const from = manifest.declassifies?.from.flatMap((pattern) => rules.regions(pattern));
+  return from && to && { from, to };
 }
 
 /** Whether a result is no more than the kind of answer that may be released. */

@@ -1,25 +1,25 @@
 import { andBeneath, showsFolder, touchesEntries } from "../names/directory.ts";
 import { literalPrefix } from "../scope/glob.ts";
 import type { Region } from "../scope/region.ts";
-import { namesOf } from "../scope/target.ts";
-import type { Named } from "../template/expand.ts";
+import { namesOf, type Place } from "../scope/target.ts";
+
 import type { Rulebook } from "./rulebook.ts";
 
 /** Whether one path names a folder: by the disk, or else by its spelling or the rules beneath it. */
-export function isFolder({ region, found, written }: Named, rules: Rulebook): boolean {
+export function isFolder({ region, found, written }: Place, rules: Rulebook): boolean {
   if (region.kind !== "file" || !region.isSingle) return false;
   if (found !== undefined) return found === "directory";
   return /[\\/]$/.test(written) || rules.hasRuleBeneath(region);
 }
 
-function isTree({ region, found }: Named): boolean {
+function isTree({ region, found }: Place): boolean {
   return region.kind === "file" && found !== "file" && region.path.at(-1) === null;
 }
 
 /** Whether what a read brings, put at `root` or in it under its own name, touches an exception. */
 function arrives(
   taken: Region,
-  read: Named,
+  read: Place,
   root: Region,
   { files }: Rulebook,
   into: boolean,
@@ -37,7 +37,7 @@ function arrives(
  * A write to one path. It needs all beneath that path if a folder is put there. Exceptions are
  * tested against what is there and what arrives, so that one for any folder does not bar every move.
  */
-export function pathWrite(write: Named, reads: readonly Named[], rules: Rulebook): Named {
+export function pathWrite(write: Place, reads: readonly Place[], rules: Rulebook): Place {
   const { files } = rules;
   const { found } = write;
   const brought = found === "file" ? [] : reads.filter(({ region }) => region.kind === "file");

@@ -3,12 +3,15 @@ import { revealTool } from "../api/reveal.ts";
 import { ChainCapsError } from "../errors.ts";
 import { compileExtra } from "../policy/extra.ts";
 import type { Manifest } from "../policy/specs.ts";
+import { ANY_ARGUMENTS } from "../template/hole.ts";
 import { lookUp } from "../template/lookup.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
 import type { Rulebook } from "./rulebook.ts";
 
 /** The manifest that judges a call, and the arguments that it reads. */
 export interface Resolved {
+  /** The name that was called, before any dispatch. */
+  readonly tool: string;
   readonly manifest: Manifest;
   readonly args: unknown;
   readonly server: string | undefined;
@@ -39,12 +42,12 @@ export function resolveManifest(call: Call, rules: Rulebook): Resolved {
   if (typeof (tool as unknown) !== "string")
     throw new ChainCapsError("unknown-tool", "The call names no tool.");
   if (tool === revealTool.name)
-    return { manifest: compileExtra(rules).manifest(tool, NOTHING), args, server: undefined };
+    return { tool, manifest: compileExtra(rules).manifest(tool, NOTHING), args, server: undefined };
   for (let hops = 0; hops <= MAX_DISPATCHES; hops++) {
     const standIn = hops === 0 ? call.manifest : undefined;
     const match = policy.tools.find(tool, server);
     if (standIn && !match?.exact)
-      return { manifest: compileExtra(rules).manifest(tool, standIn), args, server };
+      return { tool, manifest: compileExtra(rules).manifest(tool, standIn), args, server };
     if (match === undefined) {
       const which = hops === 0 ? "this tool" : "the tool that this one calls";
       throw new ChainCapsError("unknown-tool", `The policy has no manifest for ${which}.`);
@@ -53,15 +56,11 @@ export function resolveManifest(call: Call, rules: Rulebook): Resolved {
     server = match.server;
     if (manifest.dispatch === undefined) {
       // A server would unpack such arguments where an optional hole found nothing.
-      if (
-        args !== undefined &&
-        args !== null &&
-        !isRecord(args) &&
-        manifest.argumentNames.size > 0
-      ) {
+      const isPlain = args === ANY_ARGUMENTS || isRecord(args ?? {});
+      if (!isPlain && manifest.argumentNames.size > 0) {
         throw new ChainCapsError("ambiguous-argument", "The arguments are not an object.");
       }
-      return { manifest, args, server };
+      return { tool: call.tool, manifest, args, server };
     }
     ({ tool, args } = dispatched(args, manifest.dispatch));
   }

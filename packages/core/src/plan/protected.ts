@@ -1,5 +1,5 @@
 import { ChainCapsError } from "../errors.ts";
-import type { Finding } from "../kernel/call.ts";
+import type { Finding } from "../kernel/findings.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
 import type { Region } from "../scope/region.ts";

@@ -2,11 +2,13 @@ import { Budget, DISPLAY_ONLY, type Grant, UNRESTRICTED } from "../budget/budget
 import { type Marks, Restriction } from "../budget/restriction.ts";
 import type { RuleLocation } from "../budget/source.ts";
 import type { FileAccess } from "../files.ts";
+import type { Write } from "../kernel/planned.ts";
 import { isStorageKind } from "../names/canonical.ts";
 import type { ScopeContext } from "../names/context.ts";
 import type { CompiledPolicy } from "../policy/compiled.ts";
 import type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "../policy/specs.ts";
 import { PROMPT, Region } from "../scope/region.ts";
+import type { Place } from "../scope/target.ts";
 import type { Template } from "../template/parse.ts";
 import { memo } from "../text/values.ts";
 import {
@@ -69,6 +71,11 @@ export class Rulebook implements ScopeContext {
 
   isStorage({ kind }: Region): boolean {
     return isStorageKind(kind, this);
+  }
+
+  asWrite({ region, aliases, written, touches }: Place): Write {
+    const foldsCase = this.kinds.get(region.kind)?.case === "fold";
+    return { region, aliases, written, touches, foldsCase, isStorage: this.isStorage(region) };
   }
 
   isDefault({ rule }: Restriction): boolean {
@@ -136,8 +143,7 @@ export class Rulebook implements ScopeContext {
     const touching = this.touching(origin);
     const met = missed ? touching.filter((rule) => !missed.has(rule.spec.location.key)) : touching;
     const { rules, uncovered } = applicable(met, origin);
-    const specs: (SourceSpec | undefined)[] =
-      rules.length === 1 ? [rules[0]?.spec] : [...new Set(rules.map((rule) => rule.spec))];
+    const specs: (SourceSpec | undefined)[] = [...new Set(rules.map((rule) => rule.spec))];
     if (uncovered && !marks?.alias && !missed?.has(DEFAULT_RULE.key)) specs.push(undefined);
     // The "*" key is the default under another name.
     const applying = marks?.alias ? specs.filter((spec) => spec?.pattern.kind !== "*") : specs;
@@ -173,24 +179,24 @@ export class Rulebook implements ScopeContext {
   }
 
   /**
-   * A stored restriction, and with it whatever today's policy says of the same origin. So a
+   * What today's policy says of a stored restriction's origin. It holds beside the stored one, so a
    * tighter policy applies at once, and a looser one widens nothing.
    */
-  refresh(stored: Restriction): Restriction[] {
+  today(stored: Restriction): Restriction[] {
     const frozenAs = (_: string, kind: string) =>
       [...stored.budget.allow, ...stored.budget.ask]
         .filter((grant) => grant.bound === "frozen" && grant.region.kind === kind)
         .map((grant) => grant.region);
-    const today = this.#today(stored).map((fresh) =>
+    const today = this.#ruledToday(stored).map((fresh) =>
       stored.with({
         rule: fresh.rule,
         budget: stored.marks.frozen ? fresh.budget.frozen(frozenAs) : fresh.budget,
       }),
     );
-    return [stored, ...today.filter((fresh) => fresh.fact !== stored.fact)];
+    return today.filter((fresh) => fresh.fact !== stored.fact);
   }
 
-  #today(stored: Restriction): Restriction[] {
+  #ruledToday(stored: Restriction): Restriction[] {
     const { type, origin, rule, marks } = stored;
     if (type === "given") return [];
     if (type === "source") {

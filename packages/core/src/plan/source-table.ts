@@ -103,14 +103,11 @@ export function applicable(
   region: Region,
 ): { rules: readonly SourceRule[]; uncovered: boolean } {
   const covering = touching.filter((rule) => !rule.narrowsOnly && rule.region.contains(region));
-  if (covering.length === 0 || touching.length === 1) {
-    return { rules: touching, uncovered: covering.length === 0 };
-  }
   const rules = touching.filter(
     (outer) =>
       !covering.some(
         (inner) => outer.region.contains(inner.region) && !inner.region.contains(outer.region),
       ),
   );
-  return { rules, uncovered: false };
+  return { rules, uncovered: covering.length === 0 };
 }

@@ -1,6 +1,7 @@
 import type { Decision } from "../api/decision.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import type { Source } from "../budget/source.ts";
+import { mayShow } from "../kernel/show.ts";
 import { jsonText } from "../template/result.ts";
 
 /** A name as a record may hold it. */
@@ -14,7 +15,7 @@ export function concealerFor(
   args: unknown,
   carried: readonly Restriction[],
 ): Concealer | undefined {
-  if (carried.every(({ budget }) => budget.displayable)) return undefined;
+  if (carried.every((one) => mayShow(one, "screen"))) return undefined;
   const written = jsonText(args).toLowerCase();
   const sources = new Set(carried.map(({ origin }) => origin.text));
   return (name) => {

@@ -1,23 +1,22 @@
 import type { Reason, Route } from "../api/decision.ts";
 import { isExcepted } from "../budget/budget.ts";
-import type { Context } from "../budget/context.ts";
-import type { DenialCode } from "../errors.ts";
-import type { Finding } from "../kernel/call.ts";
-import type { Ledger } from "../kernel/state.ts";
-import { DEFAULT_RULE, type Rulebook } from "../plan/rulebook.ts";
-import type { Assessment } from "../shell/assess.ts";
-import { memo } from "../text/values.ts";
+import { type DenialCode, isChainCapsError } from "../errors.ts";
+import { deciding, type Finding } from "../kernel/findings.ts";
+import { DEFAULT_RULE } from "../plan/rulebook.ts";
 import { visible } from "../text/visible.ts";
-import { alternatives } from "./reach.ts";
 
 const MOST_REASONS = 16;
 const MOST_SENTENCES = 3;
 
-/** The findings that decide a verdict: those that no approval lifts, if there are any. */
-export function deciding(findings: readonly Finding[]): readonly Finding[] {
-  if (findings.every((finding) => !finding.askable)) return findings;
-  const firm = findings.filter((finding) => !finding.askable);
-  return firm.length > 0 ? firm : findings.filter((finding) => finding.grantedBy === undefined);
+/** An error as a reason for denial. Only our own messages are known to hold no data. */
+export function findingOf(error: unknown): Finding {
+  if (!isChainCapsError(error)) {
+    const name = error instanceof Error ? error.constructor.name : typeof error;
+    return { code: "guard-error", askable: false, message: `The guard failed (${name}).` };
+  }
+  const isMisuse = ["invalid-policy", "invalid-input", "missing-conversation"].includes(error.code);
+  const code = isMisuse ? "guard-error" : (error.code as DenialCode);
+  return { code, askable: false, message: error.message };
 }
 
 export function codeOf(findings: readonly Finding[]): DenialCode | undefined {
@@ -82,71 +81,6 @@ function seenSource({ restriction, read, through }: Finding): string {
   return through === "sealed" ? "a sealed value" : "a restricted source behind an earlier result";
 }
 
-interface Standing {
-  readonly context: Context;
-  readonly ledger: Ledger;
-  readonly rules: Rulebook;
-}
-
-const passing = new Set(["store-unavailable", "store-timeout", "resource-busy"]);
-
-function otherDestinations(
-  refused: readonly Finding[],
-  { plan, inflows }: Pick<Assessment, "plan" | "inflows">,
-  { context, ledger, rules }: Standing,
-): readonly string[] {
-  // The read of the refused destination itself would go with it.
-  const refusedNames = new Set(
-    inflows.length === 0 ? [] : refused.map(({ write }) => write?.region.text),
-  );
-  const staying = inflows
-    .filter(({ read }) => read === undefined || !refusedNames.has(read.region.text))
-    .map((inflow) => inflow.restriction);
-  const exec = plan?.manifest.exec && rules.budget(plan.manifest.exec);
-  const ofKind = (kind: string) => {
-    const find = () =>
-      alternatives(kind, {
-        restrictions: [...context.restrictions, ...staying],
-        exec,
-        ledger,
-        rules,
-      });
-    if (kind === "server") return [];
-    return staying.length === 0 && !exec && !context.grows
-      ? memo(context.alternatives, kind, find)
-      : find();
-  };
-  const kinds = refused.map(({ write }) => write?.region.kind ?? "");
-  return kinds.length === 1 ? ofKind(kinds.join()) : [...new Set(kinds)].flatMap(ofKind);
-}
-
-function isEarlierRead({ through, restriction }: Finding): boolean {
-  return through === "conversation" && restriction?.origin.kind !== "prompt";
-}
-
-export function routesOf(
-  findings: readonly Finding[],
-  assessment: Pick<Assessment, "plan" | "inflows">,
-  standing: Standing | undefined,
-): Route[] {
-  const firm = deciding(findings);
-  const [first] = firm;
-  if (first === undefined) return [];
-  if (passing.has(first.code)) return [{ type: "retry" }];
-  const routes: Route[] = [];
-  if (standing && firm.every((finding) => finding.write)) {
-    const allowed = otherDestinations(firm, assessment, standing);
-    if (allowed.length > 0) routes.push({ type: "destinations", allowed });
-  }
-  if (first.askable) routes.push({ type: "approval" });
-  if (firm.every(isEarlierRead)) {
-    if (firm.every((finding) => finding.restriction?.budget.seal))
-      routes.push({ type: "sealed-read" });
-    routes.push({ type: "new-conversation" });
-  }
-  return routes;
-}
-
 function routeText(route: Route, hint: string | undefined): string {
   switch (route.type) {
     case "destinations":
@@ -162,16 +96,19 @@ function routeText(route: Route, hint: string | undefined): string {
   }
 }
 
+interface Wording {
+  readonly routes?: readonly Route[];
+  /** How a new conversation is started. */
+  readonly hint?: string | undefined;
+  readonly lead?: string;
+}
+
 /** For the model: the destination as it wrote it, and only the sources that it has seen named. */
 export function denialMessage(
-  {
-    code,
-    findings,
-    routes,
-  }: { code: DenialCode; findings: readonly Finding[]; routes: readonly Route[] },
-  hint: string | undefined,
-  lead = "ChainCaps denied this call",
+  findings: readonly Finding[],
+  { routes = [], hint, lead = "ChainCaps denied this call" }: Wording = {},
 ): string {
+  const code = codeOf(findings) ?? "approval-required";
   let message = `${lead} [${code}].`;
   const said: string[] = [];
   for (const finding of deciding(findings)) {
@@ -187,6 +124,13 @@ export function denialMessage(
   if (routes.length > 0) message += "\nWhat would work:";
   for (const route of routes) message += `\n- ${routeText(route, hint)}`;
   return message;
+}
+
+export function withheldMessage(findings: readonly Finding[]): string {
+  // Which origin it was came from the result, so the model may not hear it.
+  const message = "It holds data that may not be shown to the model.";
+  const told = findings.map((one) => (one.restriction ? { ...one, message } : one));
+  return denialMessage(told, { lead: "The tool ran, but ChainCaps withheld its result" });
 }
 
 /** The same words for every sealed outcome, so that they tell nothing about it. */

@@ -1,11 +1,14 @@
-import type { Decision, Verdict } from "../api/decision.ts";
+import type { Decision } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
 import type { Budget } from "../budget/budget.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import type { Source } from "../budget/source.ts";
+import { staysPut } from "../kernel/call.ts";
+import type { Verdict } from "../kernel/findings.ts";
+import { fateOf, mayRelease, mayShow } from "../kernel/show.ts";
 import { canonicalise } from "../names/canonical.ts";
 import type { ScopeContext } from "../names/context.ts";
-import { mayRelease } from "../plan/declassify.ts";
+import { releasesOf } from "../plan/declassify.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { lexicalContext } from "../policy/compile.ts";
 import type { Manifest } from "../policy/specs.ts";
@@ -131,7 +134,8 @@ export class RecordJudge {
     );
     const isOwnServer = server !== undefined && destination === `server:${server}`;
     const region = this.#region(destination);
-    const isRead = region.isSingle && origins.some(({ origin }) => origin === destination);
+    const isRead =
+      origins.some(({ origin }) => origin === destination) && staysPut({ region }, { region });
     // A read may go back to where it is, with its stored labels. A sealed argument may not, and
     // among a record's origins the two look alike.
     const isExempt = isOwnServer || (isRead && this.#rules.isStorage(region));
@@ -151,17 +155,18 @@ export class RecordJudge {
     const { origins, reasons, tool, child, phase, enforced } = decision;
     // Shadow mode logs no verdict on context.
     if (phase === "context" && !enforced) return ALLOWED;
-    const manifest = this.manifestOf(decision);
+    // Only before a call is it still open whether its tool will release what it reads.
+    const manifest = phase === "call" ? this.manifestOf(decision) : undefined;
     const barred = reasons.filter(({ code }) => code === "not-displayable");
     const isReveal = tool === revealTool.name;
     const test = (source: Source, mustShow: boolean, sure: boolean) =>
       source.type === "given"
         ? ALLOWED
         : this.#across({ source, sure }, (restriction) => {
-            const { budget, origin } = restriction;
-            const isReleased = manifest && mayRelease(manifest, restriction, this.#rules);
-            const isKeptOut = !mustShow && (budget.seal || (phase === "call" && isReleased));
-            const passes = budget.displayable || origin.kind === "prompt" || isKeptOut;
+            const releases = manifest && releasesOf(manifest, this.#rules);
+            const passes = mustShow
+              ? mayShow(restriction, "model")
+              : fateOf([restriction]) !== "withheld" || mayRelease(releases, restriction);
             return passes ? ALLOWED : ["deny", "deny"];
           });
     // Where sealed values go in, a sealed value comes out, and their sources need no `display`.

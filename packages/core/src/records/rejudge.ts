@@ -1,6 +1,8 @@
-import type { Decision, Verdict } from "../api/decision.ts";
+import type { Decision } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
 import type { Source } from "../budget/source.ts";
+import type { Verdict } from "../kernel/findings.ts";
+import { fateOf } from "../kernel/show.ts";
 import { Rulebook } from "../plan/rulebook.ts";
 import { compiledOf, fileAccess, type Policy } from "../policy/policy.ts";
 import { memo } from "../text/values.ts";
@@ -61,7 +63,7 @@ function follow(
   judge: RecordJudge,
 ): void {
   const { origins, lineage, enforced, executed, verdict, outcome, child } = decision;
-  const seals = (source: Source) => judge.restrictionsOf(source)?.some(({ budget }) => budget.seal);
+  const seals = (source: Source) => fateOf(judge.restrictionsOf(source) ?? []) === "sealed";
   const isEnclosed = child !== undefined || judge.manifestOf(decision)?.declassifies !== undefined;
   const isSealed = enforced && (isEnclosed || origins.some(seals)) && outcome !== "shown";
   const hadRun = executed && (enforced || verdict === "allow") && outcome !== "withheld";

@@ -11,6 +11,12 @@ export interface Target {
   readonly touches?: (exception: Region) => boolean;
 }
 
+/** A target that a call names. */
+export interface Place extends Target {
+  /** The scope as the caller wrote it. */
+  readonly written: string;
+}
+
 export const NO_ALIASES: readonly Region[] = [];
 
 export function namesOf({ region, aliases }: Target): Region[] {

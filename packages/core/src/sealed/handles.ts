@@ -1,11 +1,6 @@
-import { factsOf, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
-import { decode, decodeRestrictions, encode, spaceOf } from "../store/format.ts";
-import type { Store } from "../store/store.ts";
 import { jsonText } from "../template/result.ts";
-import { randomHex } from "../text/digest.ts";
 import { isList, parseStructure } from "../text/values.ts";
 
 export const HANDLE_START = "[[sealed:";
@@ -20,42 +15,12 @@ export function handlePattern(): RegExp {
   return /\[\[sealed:([\da-f]{32})((?:\.[^.[\]\s]{1,128}){0,32})\]\]/g;
 }
 
-/** So that a conversation with nothing but sealed values is listed, and gets deleted. */
-export const HOLDS_SEALED = encode({ is: "sealed" });
-
 export interface Contents {
   readonly text: string;
   /** Where fields are found, if not in the text. */
   readonly data?: unknown;
   /** It stands for an error, and must not be passed on as if it were the data. */
   readonly failed?: boolean | undefined;
-}
-
-export interface SealedValue extends Contents {
-  readonly restrictions: readonly Restriction[];
-}
-
-type Stored = Contents & { readonly facts: readonly string[] };
-
-/** Stores a value and returns its handle. */
-export async function seal(
-  store: Store,
-  conversation: string,
-  { restrictions, ...contents }: SealedValue,
-) {
-  const id = randomHex(16);
-  const to = encode<Stored>({ ...contents, facts: factsOf(restrictions) });
-  await store.swap(spaceOf(conversation), `sealed:${id}`, { to });
-  return `${HANDLE_START}${id}]]`;
-}
-
-export async function unseal(store: Store, conversation: string, rules: Rulebook, id: string) {
-  const text = await store.get(spaceOf(conversation), `sealed:${id}`);
-  if (text === undefined) return undefined;
-  const { facts, ...contents } = decode<Stored>(text);
-  const restrictions = decodeRestrictions(facts, rules).flatMap((stored) => rules.refresh(stored));
-  const value: SealedValue = { ...contents, restrictions };
-  return value;
 }
 
 /** The text of a value, or of the field at `path` (`.a.0`); undefined if there is no such field. */
@@ -79,7 +44,7 @@ function isPlain(value: unknown): value is Record<string, unknown> {
 /** The ids of the handles anywhere in a call's arguments. Throws if those nest too deeply. */
 export function handleIds(value: unknown, depth = 0, ids: string[] = []): string[] {
   if (typeof value === "string") {
-    if (value.length > HANDLE_START.length + 32 && value.includes(HANDLE_START))
+    if (value.includes(HANDLE_START))
       for (const [, id = ""] of value.matchAll(handlePattern())) ids.push(id);
   } else if (typeof value === "object" && (isList(value) || isPlain(value))) {
     if (depth >= limits.argumentDepth) {

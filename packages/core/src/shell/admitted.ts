@@ -1,56 +1,71 @@
-import type { Admitted, Labelled, Outcome } from "../api/call.ts";
+import type { Labelled, Outcome } from "../api/call.ts";
+import type { Admitted, Conversation } from "../api/conversation.ts";
 import type { Decision } from "../api/decision.ts";
-import { revealTool } from "../api/reveal.ts";
+import { willSeal } from "../kernel/show.ts";
 import type { Hold } from "../storage/holds.ts";
-import type { Conversation } from "./conversation.ts";
-import { labelOutcome, type Running } from "./label.ts";
-import type { Scene } from "./scene.ts";
+import { type Caller, end, runAs, runningCaller } from "./ambient.ts";
+import type { Examination } from "./examine.ts";
+import { label } from "./label.ts";
+import type { Opening, Scene } from "./scene.ts";
 
-export class AdmittedCall<Args> implements Admitted<Args> {
+/** A call between its two phases. */
+export class AdmittedCall implements Admitted {
   readonly status = "admitted";
   readonly decision: Decision;
-  readonly args: Args;
+  readonly args: unknown;
+  readonly conversation: Conversation;
   readonly #scene: Scene;
-  readonly #running: Running;
+  readonly #judged: Examination;
   readonly #hold: Hold | undefined;
-  #nested: Conversation | undefined;
+  readonly #caller: Caller;
 
   constructor(
     scene: Scene,
-    running: Running,
-    { decision, args, hold }: { decision: Decision; args: Args; hold?: Hold | undefined },
+    opening: Opening,
+    judged: Examination,
+    decision: Decision,
+    hold?: Hold,
   ) {
-    this.#scene = scene;
-    this.#running = running;
-    this.#hold = hold;
+    const { session } = decision.child === undefined ? scene : scene.sceneOf(decision.child);
     this.decision = decision;
-    this.args = args;
+    this.args = judged.args;
+    this.conversation = opening.nest(session.id);
+    this.#scene = scene;
+    this.#judged = judged;
+    this.#hold = hold;
+    this.#caller = {
+      guard: opening.guard,
+      conversation: this.conversation,
+      options: opening.options,
+      session,
+      fed: () => [
+        ...judged.plan.context.restrictions,
+        ...judged.judgement.inflows.map(({ restriction }) => restriction),
+      ],
+      outer: runningCaller(),
+      ended: false,
+      wasAsked: false,
+    };
   }
 
   get sealed(): boolean {
-    const { call, resolved, own = [], sealedIn, child } = this.#running;
-    if (this.#scene.runtime.shadow || call.tool === revealTool.name) return false;
-    const { pass, declassifies } = resolved?.manifest ?? {};
-    return (
-      sealedIn ||
-      child !== undefined ||
-      declassifies !== undefined ||
-      pass?.seal === true ||
-      own.some((one) => one.budget.seal)
-    );
-  }
-
-  get conversation(): Conversation {
-    return (this.#nested ??= this.#scene.nest(this.#running.child ?? this.#scene.session.id));
+    return !this.#scene.shadow && willSeal(this.#judged.plan);
   }
 
   // Arrow functions, so that callers may pass them on alone.
-  readonly enter = <T>(work: () => T): T => this.#scene.enter(this.conversation, work);
+  readonly enter = <T>(work: () => T): T => runAs(this.#caller, work);
 
-  readonly label = (outcome: Outcome): Promise<Labelled> => {
-    const labelled = labelOutcome(this.#scene, this.#running, outcome);
-    return this.#hold && !outcome.partial ? labelled.finally(this.release) : labelled;
+  readonly label = async (outcome: Outcome): Promise<Labelled> => {
+    const { call, state, plan } = this.#judged;
+    if (!outcome.partial) end(this.#caller);
+    const running = { call, state, plan, child: this.decision.child, admitted: this.decision };
+    const labelled = await label(this.#scene, running, outcome);
+    if (!outcome.partial) await this.#hold?.release();
+    return labelled;
   };
 
-  readonly release = async (): Promise<void> => this.#hold?.release();
+  readonly release = async (): Promise<void> => {
+    end(this.#caller);
+    await this.#hold?.release();
+  };
 }

@@ -1,76 +1,55 @@
-import type { ApprovalRequest } from "../api/approval-request.ts";
-import type { Admission, AdmitOptions, Call, Labelled, Outcome, RunResult } from "../api/call.ts";
-import type { Decision } from "../api/decision.ts";
-import { bindingOf } from "../approvals/consent.ts";
+import type { AdmitOptions, Call, ContextLabel, Outcome, RunResult } from "../api/call.ts";
+import type { Admission, Conversation, Turn } from "../api/conversation.ts";
+import { bindingOf } from "../approvals/request.ts";
 import { ChainCapsError, isChainCapsError } from "../errors.ts";
 import { childId, openChild } from "../isolation/children.ts";
-import { resolveManifest } from "../plan/manifest.ts";
-import { namingFacts } from "../plan/named.ts";
+import { freeze } from "../kernel/bound.ts";
+import type { HistoryMessage } from "../kernel/context.ts";
+import { planAfterwards } from "../plan/call.ts";
+import { parseResource } from "../plan/given.ts";
+import { storeLabels } from "../storage/labels.ts";
 import { admit, check } from "./admit.ts";
-import {
-  beginTurn,
-  type ContextLabel,
-  type HistoryMessage,
-  labelContext,
-  type Turn,
-} from "./history.ts";
-import { labelOutcome } from "./label.ts";
-import { bareRunning, labelLate } from "./late-label.ts";
-import type { Scene } from "./scene.ts";
-import { checkLink, expandForScreen } from "./screen.ts";
-import { type ConversationStatus, deleteConversation, statusOf } from "./status.ts";
+import { addUserMessage, beginTurn, labelContext } from "./history.ts";
+import { label, labelLate } from "./label.ts";
+import { checkLink } from "./link.ts";
+import { load } from "./load.ts";
+import type { Opening, Scene } from "./scene.ts";
+import { deleteConversation, statusOf } from "./status.ts";
 
-import { labelStorage } from "./storage-writes.ts";
+const IDLE_TURN: Turn = { issue: () => undefined, record: () => Promise.resolve() };
 
-const NO_OPTIONS: AdmitOptions = {};
-
-/** One conversation's budget. Get it from `guard.conversation(id)`; its state is in the store. */
-export class Conversation {
+/** Each method is described on {@link Conversation}. */
+export class OpenConversation implements Conversation {
   readonly id: string;
-  /** True inside a tool, where a message in the user's role comes from a model. */
   readonly nested: boolean;
   readonly #scene: () => Scene;
-  #parent: Conversation | undefined;
+  readonly #opening: Opening;
+  /** The conversation whose `isolate` gave this one. */
+  #parent: string | undefined;
 
-  /** @internal */
-  constructor(id: string, nested: boolean, scene: () => Scene) {
+  constructor(id: string, scene: () => Scene, opening: Opening) {
     this.id = id;
-    this.nested = nested;
+    this.nested = opening.nested;
     this.#scene = scene;
+    this.#opening = opening;
   }
 
   /** In shadow mode nothing that the guard fails to record may stop the agent. */
-  async #record(step: (scene: Scene) => Promise<void>): Promise<void> {
+  async #record<T>(step: (scene: Scene) => Promise<T>): Promise<T | undefined> {
     const scene = this.#scene();
     try {
-      await step(scene);
+      return await step(scene);
     } catch (error) {
       const isMisuse = isChainCapsError(error) && error.code.startsWith("invalid-");
-      if (!scene.runtime.shadow || isMisuse) throw error;
+      if (!scene.shadow || isMisuse) throw error;
+      return undefined;
     }
   }
 
-  /**
-   * The first phase of a call: says whether the tool may run. Never rejects.
-   *
-   * @example
-   * const admission = await conversation.admit({ tool: "read_file", args });
-   * if (admission.status !== "admitted") return admission.message;
-   * const result = await readFile(admission.args);
-   * const labelled = await admission.label({ result });
-   * return labelled.status === "shown" ? result : labelled.message;
-   */
-  admit<Args>(call: Call<Args>, options: AdmitOptions = NO_OPTIONS): Promise<Admission<Args>> {
-    return admit(this.#scene(), call, options);
+  admit<Args>(call: Call<Args>, options: AdmitOptions = {}): Promise<Admission<Args>> {
+    return admit(this.#scene(), this.#opening, call, options) as Promise<Admission<Args>>;
   }
 
-  /**
-   * Both phases: admits the call, runs the tool and labels what it returns or throws.
-   *
-   * @example
-   * const outcome = await conversation.run({ tool: "send_email", args }, sendEmail);
-   * return outcome.status === "shown" ? outcome.result : outcome.message;
-   */
   async run<Args, T>(
     call: Call<Args>,
     tool: (args: Args) => T,
@@ -93,169 +72,84 @@ export class Conversation {
       : { ...labelled, decision };
   }
 
-  /**
-   * The verdict that a call would get now, with its reasons. It changes and announces nothing.
-   *
-   * @example
-   * const { verdict, reasons } = await conversation.check({ tool: "send_email", args });
-   */
-  check(call: Call): Promise<Decision> {
-    return check(this.#scene(), call);
+  check(call: Call) {
+    return check(this.#scene(), this.#opening, call);
   }
 
-  /**
-   * The second phase, for a call that was admitted in another process or ran out of our reach.
-   * The result of a tool without a manifest gets `[display]`. Never rejects.
-   *
-   * @example
-   * await conversation.labelResult({ tool: "web_search", id, args }, { result });
-   */
-  labelResult(call: Call, outcome: Outcome): Promise<Labelled> {
-    return labelLate(this.#scene(), call, outcome);
+  labelResult(call: Call, outcome: Outcome) {
+    return labelLate(this.#scene(), this.#opening, call, outcome);
   }
 
-  /**
-   * Narrows the budget by context that is no tool's result. Call it before the model sees that
-   * context. Rejects with `not-displayable` if the model may not.
-   *
-   * @example
-   * await conversation.labelContext({ origins: documents.map(({ path }) => `file:${path}`) });
-   */
-  labelContext(label: ContextLabel): Promise<void> {
-    return this.#record((scene) => labelContext(scene, label));
+  labelContext(given: ContextLabel) {
+    return this.#record((scene) => labelContext(scene, this.#opening, given));
   }
 
-  /**
-   * Records the present budget on storage that a framework writes by itself, such as its memory.
-   * Call it before that write, and `labelContext` with the same name before it is read back.
-   *
-   * @example
-   * await conversation.labelStorage(`memory:chats/${user.id}`);
-   */
-  labelStorage(resource: string): Promise<void> {
-    return this.#record((scene) => labelStorage(scene, resource));
-  }
-
-  /**
-   * Tells `$named` what the user has just written, where `beginTurn` is not used. Pass only the
-   * user's own words. Inside a tool it does nothing.
-   *
-   * @example
-   * await conversation.addUserMessage("Send the plan to dana@corp.example");
-   */
-  addUserMessage(text: string): Promise<void> {
-    return this.#record(async ({ session }) => {
-      const facts = this.nested ? [] : namingFacts(text, session.rules);
-      if (facts.length > 0 && !(await session.sync()).hasParent) await session.add([], facts);
+  labelStorage(resource: string) {
+    return this.#record(async (scene) => {
+      const { store, rules } = scene;
+      const writes = parseResource(resource, rules).map((place) => rules.asWrite(place));
+      if (!writes.every(({ isStorage }) => isStorage)) {
+        const message = "Only file, memory and kinds marked as storage keep labels.";
+        throw new ChainCapsError("invalid-input", message);
+      }
+      const { state } = await load(scene, this.#opening);
+      await storeLabels(store, writes, freeze(state, state.context.restrictions, writes));
     });
   }
 
-  /**
-   * Audits what is about to be sent to the model: a message that we have no record of narrows the
-   * budget to `[display]`, and a closing user message feeds `$named`. If it rejects, do not call
-   * the model.
-   *
-   * @example
-   * const turn = await conversation.beginTurn([{ role: "user", text }]);
-   * const reply = await model(text);
-   * await turn.record({ texts: [reply] });
-   */
-  beginTurn(messages: readonly HistoryMessage[]): Promise<Turn> {
-    return beginTurn(this.#scene(), messages, this.nested);
+  addUserMessage(text: string) {
+    return this.#record((scene) => addUserMessage(scene, this.#opening, text));
   }
 
-  /**
-   * The open approval request for exactly this call.
-   *
-   * @example
-   * const request = await conversation.pendingApproval({ tool, id, args });
-   */
-  async pendingApproval(call: Call): Promise<ApprovalRequest | undefined> {
+  async beginTurn(messages: readonly HistoryMessage[]) {
+    return (await this.#record((scene) => beginTurn(scene, this.#opening, messages))) ?? IDLE_TURN;
+  }
+
+  async pendingApproval(call: Call) {
     const binding = bindingOf(this.id, call);
-    const filed = await this.#scene().runtime.approvals.find({ conversation: this.id, binding });
+    const filed = await this.#scene().approvals.find({ conversation: this.id, binding });
     return filed && filed.expires >= Date.now() ? filed.request : undefined;
   }
 
-  /**
-   * Fills in the handles whose values may reach the user's screen. Never put the text in the history.
-   *
-   * @example
-   * const { text } = await conversation.expand(reply);
-   */
-  expand(text: string): Promise<{ text: string; handles: string[] }> {
-    return expandForScreen(this.#scene(), text);
+  expand(text: string) {
+    return this.#scene().vault.expand(text);
   }
 
-  /**
-   * Whether a reply may link to or load this URL. `handles` are sealed values shown along with it.
-   * Never rejects.
-   *
-   * @example
-   * if (!(await conversation.checkLink(image.src))) image.remove();
-   */
-  checkLink(
-    url: string,
-    { handles = [] }: { handles?: readonly string[] | undefined } = {},
-  ): Promise<boolean> {
-    return checkLink(this.#scene(), url, handles);
+  checkLink(url: string, { handles = [] }: { handles?: readonly string[] | undefined } = {}) {
+    return checkLink(this.#scene(), this.#opening, url, handles);
   }
 
-  /**
-   * A conversation for a sub-agent, which starts from a copy of this budget and narrows only that.
-   * The same `name` gives the same one. A manifest with `isolate: true` does this by itself.
-   *
-   * @example
-   * const child = await conversation.isolate();
-   * const { handle } = await child.finish(await readInbox(child));
-   */
-  async isolate(name?: string): Promise<Conversation> {
+  async isolate(name?: string) {
     const scene = this.#scene();
-    const child = scene.nest(childId(this.id, name));
-    await openChild(scene, child.id, (await scene.session.sync()).context.restrictions);
-    child.#parent = this;
+    const { state } = await load(scene, this.#opening);
+    const id = childId(this.id, name);
+    await openChild(scene.session, state, scene.sceneOf(id).session, state.context.restrictions);
+    const child = this.#opening.nest(id) as OpenConversation;
+    child.#parent = this.id;
     return child;
   }
 
-  /**
-   * Seals an isolated conversation's answer into its parent, under all that it has read. In shadow
-   * mode there is no handle, and the message is the answer itself.
-   *
-   * @example
-   * const { message } = await child.finish(answer);
-   */
-  async finish(answer: string): Promise<{ handle: string | undefined; message: string }> {
-    if (!this.#parent)
+  async finish(answer: string) {
+    if (this.#parent === undefined)
       throw new ChainCapsError("invalid-input", "Only what isolate() returned can finish.");
-    const scene = this.#parent.#scene();
+    const scene = this.#scene().sceneOf(this.#parent);
+    const state = await scene.session.load();
     const call = { tool: "(isolated)", args: {}, manifest: { isolate: true } };
-    const resolved = resolveManifest(call, scene.session.rules);
-    const running = { ...bareRunning(call, await scene.session.sync()), resolved, child: this.id };
-    const labelled = await labelOutcome(scene, running, { result: answer });
+    const given = { context: state.context, hasSealed: false, carried: [] };
+    const plan = planAfterwards(call, given, scene.rules);
+    const labelled = await label(scene, { call, state, plan, child: this.id }, { result: answer });
     return labelled.status === "shown"
       ? { handle: undefined, message: answer }
       : { handle: labelled.handle, message: labelled.message };
   }
 
-  /**
-   * What has been read, and what is still allowed. With `stored`, today's policy is left out.
-   *
-   * @example
-   * const { sources, allowed } = await conversation.status();
-   */
-  status({ stored = false }: { stored?: boolean | undefined } = {}): Promise<ConversationStatus> {
+  status({ stored = false }: { stored?: boolean | undefined } = {}) {
     return statusOf(this.#scene(), stored);
   }
 
-  /**
-   * Deletes the budget, sealed values, approvals and children. Labels on storage stay. Only do this
-   * when the model's history is gone too.
-   *
-   * @example
-   * await guard.conversation(chat.id).reset();
-   */
-  reset(): Promise<void> {
-    const { runtime, session } = this.#scene();
-    session.issued.clear();
-    return deleteConversation(runtime, this.id);
+  reset() {
+    const scene = this.#scene();
+    scene.issued.clear();
+    return deleteConversation(scene, this.id);
   }
 }

@@ -1,10 +1,12 @@
 import type { Approver } from "../api/approval-request.ts";
+import type { Conversation, ConversationOptions } from "../api/conversation.ts";
+import type { DecisionListener } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
 import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { sourcesOf } from "../budget/context.ts";
 import type { Source } from "../budget/source.ts";
 import { ChainCapsError } from "../errors.ts";
-import { builtin, type FileAccess } from "../files.ts";
+import type { FileAccess } from "../files.ts";
 import { DefinitionPins, type Definitions } from "../pins/definitions.ts";
 import { parseResource } from "../plan/given.ts";
 import { ProtectedPaths } from "../plan/protected.ts";
@@ -22,13 +24,14 @@ import {
 } from "../policy/policy.ts";
 import { deleteLabels, listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
-import { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
-import { stableJson } from "../text/digest.ts";
-import { boundedMemo, listOf } from "../text/values.ts";
-import { Conversation } from "./conversation.ts";
-import type { DecisionListener, Runtime, Scene } from "./scene.ts";
+import { listOf } from "../text/values.ts";
+import { askWhoCalls, type Caller, endedCaller, isRunning, runAs } from "./ambient.ts";
+import { OpenConversation } from "./conversation.ts";
+import type { Opening, Runtime, Scene } from "./scene.ts";
+import { scenesOf } from "./scenes.ts";
+import { contradict, varsJson } from "./vars.ts";
 
 export interface GuardOptions extends PolicyOptions {
   /** A policy, the path of one, or one written as an object. */
@@ -52,24 +55,6 @@ export interface GuardOptions extends PolicyOptions {
   readonly newConversationHint?: string | undefined;
 }
 
-export interface ConversationOptions {
-  /** The values of the policy's `${…}`. They must come from the application, never the model. */
-  readonly vars?: Readonly<Record<string, unknown>> | undefined;
-  /** Asks this conversation's person, in place of the guard's `approve`. */
-  readonly approve?: Approver | undefined;
-}
-
-/** How many conversations are kept decoded. One that is dropped is read from the store again. */
-const CACHED = 512;
-
-interface Ambient {
-  readonly guard: Guard;
-  readonly conversation: Conversation;
-  readonly options: ConversationOptions;
-}
-
-let ambient: import("node:async_hooks").AsyncLocalStorage<Ambient> | undefined;
-
 const rulebooks = new WeakMap<CompiledPolicy, { files: FileAccess; rules: Rulebook }>();
 
 /** Guards that are given the same policy and the same `files` share its index. */
@@ -92,8 +77,7 @@ export class Guard {
   readonly seals: boolean;
   readonly #runtime: Runtime;
   readonly #approve: Approver | undefined;
-  readonly #sessions = new Map<string, Session>();
-  readonly #rulebooks = new Map<string, Rulebook>();
+  readonly #sceneOf: (id: string, vars: string) => Scene;
 
   /** @internal */
   constructor(policy: Policy, options: GuardOptions) {
@@ -113,6 +97,7 @@ export class Guard {
       protectedPaths: new ProtectedPaths(rules, options.protect ?? []),
       newConversationHint: options.newConversationHint,
     };
+    this.#sceneOf = scenesOf(this.#runtime);
     this.approvals = this.#runtime.approvals;
     this.definitions = this.#runtime.definitions;
     this.seals = rules.policy.seals;
@@ -130,49 +115,75 @@ export class Guard {
         "A conversation needs an id, as non-empty text. Without one, all users would share a budget.";
       throw new ChainCapsError("missing-conversation", message);
     }
-    return this.#open(id, options, false);
+    const ended = endedCaller();
+    const leftBy = ended && !contradict(options.vars, ended.options.vars) ? ended : undefined;
+    const approve = options.approve ?? this.#approve;
+    return this.#open(id, { vars: options.vars, approve }, { nested: false, leftBy });
   }
 
-  #open(id: string, options: ConversationOptions, nested: boolean): Conversation {
-    const runtime = this.#runtime;
-    const varsKey = options.vars === undefined ? "" : stableJson(options.vars);
-    const key = `${varsKey}\0${id}`;
-    const newSession = () => {
-      // A copy, so that later changes to the caller's object do not reach cached budgets.
-      const withVars = () => runtime.rules.withVars(JSON.parse(varsKey));
-      const rules = varsKey
-        ? boundedMemo(this.#rulebooks, CACHED, varsKey, withVars)
-        : runtime.rules;
-      return new Session(id, runtime.store, { rules, shadow: runtime.shadow });
-    };
-    const approve = options.approve ?? this.#approve;
-    const nest = (child: string) => this.#open(child, options, true);
-    const enter: Scene["enter"] = (conversation, work) => {
-      const Storage = builtin?.("node:async_hooks")?.AsyncLocalStorage;
-      if (Storage === undefined) return work();
-      ambient ??= new Storage();
-      return ambient.run({ guard: this, conversation, options }, work);
-    };
-    return new Conversation(id, nested, () => {
-      const session = boundedMemo(this.#sessions, CACHED, key, newSession);
-      return { runtime, session, approve, nest, enter };
-    });
+  #open(id: string, options: ConversationOptions, how: Pick<Opening, "nested" | "leftBy">) {
+    // As text, so that later changes to the caller's object reach no budget.
+    const vars = varsJson(options.vars);
+    const open = (name: string, opening: Opening): Conversation =>
+      new OpenConversation(name, () => this.#sceneOf(name, vars), opening);
+    const nest = (child: string) => open(child, inside);
+    const inside: Opening = { guard: this, options, nested: true, leftBy: undefined, nest };
+    return open(id, { ...inside, ...how });
+  }
+
+  #within({ guard, conversation, options }: Caller): Conversation {
+    if (guard === this) return conversation;
+    if (guard.store === this.store)
+      return this.#open(conversation.id, options, { nested: true, leftBy: undefined });
+    const message = "A sub-agent must use its parent's guard, or one with the same store.";
+    throw new ChainCapsError("invalid-input", message);
   }
 
   /**
-   * Inside a guarded tool, the conversation to which a sub-agent belongs. Throws if the tool is
-   * guarded with another store, since its budget would not reach the sub-agent.
+   * While a guarded tool runs, the conversation to which its sub-agents belong. Throws if the tool
+   * is guarded with another store, since its budget would not reach the sub-agent.
    *
    * @example
    * const conversation = guard.current() ?? guard.conversation(id);
    */
   current(): Conversation | undefined {
-    const inside = ambient?.getStore();
-    if (inside === undefined || inside.guard === this) return inside?.conversation;
-    if (inside.guard.store === this.store)
-      return this.#open(inside.conversation.id, inside.options, true);
-    const message = "A sub-agent must use its parent's guard, or one with the same store.";
-    throw new ChainCapsError("invalid-input", message);
+    const caller = askWhoCalls();
+    return caller && isRunning(caller) ? this.#within(caller) : undefined;
+  }
+
+  /**
+   * The conversation of an agent that a tool may have started. While that tool's call runs, or
+   * without an `id`, it is the call's; `vars` that contradict the call's are then refused.
+   * Afterwards it is `id`, which takes on the call's restrictions unless the `vars` contradict.
+   *
+   * @example
+   * const conversation = guard.join(job.chatId, { vars: { customer: job.customer } });
+   */
+  join(id: string | undefined, options: ConversationOptions = {}): Conversation {
+    const caller = askWhoCalls(id);
+    if (caller === undefined) return this.conversation(id ?? "", options);
+    if (id && !isRunning(caller)) {
+      const vars =
+        options.vars ?? (id === caller.conversation.id ? caller.options.vars : undefined);
+      return this.conversation(id, { ...options, vars });
+    }
+    if (!contradict(options.vars, caller.options.vars)) return this.#within(caller);
+    throw new ChainCapsError(
+      "invalid-input",
+      "This run was started inside a tool call that has other vars. If it is a sub-agent, give " +
+        "it the same vars or none. If it is someone else's work, start it with guard.detach.",
+    );
+  }
+
+  /**
+   * Runs `work` as part of no tool call, so that agents in it start from their own budgets. It is for
+   * a queue's worker that a tool happens to start. Hand it nothing that the tool was given or read.
+   *
+   * @example
+   * worker ??= guard.detach(() => setInterval(runNextJob, 1000));
+   */
+  detach<T>(work: () => T): T {
+    return runAs(undefined, work);
   }
 
   /**

@@ -1,34 +1,44 @@
-import type { Approver } from "../api/approval-request.ts";
-import type { Decision } from "../api/decision.ts";
+import type { Conversation, ConversationOptions } from "../api/conversation.ts";
+import type { DecisionListener } from "../api/decision.ts";
 import type { ApprovalDesk } from "../approvals/approvals.ts";
 import type { DefinitionPins } from "../pins/definitions.ts";
-import type { ProtectedPaths } from "../plan/protected.ts";
-import type { Rulebook } from "../plan/rulebook.ts";
+import type { Planner } from "../plan/call.ts";
+import type { Heading } from "../records/record.ts";
+import type { Vault } from "../sealed/values.ts";
 import type { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
-import type { Conversation } from "./conversation.ts";
-
-/** Hears of each decision before it takes effect. If it throws or rejects, the call is denied. */
-export type DecisionListener = (decision: Decision) => unknown;
+import type { Caller } from "./ambient.ts";
+import type { Issued } from "./issued.ts";
 
 /** What all conversations of one guard share. */
-export interface Runtime {
-  readonly rules: Rulebook;
+export interface Runtime extends Planner {
   readonly store: Store;
   readonly shadow: boolean;
   readonly listeners: readonly DecisionListener[];
   readonly approvals: ApprovalDesk;
   readonly definitions: DefinitionPins;
-  readonly protectedPaths: ProtectedPaths;
   readonly newConversationHint: string | undefined;
 }
 
-/** One conversation of one guard, as the steps of a call see it. */
-export interface Scene {
-  readonly runtime: Runtime;
+/** One conversation in this process, whoever has opened it. Its `rules` have its variables. */
+export interface Scene extends Runtime {
   readonly session: Session;
-  readonly approve: Approver | undefined;
-  /** A conversation for the work inside a tool. */
+  readonly issued: Issued;
+  readonly vault: Vault;
+  readonly heading: Heading;
+  /** Another conversation, under the same variables. */
+  sceneOf(id: string): Scene;
+}
+
+/** How a conversation was opened. */
+export interface Opening {
+  readonly guard: Caller["guard"];
+  /** With the guard's `approve`, if it was given none of its own. */
+  readonly options: ConversationOptions;
+  /** It is for the work inside a tool. */
+  readonly nested: boolean;
+  /** The ended call whose tool started the work that opened it. */
+  readonly leftBy: Caller | undefined;
+  /** Opens a conversation for the work inside one of its tools. */
   nest(id: string): Conversation;
-  enter<T>(conversation: Conversation, work: () => T): T;
 }

@@ -1,39 +1,19 @@
+import type { ConversationStatus } from "../api/conversation.ts";
 import { grantText } from "../budget/budget.ts";
-import type { Source } from "../budget/source.ts";
 import { isChainCapsError } from "../errors.ts";
+import { fold, State } from "../kernel/state.ts";
+import { NO_TERMS } from "../plan/terms.ts";
 import { reachOf } from "../records/reach.ts";
+import { decodeFacts } from "../store/facts.ts";
 import { spaceOf } from "../store/format.ts";
-import { Session } from "../store/session.ts";
 import type { Runtime, Scene } from "./scene.ts";
 
-/** What a conversation has read, and where it may still write. */
-export interface ConversationStatus {
-  readonly id: string;
-  readonly sources: readonly (Source & {
-    readonly allow: readonly string[];
-    readonly ask: readonly string[];
-    readonly except: readonly string[];
-  })[];
-  /** Patterns that every source allows. Where two only partly overlap, the overlap is not listed. */
-  readonly allowed: readonly string[];
-  /** Patterns that need a person's approval. */
-  readonly askable: readonly string[];
-  /** Patterns taken away from `allowed`. */
-  readonly except: readonly string[];
-  /** Destinations that a person has granted for the rest of the conversation. */
-  readonly grants: readonly string[];
-}
-
-function readAsStored({ store, rules }: Runtime, id: string) {
-  return new Session(id, store, { rules, shadow: false, asStored: true }).sync();
-}
-
-export async function statusOf(
-  { runtime, session }: Scene,
-  stored: boolean,
-): Promise<ConversationStatus> {
-  const ledger = await (stored ? readAsStored(runtime, session.id) : session.sync());
-  const { restrictions } = ledger.context;
+export async function statusOf(scene: Scene, stored: boolean): Promise<ConversationStatus> {
+  const { store, rules, session } = scene;
+  const state = stored
+    ? fold(new State(NO_TERMS), decodeFacts((await store.read(session.id)).facts, rules))
+    : await session.load();
+  const { restrictions } = state.context;
   const sources = restrictions.map(({ source, budget }) => ({
     ...source,
     allow: budget.allow.map(grantText),
@@ -45,7 +25,7 @@ export async function statusOf(
     id: session.id,
     sources: unique,
     ...reachOf(restrictions),
-    grants: [...ledger.grants.keys()],
+    grants: [...state.grants.keys()],
   };
 }
 

@@ -1,9 +1,16 @@
-import { factsOf, type Restriction } from "../budget/restriction.ts";
+import type { Restriction } from "../budget/restriction.ts";
+import type { Read } from "../kernel/planned.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { literalPrefix } from "../scope/glob.ts";
 import { type Region, URL_HEAD } from "../scope/region.ts";
 import { namesOf, type Target } from "../scope/target.ts";
-import { decode, decodeRestrictions, encode } from "../store/format.ts";
+import {
+  decodeRestrictions,
+  encodeRestrictions,
+  restrictionsToday,
+  type StoredFact,
+} from "../store/facts.ts";
+import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
 /** The keys of a region's ancestors, and last its own. They are folded, so no spelling avoids one. */
@@ -27,7 +34,8 @@ export async function storeLabels(
   targets: readonly Target[],
   restrictions: readonly Restriction[],
 ) {
-  const facts = factsOf(restrictions);
+  if (restrictions.length === 0) return;
+  const facts = encodeRestrictions(restrictions);
   await Promise.all(
     targets.map((target) =>
       store.addLabels(namesOf(target).map(labelKey), [
@@ -38,28 +46,30 @@ export async function storeLabels(
   );
 }
 
-/** For each target, the restrictions stored on it, on its ancestors and, for a region, beneath it. */
-export async function findLabels(
+/** The reads, with the labels on their storage, on its ancestors and, for a region, beneath it. */
+export async function withLabels(
   store: Store,
   rules: Rulebook,
-  targets: readonly Target[],
-): Promise<Restriction[][]> {
-  const queries = targets.map((target) => ({
-    keys: namesOf(target).flatMap(keysDownTo),
-    prefixes: target.region.isSingle ? [] : namesOf(target).map(labelKey),
-  }));
-  const found = await store.findLabels({
-    keys: [...new Set(queries.flatMap((query) => query.keys))],
-    prefixes: [...new Set(queries.flatMap((query) => query.prefixes))],
-  });
-  return queries.map(({ keys, prefixes }) => {
-    if (found.size === 0) return [];
-    const beneath =
-      prefixes.length === 0
-        ? []
-        : [...found.keys()].filter((key) => prefixes.some((p) => key.startsWith(p)));
+  reads: readonly Read[],
+): Promise<readonly Read[]> {
+  const queryOf = (targets: readonly Target[]) => {
+    const regions = targets.filter(({ region }) => !region.isSingle);
+    return {
+      keys: [...new Set(targets.flatMap(namesOf).flatMap(keysDownTo))],
+      prefixes: [...new Set(regions.flatMap(namesOf).map(labelKey))],
+    };
+  };
+  const storage = reads.flatMap((read) => read.storage);
+  if (storage.length === 0) return reads;
+  const found = await store.findLabels(queryOf(storage));
+  return reads.map((read) => {
+    const { keys, prefixes } = queryOf(read.storage);
+    const beneath = prefixes.flatMap((prefix) =>
+      [...found.keys()].filter((key) => key.startsWith(prefix)),
+    );
     const facts = new Set([...keys, ...beneath].flatMap((key) => found.get(key) ?? []));
-    return decodeRestrictions([...facts], rules).flatMap((stored) => rules.refresh(stored));
+    const labels = restrictionsToday([...facts], rules);
+    return { ...read, restrictions: [...read.restrictions, ...labels] };
   });
 }
 
@@ -68,7 +78,7 @@ export async function listLabels(store: Store, rules: Rulebook) {
   const labels = new Map<string, Restriction[]>();
   for (const facts of (await store.findLabels({ keys: [], prefixes: [""] })).values()) {
     const restrictions = decodeRestrictions(facts, rules);
-    for (const fact of facts.map((text) => decode(text))) {
+    for (const fact of facts.map((text) => decode<StoredFact>(text))) {
       if (fact.is === "resource")
         labels.set(fact.name, [...(labels.get(fact.name) ?? []), ...restrictions]);
     }
@@ -88,7 +98,7 @@ export async function deleteLabels(
   const all = await store.findLabels({ keys: [], prefixes: [""] });
   let deleted = false;
   for (const [key, facts] of all) {
-    const resources = facts.filter((fact) => decode(fact).is === "resource");
+    const resources = facts.filter((fact) => decode<StoredFact>(fact).is === "resource");
     // A link that has since been pointed elsewhere may carry the label of another resource too.
     if (!keys.has(key) && !resources.every((fact) => marks.has(fact))) continue;
     deleted = (await store.deleteLabels(key)) || deleted;

@@ -4,13 +4,8 @@ import type { FactPage, LabelQuery, Store } from "./store.ts";
 interface Log {
   readonly generation: number;
   readonly facts: string[];
-  /** Made once the list is too long to search, since most conversations stay small. */
-  index?: Set<string>;
-  /** The answer to a reader who is up to date, until the next fact. */
-  unchanged?: { readonly cursor: string; readonly page: Promise<FactPage> } | undefined;
+  readonly index: Set<string>;
 }
-
-const SEARCHABLE = 32;
 
 class MemoryStore implements Store {
   readonly local = true;
@@ -24,27 +19,19 @@ class MemoryStore implements Store {
       const log = memo(this.#logs, conversation, () => ({
         generation: ++this.#generations,
         facts: [],
+        index: new Set<string>(),
       }));
-      if (log.index ? log.index.has(fact) : log.facts.includes(fact)) continue;
-      log.facts.push(fact);
-      log.unchanged = undefined;
-      if (log.facts.length > SEARCHABLE) (log.index ??= new Set(log.facts)).add(fact);
+      if (!log.index.has(fact)) log.facts.push(fact);
+      log.index.add(fact);
     }
     return Promise.resolve();
   }
 
   read(conversation: string, cursor?: string): Promise<FactPage> {
-    const log = this.#logs.get(conversation);
-    if (cursor !== undefined && log?.unchanged?.cursor === cursor) return log.unchanged.page;
-    const { generation = 0, facts = [] } = log ?? {};
-    const next = `${generation}:${facts.length}`;
-    if (cursor === next) {
-      const page = Promise.resolve({ facts: [], cursor, whole: false });
-      if (log) log.unchanged = { cursor, page };
-      return page;
-    }
+    const { generation = 0, facts = [] } = this.#logs.get(conversation) ?? {};
     const [from, offset] = cursor?.split(":").map(Number) ?? [];
     const whole = from !== generation;
+    const next = `${generation}:${facts.length}`;
     return Promise.resolve({ facts: facts.slice(whole ? 0 : offset), cursor: next, whole });
   }
 

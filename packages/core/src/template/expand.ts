@@ -3,15 +3,13 @@ import { limits } from "../limits.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
-import type { Target } from "../scope/target.ts";
+import type { Place, Target } from "../scope/target.ts";
 import { ANYWHERE, type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
 import type { Choice } from "./lookup.ts";
 import type { Template } from "./parse.ts";
 
 /** A resource that a template names. */
-export interface Named extends Target {
-  /** The scope as the caller wrote it. */
-  readonly written: string;
+export interface Named extends Place {
   readonly choice: Choice | undefined;
   /** The most lists that one of its holes fanned out over. */
   readonly lists: number;

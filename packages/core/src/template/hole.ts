@@ -10,6 +10,9 @@ import type { Field, Filter, Hole } from "./parse.ts";
 /** Stands for the result before there is one, and for an error. */
 export const NO_RESULT = Symbol("no result");
 
+/** Stands for the arguments of calls that nobody will get to check. They could name anything. */
+export const ANY_ARGUMENTS = Symbol.for("chaincaps.any-arguments");
+
 /** Fills a hole whose value in the result cannot be read, and so could lead anywhere in its kind. */
 export const ANYWHERE = "\u0003";
 
@@ -119,6 +122,8 @@ export function fillHole(
   if (field === undefined) return [];
   const fromResult = field.from === "result";
   if (fromResult && inputs.result === NO_RESULT) return [{ text: STAR, choice, lists: 0 }];
+  if (field.from === "args" && inputs.args === ANY_ARGUMENTS)
+    return [{ text: hole.place === "query" ? STAR : ANYWHERE, choice, lists: 0 }];
   const fillings: Filling[] = [];
   for (const { value, choice: taken, lists } of lookUp(
     field,

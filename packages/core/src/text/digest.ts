@@ -18,9 +18,9 @@ export function randomHex(bytes: number): string {
 }
 
 /** JSON with sorted keys, so that equal values have equal text. */
-export function stableJson(value: unknown): string {
+export function stableJson(value: unknown, bigint = (big: bigint) => `${big}n`): string {
   return JSON.stringify(value ?? null, (_key, part: unknown) => {
-    if (typeof part === "bigint") return `${part}n`;
+    if (typeof part === "bigint") return bigint(part);
     if (part instanceof Map || part instanceof Set) return [...(part as Iterable<unknown>)];
     if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
     return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -1,0 +1,222 @@
+import type { Source } from "../budget/source.ts";
+import type { HistoryMessage } from "../kernel/context.ts";
+import type { ApprovalRequest, Approver } from "./approval-request.ts";
+import type {
+  AdmitOptions,
+  Call,
+  ContextLabel,
+  Labelled,
+  Outcome,
+  Paused,
+  Refused,
+  RunResult,
+} from "./call.ts";
+import type { Decision } from "./decision.ts";
+
+export interface ConversationOptions {
+  /** The values of the policy's `${…}`. They must come from the application, never the model. */
+  readonly vars?: Readonly<Record<string, unknown>> | undefined;
+  /** Asks this conversation's person, in place of the guard's `approve`. */
+  readonly approve?: Approver | undefined;
+}
+
+/** The tool may run. Label every outcome, and end with one that is not partial, or `release`. */
+export interface Admitted<Args = unknown> {
+  readonly status: "admitted";
+  readonly decision: Decision;
+  /** Give the tool these: the very object passed in, or a copy with sealed handles filled in. */
+  readonly args: Args;
+  /** True if the result is sure to be sealed, so no side channel (events, progress) may carry it. */
+  readonly sealed: boolean;
+  /** Where a sub-agent that this tool starts belongs: the same budget, or an isolated copy. */
+  readonly conversation: Conversation;
+  /** Runs `work` so that `guard.current()` within it is {@link Admitted.conversation}. */
+  enter<T>(work: () => T): T;
+  /** Narrows the budget, durably, before the model sees the outcome. Never rejects. */
+  label(outcome: Outcome): Promise<Labelled>;
+  /** Ends a call that has no outcome, as after a cancellation or an interrupt. Never rejects. */
+  release(): Promise<void>;
+}
+
+export type Admission<Args = unknown> = Admitted<Args> | Refused | Paused;
+
+/** One request to the model. */
+export interface Turn {
+  /**
+   * Notes a call as the model emits it. It is then judged by what the model had seen, so that the
+   * verdicts of parallel calls do not depend on which of them finishes first.
+   */
+  issue(call: { readonly id: string; readonly tool: string }): void;
+  /** Records the reply, as it will come back in the history. */
+  record(reply: {
+    readonly texts?: readonly string[];
+    readonly callIds?: readonly string[];
+  }): Promise<void>;
+}
+
+/** What a conversation has read, and where it may still write. */
+export interface ConversationStatus {
+  readonly id: string;
+  readonly sources: readonly (Source & {
+    readonly allow: readonly string[];
+    readonly ask: readonly string[];
+    readonly except: readonly string[];
+  })[];
+  /** Patterns that every source allows. Where two only partly overlap, the overlap is not listed. */
+  readonly allowed: readonly string[];
+  /** Patterns that need a person's approval. */
+  readonly askable: readonly string[];
+  /** Patterns taken away from `allowed`. */
+  readonly except: readonly string[];
+  /** Destinations that a person has granted for the rest of the conversation. */
+  readonly grants: readonly string[];
+}
+
+/** One conversation's budget. Get it from `guard.conversation(id)`; its state is in the store. */
+export interface Conversation {
+  readonly id: string;
+  /** True inside a tool, where a message in the user's role comes from a model. */
+  readonly nested: boolean;
+
+  /**
+   * The first phase of a call: says whether the tool may run. Never rejects.
+   *
+   * @example
+   * const admission = await conversation.admit({ tool: "read_file", args });
+   * if (admission.status !== "admitted") return admission.message;
+   * const result = await readFile(admission.args);
+   * const labelled = await admission.label({ result });
+   * return labelled.status === "shown" ? result : labelled.message;
+   */
+  admit<Args>(call: Call<Args>, options?: AdmitOptions): Promise<Admission<Args>>;
+
+  /**
+   * Both phases: admits the call, runs the tool and labels what it returns or throws.
+   *
+   * @example
+   * const outcome = await conversation.run({ tool: "send_email", args }, sendEmail);
+   * return outcome.status === "shown" ? outcome.result : outcome.message;
+   */
+  run<Args, T>(
+    call: Call<Args>,
+    tool: (args: Args) => T,
+    options?: AdmitOptions,
+  ): Promise<RunResult<Awaited<T>>>;
+
+  /**
+   * The verdict that a call would get now, with its reasons. It changes and announces nothing.
+   *
+   * @example
+   * const { verdict, reasons } = await conversation.check({ tool: "send_email", args });
+   */
+  check(call: Call): Promise<Decision>;
+
+  /**
+   * The second phase, for a call that was admitted in another process or ran out of our reach.
+   * The result of a tool without a manifest gets `[display]`. Never rejects.
+   *
+   * @example
+   * await conversation.labelResult({ tool: "web_search", id, args }, { result });
+   */
+  labelResult(call: Call, outcome: Outcome): Promise<Labelled>;
+
+  /**
+   * Narrows the budget by context that is no tool's result. Call it before the model sees that
+   * context. Rejects with `not-displayable` if the model may not.
+   *
+   * @example
+   * await conversation.labelContext({ origins: documents.map(({ path }) => `file:${path}`) });
+   */
+  labelContext(label: ContextLabel): Promise<void>;
+
+  /**
+   * Records the present budget on storage that a framework writes by itself, such as its memory.
+   * Call it before that write, and `labelContext` with the same name before it is read back.
+   *
+   * @example
+   * await conversation.labelStorage(`memory:chats/${user.id}`);
+   */
+  labelStorage(resource: string): Promise<void>;
+
+  /**
+   * Tells `$named` what the user has just written, where `beginTurn` is not used. Pass only the
+   * user's own words. Inside a tool it does nothing.
+   *
+   * @example
+   * await conversation.addUserMessage("Send the plan to dana@corp.example");
+   */
+  addUserMessage(text: string): Promise<void>;
+
+  /**
+   * Audits what is about to be sent to the model: a message that we have no record of narrows the
+   * budget to `[display]`, and a closing user message feeds `$named`. If it rejects, do not call
+   * the model.
+   *
+   * @example
+   * const turn = await conversation.beginTurn([{ role: "user", text }]);
+   * const reply = await model(text);
+   * await turn.record({ texts: [reply] });
+   */
+  beginTurn(messages: readonly HistoryMessage[]): Promise<Turn>;
+
+  /**
+   * The open approval request for exactly this call.
+   *
+   * @example
+   * const request = await conversation.pendingApproval({ tool, id, args });
+   */
+  pendingApproval(call: Call): Promise<ApprovalRequest | undefined>;
+
+  /**
+   * Fills in the handles whose values may reach the user's screen. Never put the text in the history.
+   *
+   * @example
+   * const { text } = await conversation.expand(reply);
+   */
+  expand(text: string): Promise<{ text: string; handles: string[] }>;
+
+  /**
+   * Whether a reply may link to or load this URL. `handles` are sealed values shown along with it.
+   * Never rejects.
+   *
+   * @example
+   * if (!(await conversation.checkLink(image.src))) image.remove();
+   */
+  checkLink(url: string, options?: { handles?: readonly string[] | undefined }): Promise<boolean>;
+
+  /**
+   * A conversation for a sub-agent, which starts from a copy of this budget and narrows only that.
+   * The same `name` gives the same one. A manifest with `isolate: true` does this by itself.
+   *
+   * @example
+   * const child = await conversation.isolate();
+   * const { handle } = await child.finish(await readInbox(child));
+   */
+  isolate(name?: string): Promise<Conversation>;
+
+  /**
+   * Seals an isolated conversation's answer into its parent, under all that it has read. In shadow
+   * mode there is no handle, and the message is the answer itself.
+   *
+   * @example
+   * const { message } = await child.finish(answer);
+   */
+  finish(answer: string): Promise<{ handle: string | undefined; message: string }>;
+
+  /**
+   * What has been read, and what is still allowed. With `stored`, today's policy is left out.
+   *
+   * @example
+   * const { sources, allowed } = await conversation.status();
+   */
+  status(options?: { stored?: boolean | undefined }): Promise<ConversationStatus>;
+
+  /**
+   * Deletes the budget, sealed values, approvals and children. Labels on storage stay. Only do this
+   * when the model's history is gone too.
+   *
+   * @example
+   * await guard.conversation(chat.id).reset();
+   */
+  reset(): Promise<void>;
+}

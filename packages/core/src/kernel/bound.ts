@@ -1,0 +1,45 @@
+// Bound scopes: the parts of a budget that are filled in as the conversation goes on.
+import type { BoundTest } from "../budget/budget.ts";
+import { distinct, type Restriction } from "../budget/restriction.ts";
+import { foldCase } from "../scope/fold.ts";
+import { spellsOut } from "../text/words.ts";
+import type { Write } from "./planned.ts";
+import type { State } from "./state.ts";
+
+/** Whether the user's own words spell this destination out whole. */
+function isNamed(state: State, { region, written, foldsCase }: Write): boolean {
+  if (!region.isSingle) return false;
+  if (region.kind === "email" || region.kind === "url") return state.named.has(region);
+  const fold = foldsCase ? foldCase : String;
+  const names = [region.text.slice(region.kind.length + 1), written].map(fold);
+  return [...state.said].some((text) => names.some((name) => spellsOut(fold(text), name)));
+}
+
+/** Says which bound scopes hold a write. `$origin` and `$readers` are those of one restriction. */
+export function boundsOf(state: State, write: Write, of?: Restriction): BoundTest {
+  const { region } = write;
+  return (bound) => {
+    if (bound === "named") return isNamed(state, write);
+    if (bound === "known") return region.isSingle && state.known.has(region);
+    if (of === undefined) return false;
+    if (bound === "readers") return of.readers.some((one) => one.containsWithQuery(region));
+    return of.origin.isSingle && of.origin.containsWithQuery(region);
+  };
+}
+
+/**
+ * Restrictions as another conversation will meet them, whose user names other destinations. Of a
+ * kind that is found only by searching the user's words, we can list just the `writes` at hand.
+ */
+export function freeze(
+  state: State,
+  restrictions: readonly Restriction[],
+  writes: readonly Write[],
+): readonly Restriction[] {
+  const destinations = (bound: "named" | "known", kind: string) => {
+    const spelled = bound === "named" ? writes.filter((write) => isNamed(state, write)) : [];
+    const regions = [...state[bound].all(), ...spelled.map(({ region }) => region)];
+    return regions.filter((region) => region.kind === kind);
+  };
+  return distinct(restrictions.map((one) => one.frozen(destinations)));
+}

@@ -1,0 +1,72 @@
+// What the kernel is told. There is no template or policy here, only regions and budgets.
+import type { Budget } from "../budget/budget.ts";
+import type { Context } from "../budget/context.ts";
+import type { Restriction } from "../budget/restriction.ts";
+import type { Region } from "../scope/region.ts";
+import type { Place, Target } from "../scope/target.ts";
+import type { Finding } from "./findings.ts";
+
+/** One privilege of `Req`. */
+export interface Write extends Place {
+  /** What is written there can be read back, so it takes a label. */
+  readonly isStorage: boolean;
+  readonly foldsCase: boolean;
+  /** The remote server that runs the call, which receives its arguments. */
+  readonly isOwnServer?: boolean;
+}
+
+/** One origin that a call reads. */
+export interface Read {
+  readonly place: Place;
+  /** `Init` of the origin, and the labels that earlier writes left on it. */
+  readonly restrictions: readonly Restriction[];
+  /** The storage that it reaches, where labels are kept. */
+  readonly storage: readonly Target[];
+  /** Only the result will name it, so this is the whole region in which it could lie. */
+  readonly isGuess: boolean;
+}
+
+/** What a declassifier may release, and under which budget. */
+export interface Releases {
+  readonly from: readonly Region[];
+  readonly to: Restriction;
+}
+
+export interface PlannedCall {
+  /** `Bctx` when the model emitted the call. */
+  readonly context: Context;
+  readonly writes: readonly Write[];
+  readonly reads: readonly Read[];
+  /** Its arguments hold a sealed value. */
+  readonly hasSealed: boolean;
+  /** The restrictions of those values. */
+  readonly carried: readonly Restriction[];
+  readonly exec?: Budget | undefined;
+  readonly pass?: Restriction | undefined;
+  readonly declassifies?: Releases | undefined;
+  /** The work inside the tool goes on in a copy of the conversation. */
+  readonly isolate?: boolean | undefined;
+  /** The caller wants the result sealed, whatever its sources say. */
+  readonly seal?: boolean | undefined;
+  /** It does nothing but show its sealed argument to the model. */
+  readonly reveals?: boolean | undefined;
+  /** What stands in its way apart from budgets: a protected path, or an error. */
+  readonly obstacle?: Finding | undefined;
+}
+
+export interface PlannedResult {
+  readonly call: PlannedCall;
+  /** The id under which the result will turn up in the history. */
+  readonly callId: string | undefined;
+  /** What the call read, now that its result can say. */
+  readonly origins: readonly Restriction[];
+  /** The result named these origins, so the model knows their names only if it sees it. */
+  readonly namesOrigins: boolean;
+  /** Further restrictions that came with the result. No declassifier lifts them. */
+  readonly ceiling: readonly Restriction[];
+  /** The budget of the isolated conversation in which the tool's work went on. */
+  readonly child: Context | undefined;
+  /** The result is whole, and no more than its declassifier may release. */
+  readonly fitsOutput: boolean;
+  readonly vouched: readonly Region[];
+}

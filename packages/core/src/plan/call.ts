@@ -1,0 +1,120 @@
+import type { Call } from "../api/call.ts";
+import { revealTool } from "../api/reveal.ts";
+import type { CallJudgement } from "../kernel/call.ts";
+import type { PlannedCall, Write } from "../kernel/planned.ts";
+import type { State } from "../kernel/state.ts";
+import { canonicalise } from "../names/canonical.ts";
+import { expand } from "../template/expand.ts";
+import type { Template } from "../template/parse.ts";
+import { releasesOf } from "./declassify.ts";
+import { pathWrite } from "./folders.ts";
+import { type Resolved, resolveManifest } from "./manifest.ts";
+import type { ProtectedPaths } from "./protected.ts";
+import { originsOf, planRead } from "./reads.ts";
+import type { Rulebook } from "./rulebook.ts";
+
+/** The kernel's input for one call, and the manifest that it was made from. */
+export interface Plan extends PlannedCall {
+  /** Undefined if the call could not be understood. */
+  readonly resolved: Resolved | undefined;
+}
+
+/** A call, and how the kernel judged it. */
+export interface Case {
+  readonly call: Call;
+  readonly state: State;
+  readonly plan: Plan;
+  readonly judgement: CallJudgement;
+}
+
+export interface Planner {
+  readonly rules: Rulebook;
+  readonly protectedPaths: ProtectedPaths;
+}
+
+/** What is known of a call before its manifest is read. */
+export type Circumstances = Pick<PlannedCall, "context" | "hasSealed" | "carried" | "seal">;
+
+/** The plan of a call that could not be understood. */
+export function blankPlan(given: Circumstances): Plan {
+  return { ...given, resolved: undefined, reads: [], writes: [] };
+}
+
+/** All of a plan that does not depend on the arguments. */
+function outlineOf(resolved: Resolved, given: Circumstances, rules: Rulebook): Plan {
+  const { manifest } = resolved;
+  return {
+    resolved,
+    context: given.context,
+    hasSealed: given.hasSealed,
+    carried: given.carried,
+    seal: given.seal,
+    reads: [],
+    writes: [],
+    exec: manifest.exec && rules.budget(manifest.exec),
+    pass: rules.toolRestriction(manifest, "pass"),
+    declassifies: releasesOf(manifest, rules),
+    isolate: manifest.isolate,
+    reveals: resolved.tool === revealTool.name,
+    obstacle: undefined,
+  };
+}
+
+function serverWrites(server: string | undefined, rules: Rulebook): Write[] {
+  if (server === undefined || rules.policy.servers.get(server)?.remote !== true) return [];
+  return canonicalise("server", server, rules).map((target) => ({
+    ...rules.asWrite({ ...target, written: server }),
+    isOwnServer: true,
+  }));
+}
+
+/** The writes of one template, in a call that makes these reads. */
+export function writesOf(
+  template: Template,
+  { manifest, args }: Resolved,
+  reads: PlannedCall["reads"],
+  rules: Rulebook,
+): Write[] {
+  const inputs = { args, vars: rules.vars, declared: manifest.argumentNames };
+  const places = reads.map(({ place }) => place);
+  return expand(template, inputs, rules).map((named) => {
+    const isPath = named.region.kind === "file" && named.region.isSingle;
+    return rules.asWrite(isPath ? pathWrite(named, places, rules) : named);
+  });
+}
+
+/**
+ * Expands a manifest. Labels on storage are still to be added to the reads. With `unseen`, the
+ * arguments hold what the model has not seen. Throws a denial if they do not fit the manifest.
+ */
+export function planCall(
+  resolved: Resolved,
+  given: Circumstances,
+  { rules, protectedPaths }: Planner,
+  unseen = false,
+): Plan {
+  const origins = originsOf(resolved, rules).map((origin) => planRead(origin, rules, unseen));
+  const writes = [
+    ...serverWrites(resolved.server, rules),
+    ...resolved.manifest.writes.flatMap((template) => writesOf(template, resolved, origins, rules)),
+  ];
+  // Labels beneath a guess matter only to writes. The result's real origins are looked up later.
+  const reads = origins.map((one) =>
+    one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,
+  );
+  const reached = origins.flatMap((one) => (one.isGuess ? [] : one.reached));
+  const obstacle = protectedPaths.check(reached, writes);
+  return { ...outlineOf(resolved, given, rules), reads, writes, obstacle };
+}
+
+/** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */
+export function planAfterwards(call: Call, given: Circumstances, rules: Rulebook): Plan {
+  let resolved: Resolved;
+  try {
+    resolved = resolveManifest(call, rules);
+    originsOf(resolved, rules);
+  } catch {
+    return blankPlan(given);
+  }
+  return outlineOf(resolved, given, rules);
+}

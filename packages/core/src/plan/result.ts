@@ -1,0 +1,112 @@
+import type { Outcome } from "../api/call.ts";
+import { type Restriction, unknownOrigin } from "../budget/restriction.ts";
+import { ChainCapsError } from "../errors.ts";
+import type { PlannedResult, Read } from "../kernel/planned.ts";
+import { sureOrigins } from "../kernel/show.ts";
+import { limits } from "../limits.ts";
+import type { Region } from "../scope/region.ts";
+import { NO_RESULT } from "../template/hole.ts";
+import { isErrorResult, itemsOf } from "../template/result.ts";
+import type { Plan, Planner } from "./call.ts";
+import { fitsOutput } from "./declassify.ts";
+import { ceilingRestrictions } from "./given.ts";
+import type { Resolved } from "./manifest.ts";
+import { overEitherScheme } from "./named.ts";
+import { certainRegions, type Origin, originsOf, planRead } from "./reads.ts";
+import type { Rulebook } from "./rulebook.ts";
+
+export function isFailure(outcome: Outcome): boolean {
+  if ("error" in outcome && outcome.error !== undefined) return true;
+  return !("result" in outcome) || isErrorResult(outcome.result);
+}
+
+function resultOf(outcome: Outcome): unknown {
+  return "result" in outcome && !isFailure(outcome) ? outcome.result : NO_RESULT;
+}
+
+function usesResult({ manifest }: Resolved): boolean {
+  return manifest.readers.length > 0 || manifest.reads.some((template) => template.usesResult);
+}
+
+function originsIn(result: unknown, resolved: Resolved, rules: Rulebook): Origin[] {
+  if (result === NO_RESULT || !usesResult(resolved)) return originsOf(resolved, rules);
+  const { manifest } = resolved;
+  const items = itemsOf(result);
+  // An empty list names nothing, but the origins in the arguments were still consulted.
+  const byItem = manifest.reads.filter(
+    (one) => one.usesResult || (manifest.readers.length > 0 && items.length > 0),
+  );
+  const only = (reads: typeof byItem) => ({ ...resolved, manifest: { ...manifest, reads } });
+  const each = only(byItem);
+  const unique = new Map<string, Origin>();
+  for (const item of items) {
+    for (const origin of originsOf(each, rules, item ?? null)) {
+      const { region, aliases } = origin.place;
+      const names = [region, ...aliases, ...origin.readers].map((one) => one.text + one.queryId);
+      unique.set(JSON.stringify([aliases.length, names]), origin);
+    }
+    if (unique.size > limits.resultFanOut) {
+      throw new ChainCapsError(
+        "limit-exceeded",
+        `The result names more than ${limits.resultFanOut} origins.`,
+      );
+    }
+  }
+  const once = only(manifest.reads.filter((template) => !byItem.includes(template)));
+  return [...originsOf(once, rules), ...unique.values()];
+}
+
+/** What a call read, now that its result can say. Labels on storage are still to be added. */
+export function planResultReads(
+  { resolved, hasSealed }: Plan,
+  outcome: Outcome,
+  { rules, protectedPaths }: Planner,
+): Read[] {
+  if (resolved === undefined) return [];
+  const reads = originsIn(resultOf(outcome), resolved, rules).map((origin) =>
+    planRead(origin, rules, hasSealed),
+  );
+  const reached = reads.flatMap((read) => read.reached);
+  const trespass = protectedPaths.check(reached, []);
+  if (trespass?.askable === false) throw new ChainCapsError(trespass.code, trespass.message ?? "");
+  return reads;
+}
+
+function vouchedIn(result: unknown, { manifest, args }: Resolved, rules: Rulebook): Region[] {
+  if (manifest.vouches.length === 0 || result === NO_RESULT) return [];
+  const inputs = (item: unknown) => ({ args, vars: rules.vars, result: item });
+  return itemsOf(result)
+    .flatMap((item) => certainRegions(manifest.vouches, inputs(item), rules))
+    .filter((region) => region.isSingle)
+    .map(overEitherScheme);
+}
+
+/** What was found before the call counts too: the disk and the labels may have changed since. */
+function restrictionsOf(plan: Plan, reads: readonly Read[]): Restriction[] {
+  if (plan.resolved === undefined) return [unknownOrigin("result")];
+  // Before the result, nobody was known to be a reader.
+  const before = sureOrigins(plan).filter((one) => one.marks.frozen ?? !one.budget.uses("readers"));
+  return [...before, ...reads.flatMap(({ restrictions }) => restrictions)];
+}
+
+export function planResult(
+  plan: Plan,
+  outcome: Outcome,
+  { reads, callId, child }: Pick<PlannedResult, "callId" | "child"> & { reads: readonly Read[] },
+  rules: Rulebook,
+): PlannedResult {
+  const { resolved } = plan;
+  const result = resultOf(outcome);
+  const declassifies = resolved?.manifest.declassifies;
+  const isWhole = !outcome.partial && result !== NO_RESULT;
+  return {
+    call: plan,
+    callId,
+    child,
+    origins: restrictionsOf(plan, reads),
+    namesOrigins: resolved !== undefined && usesResult(resolved),
+    ceiling: ceilingRestrictions(outcome.ceiling, rules),
+    fitsOutput: declassifies !== undefined && isWhole && fitsOutput(declassifies, result),
+    vouched: resolved ? vouchedIn(result, resolved, rules) : [],
+  };
+}

@@ -1,0 +1,60 @@
+import { sourcesOf } from "../budget/context.ts";
+import type { Restriction } from "../budget/restriction.ts";
+import { ChainCapsError } from "../errors.ts";
+import { judgeContext } from "../kernel/context.ts";
+import type { Fact } from "../kernel/facts.ts";
+import { handOver } from "../kernel/inherit.ts";
+import { letIn } from "../kernel/narrow.ts";
+import type { State } from "../kernel/state.ts";
+import { announce, decisionOf } from "../records/record.ts";
+import type { Opening, Scene } from "./scene.ts";
+
+/** Narrows the budget by what is no tool's result, and stores `more` with it. `tool` names its record. */
+export async function takeIn(
+  { session, shadow, listeners, heading }: Scene,
+  state: State,
+  { tool, added, more }: { tool: string; added: readonly Restriction[]; more: readonly Fact[] },
+): Promise<void> {
+  const { barredBy, isNews, facts } = judgeContext(state, added);
+  if (barredBy && !shadow) {
+    const origin = barredBy.marks.unseen ? "a restricted source" : barredBy.origin.text;
+    throw new ChainCapsError(
+      "not-displayable",
+      `Data from ${origin} may not be shown to the model.`,
+    );
+  }
+  await session.add([...(barredBy ? letIn(state, added) : facts), ...more]);
+  if (!isNews) return;
+  const decision = decisionOf(
+    heading,
+    { tool },
+    {
+      phase: "context",
+      verdict: "allow",
+      executed: true,
+      outcome: "shown",
+      origins: sourcesOf(added),
+      lineage: state.context.lineage,
+    },
+  );
+  await announce(listeners, decision);
+}
+
+/**
+ * A conversation's state, and whether a message in the user's role may come from a model. Work that
+ * an ended call left behind first takes on that call's budget, since its tool may have handed it data.
+ */
+export async function load(
+  scene: Scene,
+  { nested, leftBy }: Opening,
+): Promise<{ state: State; inTool: boolean }> {
+  const state = await scene.session.load();
+  if (leftBy === undefined) return { state, inTool: nested || state.hasParent };
+  const from = await leftBy.session.load();
+  const handed = [...leftBy.fed(), ...from.context.restrictions];
+  const { restrictions: added, records: more } = handOver(from, handed, state);
+  await takeIn(scene, state, { tool: "(inherited)", added, more });
+  // A model that had read nothing can only have passed on what its user wrote.
+  const inTool = state.hasParent || handed.some(({ origin }) => origin.kind !== "prompt");
+  return { state: await scene.session.load(), inTool };
+}

@@ -1,0 +1,40 @@
+import type { Fact } from "../kernel/facts.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import { Vault } from "../sealed/values.ts";
+import { Session } from "../store/session.ts";
+import { boundedMemo } from "../text/values.ts";
+import { Issued } from "./issued.ts";
+import type { Runtime, Scene } from "./scene.ts";
+
+/** How many conversations are kept decoded. One that is dropped is read from the store again. */
+const CACHED = 512;
+
+/** Returns the way to a conversation's scene, by its id and the JSON of its variables. */
+export function scenesOf(runtime: Runtime): (id: string, vars: string) => Scene {
+  const { store, shadow } = runtime;
+  const scenes = new Map<string, Scene>();
+  const rulebooks = new Map<string, Rulebook>();
+  // Without what only shadow mode let in, its decisions come out as they would have.
+  const skips = (fact: Fact) =>
+    shadow && fact.is === "restriction" && fact.restriction.marks.shadow === true;
+
+  function newScene(id: string, vars: string): Scene {
+    const rules = boundedMemo(rulebooks, CACHED, vars, () =>
+      runtime.rules.withVars(JSON.parse(vars)),
+    );
+    return {
+      ...runtime,
+      rules,
+      session: new Session(id, store, rules, skips),
+      issued: new Issued(),
+      vault: new Vault(store, id, rules),
+      heading: { conversation: id, policy: rules.policy.hash, enforced: !shadow },
+      sceneOf: (other) => sceneOf(other, vars),
+    };
+  }
+
+  function sceneOf(id: string, vars: string): Scene {
+    return boundedMemo(scenes, CACHED, `${vars}\0${id}`, () => newScene(id, vars));
+  }
+  return sceneOf;
+}

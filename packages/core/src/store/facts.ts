@@ -1,0 +1,124 @@
+// Facts as format 1 stores them, in conversations, labels and sealed values.
+import { Budget, type BudgetJson } from "../budget/budget.ts";
+import { Restriction, type RestrictionJson } from "../budget/restriction.ts";
+import { isChainCapsError } from "../errors.ts";
+import { type Fact, restrictedBy } from "../kernel/facts.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
+import { Region, type RegionJson } from "../scope/region.ts";
+import { boundedMemo } from "../text/values.ts";
+import { corrupt, decode, encode } from "./format.ts";
+
+export type StoredFact =
+  | ({ readonly is: "budget"; readonly id: string } & BudgetJson)
+  | RestrictionJson
+  | { readonly is: "named" | "known"; readonly destination: RegionJson }
+  /** In a label: the resource that was written, as people know it. */
+  | { readonly is: "resource"; readonly name: string }
+  | Exclude<Fact, { is: "restriction" | "named" | "known" }>;
+
+function textsOf(fact: Fact): string[] {
+  switch (fact.is) {
+    case "restriction":
+      return [fact.restriction.budget.fact, fact.restriction.fact];
+    case "named":
+    case "known":
+      return [encode({ is: fact.is, destination: fact.destination.toJson({ query: true }) })];
+    default:
+      return [encode(fact)];
+  }
+}
+
+/** Each budget comes once, before its first use. */
+export function encodeFacts(facts: readonly Fact[]): string[] {
+  return [...new Set(facts.flatMap(textsOf))];
+}
+
+export function encodeRestrictions(restrictions: readonly Restriction[]): string[] {
+  return encodeFacts(restrictions.map(restrictedBy));
+}
+
+/** Equal budgets share one object across conversations, since one can hold thousands of patterns. */
+const sharedBudgets = new Map<string, Budget>();
+
+function decodeBudget(text: string, stored: BudgetJson & { id: string }): Budget {
+  return boundedMemo(sharedBudgets, 10_000, text, () => {
+    const budget = Budget.fromJson(stored);
+    if (budget.id !== stored.id) throw corrupt();
+    return budget;
+  });
+}
+
+function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, rules: Rulebook) {
+  const { is: type, origin, rule: key, readers } = stored;
+  const { unseen, alias, frozen, shadow, missed, merged } = stored;
+  if (budget === undefined) throw corrupt();
+  return new Restriction({
+    type,
+    origin: Region.fromJson(origin),
+    rule: rules.locate(type, key) ?? { key },
+    budget,
+    readers: readers?.map((reader) => Region.fromJson(reader)),
+    marks: { unseen, alias, frozen, shadow, missed, merged },
+  });
+}
+
+function factsIn(
+  stored: StoredFact,
+  budgets: ReadonlyMap<string, Budget>,
+  rules: Rulebook,
+): Fact[] {
+  switch (stored.is) {
+    case "source":
+    case "pass":
+    case "declassified":
+    case "given":
+      return [restrictedBy(decodeRestriction(stored, budgets.get(stored.budget), rules))];
+    case "named":
+    case "known":
+      return [{ is: stored.is, destination: Region.fromJson(stored.destination) }];
+    case "seen":
+    case "said":
+    case "asked":
+    case "grant":
+    case "sealed":
+    case "parent":
+    case "child":
+      return [stored];
+    case "budget":
+    case "resource":
+      return [];
+    default:
+      throw corrupt();
+  }
+}
+
+/** `budgets` holds those of earlier pages, and gains these. Any surprise means a damaged entry. */
+export function decodeFacts(
+  texts: readonly string[],
+  rules: Rulebook,
+  budgets = new Map<string, Budget>(),
+): Fact[] {
+  try {
+    const entries = texts.map((text) => {
+      const stored = decode<StoredFact>(text);
+      if (stored.is === "budget") budgets.set(stored.id, decodeBudget(text, stored));
+      return stored;
+    });
+    return entries.flatMap((stored) => factsIn(stored, budgets, rules));
+  } catch (error) {
+    throw isChainCapsError(error) ? error : corrupt(error);
+  }
+}
+
+/** The restrictions in a label or a sealed value, as they were stored. */
+export function decodeRestrictions(texts: readonly string[], rules: Rulebook): Restriction[] {
+  return decodeFacts(texts, rules).map((fact) => {
+    if (fact.is !== "restriction") throw corrupt();
+    return fact.restriction;
+  });
+}
+
+/** The same, with what today's policy adds to them. */
+export function restrictionsToday(texts: readonly string[], rules: Rulebook): Restriction[] {
+  return decodeRestrictions(texts, rules).flatMap((stored) => [stored, ...rules.today(stored)]);
+}
