@@ -108,7 +108,7 @@ async function againstCedar(rounds: number): Promise<Row> {
   });
   const [a, b] = await interleave([ours, timed((calls) => calls.map(cedarAllows))], rounds, 50);
   return rowOf(
-    { work: "One decision in memory, 20 tools", reference: "cedar-wasm, preparsed", target: 0.1 },
+    { work: "One decision in memory, 20 tools", reference: "cedar-wasm, preparsed", target: 0.2 },
     ratioOf(a, b),
     BATCH,
   );

@@ -86,10 +86,11 @@ function budgetFinding(state: State, write: Write, inflow: Inflow): Finding | un
 /** A budget that allows a write by itself allows it for every origin that has that budget. */
 function conversationInflows(state: State, write: Write, { context }: PlannedCall): Inflow[] {
   const bounds = boundsOf(state, write);
-  return context.groups
-    .filter(({ budget }) => !budget.allows(write, bounds))
-    .flatMap(({ members }) => members)
-    .map((restriction) => ({ restriction, through: "conversation" }));
+  return context.groups.flatMap(({ budget, members }) =>
+    budget.allows(write, bounds)
+      ? []
+      : members.map((restriction): Inflow => ({ restriction, through: "conversation" })),
+  );
 }
 
 function requireFewPairs(pairs: number): void {

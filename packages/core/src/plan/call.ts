@@ -40,8 +40,12 @@ export function blankPlan(given: Circumstances): Plan {
   return { ...given, resolved: undefined, reads: [], writes: [] };
 }
 
-/** All of a plan that does not depend on the arguments. */
-function outlineOf(resolved: Resolved, given: Circumstances, rules: Rulebook): Plan {
+function planWith(
+  resolved: Resolved,
+  given: Circumstances,
+  rules: Rulebook,
+  { reads, writes, obstacle }: Pick<Plan, "reads" | "writes" | "obstacle">,
+): Plan {
   const { manifest } = resolved;
   return {
     resolved,
@@ -49,14 +53,14 @@ function outlineOf(resolved: Resolved, given: Circumstances, rules: Rulebook): P
     hasSealed: given.hasSealed,
     carried: given.carried,
     seal: given.seal,
-    reads: [],
-    writes: [],
+    reads,
+    writes,
+    obstacle,
     exec: manifest.exec && rules.budget(manifest.exec),
     pass: rules.toolRestriction(manifest, "pass"),
     declassifies: releasesOf(manifest, rules),
     isolate: manifest.isolate,
     reveals: resolved.tool === revealTool.name,
-    obstacle: undefined,
   };
 }
 
@@ -104,7 +108,7 @@ export function planCall(
   );
   const reached = origins.flatMap((one) => (one.isGuess ? [] : one.reached));
   const obstacle = protectedPaths.check(reached, writes);
-  return { ...outlineOf(resolved, given, rules), reads, writes, obstacle };
+  return planWith(resolved, given, rules, { reads, writes, obstacle });
 }
 
 /** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */
@@ -116,5 +120,5 @@ export function planAfterwards(call: Call, given: Circumstances, rules: Rulebook
   } catch {
     return blankPlan(given);
   }
-  return outlineOf(resolved, given, rules);
+  return planWith(resolved, given, rules, { reads: [], writes: [] });
 }

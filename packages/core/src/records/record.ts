@@ -13,6 +13,14 @@ export type Heading = Pick<Decision, "conversation" | "policy" | "enforced">;
 
 let processId: string | undefined;
 let count = 0;
+let latest = { ms: NaN, text: "" };
+
+// Formatting a date costs a tenth of a decision, and many fall into one millisecond.
+function now(): string {
+  const ms = Date.now();
+  if (ms !== latest.ms) latest = { ms, text: new Date(ms).toISOString() };
+  return latest.text;
+}
 
 export function decisionOf(
   { conversation, policy, enforced }: Heading,
@@ -23,7 +31,7 @@ export function decisionOf(
   return {
     version: 1,
     id: `${(processId ??= randomHex(8))}-${(++count).toString(36)}`,
-    time: new Date(Date.now()).toISOString(),
+    time: now(),
     phase: fields.phase,
     follows: fields.follows,
     conversation,

@@ -29,10 +29,10 @@ class MemoryStore implements Store {
 
   read(conversation: string, cursor?: string): Promise<FactPage> {
     const { generation = 0, facts = [] } = this.#logs.get(conversation) ?? {};
-    const [from, offset] = cursor?.split(":").map(Number) ?? [];
-    const whole = from !== generation;
-    const next = `${generation}:${facts.length}`;
-    return Promise.resolve({ facts: facts.slice(whole ? 0 : offset), cursor: next, whole });
+    const prefix = `${generation}:`;
+    const whole = !cursor?.startsWith(prefix);
+    const news = facts.slice(whole ? 0 : Number(cursor?.slice(prefix.length)));
+    return Promise.resolve({ facts: news, cursor: `${prefix}${facts.length}`, whole });
   }
 
   delete(conversation: string): Promise<void> {
