@@ -1,4 +1,5 @@
-import type { Admission, AdmitOptions, Call, Conversation } from "@chaincaps/core";
+import type { Admission, Call } from "@chaincaps/core";
+import type { Run } from "@chaincaps/core/kit";
 
 interface Held {
   readonly call: Call;
@@ -9,19 +10,19 @@ interface Held {
 
 /** Carries admissions from the asynchronous hooks before `execute` into it. */
 export class Admissions {
-  readonly #conversation: Conversation;
+  readonly #run: Run;
   #held: Held[] = [];
 
-  constructor(conversation: Conversation) {
-    this.#conversation = conversation;
+  constructor(run: Run) {
+    this.#run = run;
   }
 
   /** Admits a call, once however often it is asked, and keeps the answer for {@link take}. */
-  async hold(call: Call, options?: AdmitOptions): Promise<Admission> {
+  async hold(call: Call, options?: Parameters<Run["admit"]>[1]): Promise<Admission> {
     const earlier = this.#find(call);
     if (earlier) return earlier.admission;
     const judged = snapshot(call.args);
-    const admission = await this.#conversation.admit(call, options);
+    const admission = await this.#run.admit(call, options);
     this.#held.push({ call, judged, admission });
     return admission;
   }

@@ -1,5 +1,5 @@
-import { type Call, isChainCapsError } from "@chaincaps/core";
-import { auditCalls } from "@chaincaps/reply/language-model";
+import type { Call } from "@chaincaps/core";
+import { auditCalls, type Run } from "@chaincaps/core/kit";
 import {
   asSchema,
   type ModelMessage,
@@ -8,7 +8,6 @@ import {
   type ToolApprovalStatus,
   type ToolSet,
 } from "ai";
-import type { ResolvedOptions } from "./options.ts";
 import { own } from "./tool-kind.ts";
 
 export type ApprovalRules = ToolApprovalConfiguration<ToolSet, Record<string, unknown>>;
@@ -45,34 +44,29 @@ export function answeredCalls(messages: readonly ModelMessage[]): AnsweredCall[]
   return [...answered.values()];
 }
 
+/** The SDK cannot resume a sub-agent. */
+export function canPause({ pauses, conversation }: Run): boolean {
+  return pauses && !conversation.nested;
+}
+
 /** Hands answers to the guard, and returns the ids of the calls that it was waiting on. */
 export async function passOnAnswers(
+  run: Run,
   answers: readonly AnsweredCall[],
-  { guard, conversation, approver, pauses }: ResolvedOptions,
 ): Promise<Set<string>> {
   const awaited = new Set<string>();
-  await auditCalls(
-    conversation,
-    answers.map(({ call }) => call.id),
-  );
+  const ids = answers.map(({ call }) => call.id);
+  await auditCalls(run.conversation, ids);
   for (const { call, approved, reason } of answers) {
-    const request = pauses ? await conversation.pendingApproval(call) : undefined;
-    if (request) {
-      const scope = reason === grantReason ? "conversation" : "once";
-      const answer = { allow: approved, scope, approver } as const;
-      try {
-        await guard.approvals.answer(request.id, answer, { conversation: conversation.id });
-        awaited.add(call.id);
-      } catch (error) {
-        // A racing request answered first, so this one holds no approval.
-        if (!isChainCapsError(error) || error.code !== "approval-invalid") throw error;
-      }
-    }
+    const request = canPause(run) ? await run.conversation.pendingApproval(call) : undefined;
+    const scope = reason === grantReason ? "conversation" : "once";
+    if (request && (await run.answer({ request, answer: { allow: approved, scope } })))
+      awaited.add(call.id);
     if (approved) continue;
     // The SDK answers a refused call itself and runs no hook for it, so it is put on record here.
-    const admission = awaited.has(call.id) ? await conversation.admit(call) : undefined;
+    const admission = awaited.has(call.id) ? await run.admit(call) : undefined;
     if (admission?.status === "admitted") await admission.release();
-    await conversation.labelContext({ origins: [], callId: call.id });
+    await run.answeredWithoutData(call.id);
   }
   return awaited;
 }

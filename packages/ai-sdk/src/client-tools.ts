@@ -1,9 +1,6 @@
-import type { Conversation } from "@chaincaps/core";
+import { amend, errorFor, type Run } from "@chaincaps/core/kit";
 import type { Tool } from "ai";
 import { deferInputCallbacks, type ExecuteOptions } from "./input-callbacks.ts";
-import { refuseHandles } from "./server-tools.ts";
-import { refusalError } from "./substitute.ts";
-import { amend } from "./tool-kind.ts";
 
 type Refine = (input: unknown) => unknown;
 
@@ -22,12 +19,11 @@ export function guardClientTool(tool: Tool): Tool {
  * A client's `onToolCall` fires even for a call that `toolApproval` denies, but not for one whose
  * input is invalid. So these calls are judged in the last hook that can fail an input.
  */
-export function admitClientCall(conversation: Conversation, tool: string, refine?: Refine): Refine {
+export function admitClientCall(run: Run, tool: string, refine?: Refine): Refine {
   return async (input) => {
     const call = { tool, args: refine ? await refine(input) : input };
-    const admission = await conversation.admit(call, refuseHandles(call, "a client-side tool"));
-    if (admission.status !== "admitted") throw refusalError(admission);
-    await admission.release();
+    const refused = await run.admitForClient(call);
+    if (refused) throw errorFor(refused);
     return call.args;
   };
 }

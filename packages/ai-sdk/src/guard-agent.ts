@@ -1,9 +1,11 @@
 import { ChainCapsError } from "@chaincaps/core";
+import { openRun, reportUnguarded } from "@chaincaps/core/kit";
 import { type Output, ToolLoopAgent, type ToolLoopAgentSettings, type ToolSet } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
-import { type CallContext, type AdapterOptions, resolveOptions } from "./options.ts";
+import { settingsOf } from "./internals.ts";
+import type { AdapterOptions, CallContext } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
-import { reportUnguarded } from "./unguarded.ts";
+import { infosOf } from "./tool-kind.ts";
 
 /**
  * Returns a copy of an agent under a guard. The guard goes on after the agent's `prepareCall`, so
@@ -31,7 +33,7 @@ export function guardAgent<
       "guardAgent takes a plain ToolLoopAgent. In an agent class of your own, use guardCalls.",
     );
   }
-  const settings = guardSettings(agent.settings as AgentSettings<CallOptions>, options);
+  const settings = guardSettings(settingsOf(agent) as AgentSettings<CallOptions>, options);
   return new ToolLoopAgent<CallOptions, Tools, RuntimeContext, AgentOutput>(
     settings as ToolLoopAgentSettings<CallOptions, Tools, RuntimeContext, AgentOutput>,
   );
@@ -50,24 +52,22 @@ function guardSettings<CallOptions>(
   settings: AgentSettings<CallOptions>,
   options: AdapterOptions<CallOptions>,
 ): AgentSettings<CallOptions> {
-  const sealable = (tools: ToolSet | undefined) => tools && sealableTools(tools, options.guard);
-  const tools = sealable(settings.tools);
-  reportUnguarded(settings.tools, options);
+  const { guard } = options;
+  function adopt(given: ToolSet | undefined) {
+    reportUnguarded(options, infosOf(given), guard);
+    return given && sealableTools(given, guard);
+  }
+  const adopted = adopt(settings.tools);
   return {
     ...settings,
-    tools,
+    tools: adopted,
     onToolExecutionStart: admitAfter(settings.onToolExecutionStart),
     async prepareCall(call) {
       const prepared = (await settings.prepareCall?.(call)) ?? call;
-      const resolved = resolveOptions(options, {
-        options: call.options as CallOptions,
-        runtimeContext: prepared.runtimeContext,
-      });
-      if (prepared.tools === tools)
-        return { ...prepared, ...new GuardedRun(prepared, resolved).hooks() };
-      reportUnguarded(prepared.tools, options);
-      const run = new GuardedRun({ ...prepared, tools: sealable(prepared.tools) }, resolved);
-      return { ...prepared, ...run.hooks() };
+      const { runtimeContext } = prepared;
+      const run = openRun(options, { options: call.options as CallOptions, runtimeContext });
+      const tools = prepared.tools === adopted ? adopted : adopt(prepared.tools);
+      return { ...prepared, ...new GuardedRun({ ...prepared, tools }, run).hooks() };
     },
   };
 }

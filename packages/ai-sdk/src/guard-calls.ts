@@ -1,8 +1,9 @@
+import { openRun, reportUnguarded } from "@chaincaps/core/kit";
 import { generateText, streamText } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
-import { type CallContext, type AdapterOptions, resolveOptions } from "./options.ts";
+import type { AdapterOptions, CallContext } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
-import { reportUnguarded } from "./unguarded.ts";
+import { infosOf } from "./tool-kind.ts";
 
 /** The SDK's own functions, with their own types. */
 export interface GuardedCalls {
@@ -29,12 +30,13 @@ export function guardCalls(options: AdapterOptions<undefined>): GuardedCalls {
     const settings: CallSettings = given;
     const { runtimeContext } = settings;
     const onStart = settings.onToolExecutionStart ?? settings.experimental_onToolCallStart;
-    const resolved = resolveOptions(options, { options: undefined, runtimeContext });
-    reportUnguarded(settings.tools, options);
+    const run = openRun(options, { options: undefined, runtimeContext });
+    // Calls are guarded anew for each request, but the list is news only once.
+    reportUnguarded(options, infosOf(settings.tools), options.guard);
     const tools = settings.tools && sealableTools(settings.tools, options.guard);
     return {
       ...given,
-      ...new GuardedRun({ ...settings, tools }, resolved).hooks(),
+      ...new GuardedRun({ ...settings, tools }, run).hooks(),
       onToolExecutionStart: admitAfter(onStart),
     };
   }

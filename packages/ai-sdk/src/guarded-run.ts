@@ -1,22 +1,22 @@
-import type { Call, HistoryMessage } from "@chaincaps/core";
-import { FileLinks, toHistory } from "@chaincaps/reply/language-model";
+import type { Call } from "@chaincaps/core";
+import type { Run } from "@chaincaps/core/kit";
+import { guardPrompt, labelClientResults } from "@chaincaps/reply/language-model";
 import type { ModelMessage, PrepareStepFunction, Tool, ToolApprovalStatus, ToolSet } from "ai";
 import { Admissions } from "./admissions.ts";
 import {
   answeredCalls,
   type ApprovalEvent,
   type ApprovalRules,
+  canPause,
   ownVerdict,
   passOnAnswers,
   typeOf,
 } from "./approvals.ts";
-import { ClientResults } from "./client-results.ts";
 import { admitClientCall, guardClientTool } from "./client-tools.ts";
 import { guardModel } from "./guard-model.ts";
-import type { ResolvedOptions } from "./options.ts";
 import { withReveal } from "./sealable-tools.ts";
 import { admitOptions, guardServerTool } from "./server-tools.ts";
-import { isBuiltInSearch, kindOf, own } from "./tool-kind.ts";
+import { infoOf, infosOf, kindOf, own } from "./tool-kind.ts";
 import { UserMessages } from "./user-messages.ts";
 
 type PrepareStep = PrepareStepFunction<ToolSet>;
@@ -59,41 +59,32 @@ export type OnExecutionStart = (event: { toolCall: object }) => unknown;
 /** One call of `generateText` or `streamText`, and the hooks that guard it. */
 export class GuardedRun {
   readonly #settings: Settings;
-  readonly #options: ResolvedOptions;
+  readonly #run: Run;
   readonly #admissions: Admissions;
-  readonly #clientTools = new Set<string>();
-  readonly #clientResults: ClientResults;
-  readonly #fileLinks: FileLinks;
-  readonly #users = new UserMessages();
-  readonly #providerInputs = new Map<string, string>();
+  readonly #clientTools = new Map<string, { tool: string }>();
+  readonly #users: UserMessages;
   #resumed: Promise<Set<string>> | undefined;
-  #sent: ModelMessage[] | undefined;
-  /** One audited message is audited again, as its record is gone if the conversation was reset. */
-  #witness: HistoryMessage[] = [];
+  #hasAskedModel = false;
 
-  constructor(settings: Settings, options: ResolvedOptions) {
+  constructor(settings: Settings, run: Run) {
     this.#settings = settings;
-    this.#options = options;
-    this.#admissions = new Admissions(options.conversation);
-    this.#clientResults = new ClientResults(options.conversation, this.#clientTools);
-    this.#fileLinks = new FileLinks(options.conversation);
+    this.#run = run;
+    this.#admissions = new Admissions(run);
+    this.#users = new UserMessages(run);
   }
 
   /** The settings to put over the application's own. */
   hooks(): Settings {
-    const { guard, conversation } = this.#options;
+    const run = this.#run;
     const { tools, activeTools, experimental_refineToolInput } = this.#settings;
     const refine = { ...experimental_refineToolInput };
     const guarded = Object.entries(tools ?? {}).map(([name, tool]): [string, Tool] => {
       switch (kindOf(tool)) {
         case "server":
-          return [
-            name,
-            guardServerTool(name, tool, { conversation, admissions: this.#admissions }),
-          ];
+          return [name, guardServerTool(name, tool, { run, admissions: this.#admissions })];
         case "client":
-          this.#clientTools.add(name);
-          refine[name] = admitClientCall(conversation, name, own(refine, name));
+          this.#clientTools.set(name, { tool: name });
+          refine[name] = admitClientCall(run, name, own(refine, name));
           return [name, guardClientTool(tool)];
         default:
           return [name, tool];
@@ -101,7 +92,7 @@ export class GuardedRun {
     });
     return {
       tools: tools && Object.fromEntries(guarded),
-      activeTools: withReveal(activeTools, guard),
+      activeTools: withReveal(activeTools, run.guard),
       experimental_refineToolInput: refine,
       prepareStep: (step) => this.#prepareStep(step),
       toolApproval: (event) => this.#toolApproval(event),
@@ -110,53 +101,44 @@ export class GuardedRun {
   }
 
   async #prepareStep(step: Parameters<PrepareStep>[0]): Promise<Awaited<ReturnType<PrepareStep>>> {
-    const { guard, conversation } = this.#options;
+    const run = this.#run;
+    const { tools, prepareStep } = this.#settings;
     await this.#resume(step.initialMessages);
     await this.#admissions.releaseAll();
     this.#users.add(step.experimental_steeringMessages ?? []);
 
     // Labelled first, so that the application's hook cannot summarise what the model may not see.
-    const labelled = await this.#clientResults.label(step.messages);
-    const prepared = await this.#settings.prepareStep?.({ ...step, messages: labelled });
-    const chosen = prepared?.messages
-      ? await this.#clientResults.label(prepared.messages)
-      : labelled;
-
-    const known = this.#auditedPrefix(chosen);
-    const added = chosen.slice(known);
-    const history = toHistory(added, this.#users.classify);
-    const turn = await conversation.beginTurn(known > 0 ? [...this.#witness, ...history] : history);
-    const witness =
-      history.findLast(({ role }) => role === "tool") ??
-      history.find(({ role }) => role !== "user");
-    if (witness) this.#witness = [witness];
-    const checked = await this.#fileLinks.check(added);
-    this.#sent = checked === added ? chosen : [...chosen.slice(0, known), ...checked];
+    const messages = prepareStep
+      ? await labelClientResults(run, step.messages, this.#clientTools)
+      : step.messages;
+    const prepared = await prepareStep?.({ ...step, messages });
+    const { prompt, offer, reply } = await this.#audit(prepared?.messages ?? messages, tools);
+    this.#hasAskedModel = true;
+    const hasClientTools = this.#clientTools.size > 0;
     return {
       ...prepared,
-      messages: this.#sent,
-      activeTools: withReveal(prepared?.activeTools, guard),
+      messages: prompt,
+      activeTools: withReveal(prepared?.activeTools, run.guard),
       model: guardModel(prepared?.model ?? step.model, {
-        ...this.#options,
-        tools: this.#settings.tools,
-        hasClientTools: this.#clientTools.size > 0,
-        turn,
-        providerInputs: this.#providerInputs,
+        run,
+        reply,
+        tools,
+        offer,
+        hasClientTools,
       }),
     };
   }
 
-  /** How many messages the last step has audited. A hook of the application may edit any of them. */
-  #auditedPrefix(messages: readonly ModelMessage[]): number {
-    const sent = this.#settings.prepareStep ? [] : (this.#sent ?? []);
-    return sent.every((message, index) => message === messages[index]) ? sent.length : 0;
+  #audit(messages: readonly ModelMessage[], tools?: ToolSet) {
+    const facts = { clientTools: this.#clientTools, isSynthetic: this.#users.isSynthetic };
+    return guardPrompt(this.#run, messages, facts, infosOf(tools));
   }
 
   /** Settles the approvals that the run starts with. The SDK acts on them before its first step. */
   #resume(messages: ModelMessage[]): Promise<Set<string>> {
     return (this.#resumed ??= (async () => {
       this.#users.add(messages);
-      return passOnAnswers(answeredCalls(messages), this.#options);
+      return passOnAnswers(this.#run, answeredCalls(messages));
     })());
   }
 
@@ -171,7 +153,7 @@ export class GuardedRun {
     await this.#resume(event.messages);
     const status = await ownVerdict(this.#settings.toolApproval, event);
     if (typeOf(status) === "denied") {
-      await this.#options.conversation.labelContext({ origins: [], callId: call.id });
+      await this.#run.answeredWithoutData(call.id);
       return status;
     }
     if (!tool) return status;
@@ -181,24 +163,21 @@ export class GuardedRun {
 
     admitters.set(toolCall, () => this.#admissions.hold(call, admitOptions(tool, call)));
     const asksItself = typeOf(status) === "user-approval";
-    const verdict = this.#sent
+    const ours = this.#hasAskedModel
       ? await this.#judgeEarly(call, tool, asksItself)
       : await this.#judgeResumed(call, event.messages, asksItself);
-    return verdict ?? status;
+    return ours ?? status;
   }
 
   /** Finds out before `execute` whether to pause, and spares a person a question that is moot. */
   async #judgeEarly(call: Call, tool: Tool, asksItself: boolean): Promise<ToolApprovalStatus> {
-    const { guard, conversation, pauses } = this.#options;
-    if (guard.mode === "shadow" || !(pauses || asksItself)) return undefined;
-    const { verdict } = await conversation.check(call);
-    const settlesNow = verdict === "ask" ? pauses : verdict === "deny" && asksItself;
-    if (!settlesNow) return undefined;
+    const run = this.#run;
+    const pauses = canPause(run);
+    if (!(pauses || asksItself) || (await run.wouldRun(call))) return undefined;
+    if (!((await run.needsConsent(call)) ? pauses : asksItself)) return undefined;
 
-    const admission = await this.#admissions.hold(call, {
-      ...admitOptions(tool, call),
-      pause: pauses,
-    });
+    const options = { ...admitOptions(tool, call), canPause: pauses };
+    const admission = await this.#admissions.hold(call, options);
     if (admission.status === "paused") {
       return { type: "user-approval", reason: admission.request.summary };
     }
@@ -215,16 +194,11 @@ export class GuardedRun {
     messages: ModelMessage[],
     asksItself: boolean,
   ): Promise<ToolApprovalStatus> {
-    const { conversation } = this.#options;
     if ((await this.#resume(messages)).has(call.id)) return undefined;
     // This call's arguments come from the client, like the history around them.
-    await conversation.beginTurn(
-      toHistory(await this.#clientResults.label(messages), this.#users.classify),
-    );
-    if (asksItself) return undefined;
+    await this.#audit(messages);
     // A request that was answered through the guard is open no more, but has left a token.
-    const { verdict, approval } = await conversation.check(call);
-    if (verdict !== "ask" || approval?.scope === "granted") {
+    if (!asksItself && !(await this.#run.needsConsent(call))) {
       const message = "No approval is open for this call.";
       await this.#admissions.hold(call, { refuse: { code: "approval-invalid", message } });
     }
@@ -232,8 +206,7 @@ export class GuardedRun {
   }
 
   async #judgeSearch(call: Call, tool: Tool): Promise<ToolApprovalStatus> {
-    const manifest = isBuiltInSearch(tool) ? {} : undefined;
-    const admission = await this.#options.conversation.admit({ ...call, manifest });
+    const admission = await this.#run.admit({ ...infoOf(call.tool, tool).known, ...call });
     if (admission.status !== "admitted") return { type: "denied", reason: admission.message };
     // It returns only the names and descriptions of the agent's own tools.
     await admission.label({ result: [] });
@@ -244,7 +217,7 @@ export class GuardedRun {
   async #onModelCallEnd(event: ModelCallEnd): Promise<void> {
     for (const { type, invalid, toolCallId: callId } of event.content) {
       if (type !== "tool-call" || !invalid) continue;
-      await this.#options.conversation.labelContext({ origins: [], callId });
+      await this.#run.answeredWithoutData(callId);
     }
     const { onLanguageModelCallEnd, experimental_onLanguageModelCallEnd } = this.#settings;
     await (onLanguageModelCallEnd ?? experimental_onLanguageModelCallEnd)?.(event);

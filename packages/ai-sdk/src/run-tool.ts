@@ -1,5 +1,5 @@
 import type { Admitted, Labelled } from "@chaincaps/core";
-import { deliver } from "./substitute.ts";
+import { substituteOutput } from "./substitute.ts";
 
 /**
  * Runs an admitted tool and labels all that comes of it. The SDK tells a streaming tool by what
@@ -37,13 +37,13 @@ export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown>
 }
 
 function shown(labelled: Labelled, result: unknown): unknown {
-  return labelled.status === "shown" ? result : deliver(labelled);
+  return labelled.status === "shown" ? result : substituteOutput(labelled);
 }
 
 async function fail(admitted: Admitted, error: unknown): Promise<unknown> {
   const labelled = await admitted.label({ error });
   if (labelled.status === "shown") throw error;
-  return deliver(labelled);
+  return substituteOutput(labelled);
 }
 
 async function* labelEach(admitted: Admitted, output: AsyncIterable<unknown>): AsyncGenerator {

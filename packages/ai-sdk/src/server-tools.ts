@@ -1,19 +1,14 @@
-import {
-  type Admission,
-  type AdmitOptions,
-  type Call,
-  type Conversation,
-  handlePattern,
-} from "@chaincaps/core";
+import type { Admission, AdmitOptions, Call } from "@chaincaps/core";
+import { amend, errorFor, refuseHandles, type Run } from "@chaincaps/core/kit";
 import type { Tool, ToolSet } from "ai";
 import type { Admissions } from "./admissions.ts";
 import { deferInputCallbacks, type ExecuteOptions } from "./input-callbacks.ts";
 import { finalOutput, isAsyncIterable, runTool } from "./run-tool.ts";
-import { acceptSealed, refusalError } from "./substitute.ts";
-import { amend, callerOf } from "./tool-kind.ts";
+import { acceptSealed } from "./substitute.ts";
+import { callerOf } from "./tool-kind.ts";
 
 export interface ToolHost {
-  readonly conversation: Conversation;
+  readonly run: Run;
   /** Absent for the tools that another tool calls: the SDK runs no hook before those. */
   readonly admissions?: Admissions;
 }
@@ -25,17 +20,17 @@ const callers = new WeakSet<Tool>();
 
 /** A tool that runs only once it is admitted, whichever other hooks ran or did not. */
 export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool {
-  const { conversation, admissions } = host;
+  const { run, admissions } = host;
   const input = deferInputCallbacks(tool);
   const caller = callerOf(tool);
 
   function start(admission: Admission, options: ExecuteOptions): unknown {
-    if (admission.status !== "admitted") return Promise.reject(refusalError(admission));
+    if (admission.status !== "admitted") return Promise.reject(errorFor(admission));
     return runTool(admission, () => tool.execute?.(admission.args, options));
   }
 
   async function admit(call: Call, held: Admission | undefined, options: ExecuteOptions) {
-    const admission = held ?? (await conversation.admit(call, admitOptions(tool, call)));
+    const admission = held ?? (await run.admit(call, admitOptions(tool, call)));
     if (admission.status !== "admitted") return admission;
     try {
       await input.replay(call.args, options);
@@ -68,7 +63,7 @@ export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool 
       experimental_toolCaller: {
         ...caller,
         bind(callable: ToolSet) {
-          const bound = caller.bind(guardCallable(callable, conversation));
+          const bound = caller.bind(guardCallable(callable, run));
           const plain = amend(acceptSealed(bound), { experimental_toolCaller: undefined });
           callers.add(plain);
           return guardServerTool(name, plain, host);
@@ -79,22 +74,16 @@ export function guardServerTool(name: string, tool: Tool, host: ToolHost): Tool 
 }
 
 /** Code that calls tools could pass a sealed value on where its label does not follow. */
-export function admitOptions(tool: Tool, call: Call): AdmitOptions {
+export function admitOptions(tool: Tool, call: Call): Pick<AdmitOptions, "refuse"> {
   const callsTools = callers.has(tool) || callerOf(tool) !== undefined;
-  return callsTools ? refuseHandles(call, "a tool that calls other tools") : {};
+  return { refuse: callsTools ? refuseHandles(call, "a tool that calls other tools") : undefined };
 }
 
-export function refuseHandles({ args }: Call, recipient: string): AdmitOptions {
-  if (!handlePattern().test(JSON.stringify(args ?? null))) return {};
-  const message = `A sealed value cannot be passed to ${recipient}.`;
-  return { refuse: { code: "unsupported", message } };
-}
-
-function guardCallable(tools: ToolSet, conversation: Conversation): ToolSet {
+function guardCallable(tools: ToolSet, run: Run): ToolSet {
   return Object.fromEntries(
     Object.entries(tools).map(([name, tool]) => {
       if (!tool.execute) return [name, tool];
-      return [name, guardServerTool(name, originals.get(tool.execute) ?? tool, { conversation })];
+      return [name, guardServerTool(name, originals.get(tool.execute) ?? tool, { run })];
     }),
   );
 }

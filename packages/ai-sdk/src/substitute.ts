@@ -1,6 +1,6 @@
-import { type Admission, ChainCapsError, type Substitute } from "@chaincaps/core";
+import type { Substitute } from "@chaincaps/core";
+import { amend, deliver } from "@chaincaps/core/kit";
 import { asSchema, jsonSchema, type JSONValue, type Tool } from "ai";
-import { amend } from "./tool-kind.ts";
 
 /** The output of a tool whose real result is sealed. `message` holds the handle. */
 export interface SealedOutput {
@@ -20,13 +20,8 @@ export function isSealedOutput(output: unknown): output is SealedOutput {
 }
 
 /** What `execute` returns, or throws, in place of the tool's outcome. */
-export function deliver({ message, isError }: Substitute): SealedOutput {
-  if (isError) throw new ChainCapsError("result-withheld", message);
-  return { type: "chaincaps-sealed", message };
-}
-
-export function refusalError(refusal: Exclude<Admission, { status: "admitted" }>): Error {
-  return new ChainCapsError(refusal.decision.code ?? "guard-error", refusal.message);
+export function substituteOutput(substitute: Substitute): SealedOutput {
+  return { type: "chaincaps-sealed", message: deliver(substitute) };
 }
 
 /** The tool, with its output hooks taught to let a sealed output by. */

@@ -1,32 +1,15 @@
-import {
-  isChainCapsError,
-  type ApprovalAnswer,
-  type ApprovalRequest,
-  type Conversation,
-  type Guard,
-} from "@chaincaps/core";
+import type { ApprovalAnswer, ApprovalRequest, Conversation } from "@chaincaps/core";
+import type { Answered, Run } from "@chaincaps/core/kit";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { Command, interrupt } from "@langchain/langgraph";
+import { nextResumeValue, type Scratchpad, scratchpadOf } from "./internals.ts";
 
 const type = "chaincaps-approval";
-
-/** A person's answer to one request. */
-export interface Answered {
-  readonly request: Pick<ApprovalRequest, "id">;
-  readonly answer: ApprovalAnswer;
-}
 
 /** The resume value. It names each request, since LangGraph gives one value to every paused call. */
 interface Answers {
   readonly type: typeof type;
   readonly answers: readonly (ApprovalAnswer & { readonly id: string })[];
-}
-
-/** The part of a LangGraph task's scratchpad that holds its resume values. */
-interface Scratchpad {
-  readonly resume: readonly unknown[];
-  readonly nullResume: unknown;
-  readonly interruptCounter: number;
 }
 
 function isOurs(value: unknown): value is { type: typeof type } {
@@ -66,22 +49,6 @@ export function resumeWith(
   return new Command({ resume: { type, answers } satisfies Answers });
 }
 
-function scratchpadOf(config: RunnableConfig | undefined): Scratchpad | undefined {
-  return config?.configurable?.__pregel_scratchpad as Scratchpad | undefined;
-}
-
-/** What `interrupt` would return next, or undefined if it would pause. */
-export function nextResumeValue(config: RunnableConfig | undefined): unknown {
-  const pad = scratchpadOf(config);
-  if (!pad) return undefined;
-  const next = pad.interruptCounter + 1;
-  return next < pad.resume.length ? pad.resume[next] : pad.nullResume;
-}
-
-export function canPause(config: RunnableConfig | undefined): boolean {
-  return Boolean(config?.configurable?.__pregel_checkpointer);
-}
-
 type Answer = Answers["answers"][number];
 
 /** The answers that a task was resumed with, and those that a sub-agent's caller was. */
@@ -101,19 +68,9 @@ function answersFor(conversation: Conversation, config: RunnableConfig | undefin
  * Hands the answers that the run was resumed with to the guard. This comes before the call is
  * judged, so that a refusal holds even if the call would no longer ask.
  */
-export async function settleAnswers(
-  guard: Guard,
-  conversation: Conversation,
-  config: RunnableConfig | undefined,
-): Promise<void> {
-  for (const { id, ...answer } of answersFor(conversation, config)) {
-    try {
-      await guard.approvals.answer(id, answer, { conversation: conversation.id });
-    } catch (error) {
-      // It is settled, or not this conversation's. Either way the call is judged next.
-      if (!isChainCapsError(error) || error.code !== "approval-invalid") throw error;
-    }
-  }
+export async function settleAnswers(run: Run, config: RunnableConfig | undefined): Promise<void> {
+  for (const { id, ...answer } of answersFor(run.conversation, config))
+    await run.answer({ request: { id }, answer });
 }
 
 /** An isolated sub-agent's requests are its own conversation's, so only it can settle them. */

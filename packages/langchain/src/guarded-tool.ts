@@ -1,8 +1,8 @@
-import type { Admitted, Conversation, Guard } from "@chaincaps/core";
+import type { Admitted, Guard } from "@chaincaps/core";
+import type { Run } from "@chaincaps/core/kit";
 import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
-import { ensureConfig, Runnable, type RunnableConfig } from "@langchain/core/runnables";
-import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import {
   DynamicStructuredTool,
   DynamicTool,
@@ -12,40 +12,26 @@ import {
   type ClientTool,
 } from "@langchain/core/tools";
 import { interopParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
-import { runCall, type CallOptions } from "./run-call.ts";
+import { bodyOf, replaceBody, throughInvoke, unobserved } from "./internals.ts";
+import { runCall } from "./run-call.ts";
 import { checkFileLinks } from "./tool-output.ts";
 import { asGuardedCall, refusingSubAgents } from "./unguarded-calls.ts";
 
 type Config = RunnableConfig & { toolCall?: ToolCall };
-type Resolve = (config: Config) => Conversation;
+type Resolve = (config: Config) => Run;
 
-/** The members of a tool that are replaced here. LangChain declares `_call` protected. */
-interface ToolInternals {
+/** The members of a tool that are read or replaced here. */
+interface ToolMembers {
   readonly name: string;
   readonly schema: unknown;
   readonly responseFormat?: string;
   readonly metadata?: Record<string, unknown>;
   invoke: (input: unknown, config?: Config) => Promise<unknown>;
   call?: (input: unknown, config?: Config) => Promise<unknown>;
-  _call: (input: unknown, run?: CallbackManagerForToolRun, config?: Config) => unknown;
-  func?: ToolInternals["_call"];
 }
 
 const stock = [StructuredTool, Tool, DynamicTool, DynamicStructuredTool].map(
-  ({ prototype }) => prototype as unknown as ToolInternals,
-);
-// A runnable's `asTool()` sends these straight to what it wraps. The base class goes through `invoke`.
-const throughInvoke = Object.fromEntries(
-  [
-    "batch",
-    "stream",
-    "_streamIterator",
-    "transform",
-    "streamEvents",
-    "withConfig",
-    "withRetry",
-    "withListeners",
-  ].map((method) => [method, Reflect.get(Runnable.prototype, method) as unknown]),
+  ({ prototype }) => prototype as unknown as ToolMembers,
 );
 const originals = new WeakMap<object, { tool: ClientTool; guard: Guard }>();
 
@@ -57,18 +43,6 @@ function isGenerator(value: unknown): value is AsyncGenerator<unknown, unknown> 
   return (
     typeof (value as Partial<AsyncGenerator> | null)?.[Symbol.asyncIterator] === "function" &&
     "next" in (value as object)
-  );
-}
-
-/** Runs `work` cut off from the run's streams and callbacks, which must not carry a sealed value. */
-function unobserved<T>(config: Config, work: (config: Config) => T): T {
-  const writer = () => undefined;
-  const configurable = { ...config.configurable, writer, __pregel_stream: undefined };
-  const quiet = { ...config, callbacks: [], writer, configurable };
-  const storage = AsyncLocalStorageProviderSingleton.getInstance();
-  const inner = { ...quiet, config: quiet };
-  return storage.run(undefined, () =>
-    AsyncLocalStorageProviderSingleton.runWithConfig(quiet, () => work(inner)),
   );
 }
 
@@ -86,24 +60,25 @@ async function drain(
   }
 }
 
-/** Checks inside `_call`: after the schema has changed the arguments, before any event is sent. */
-function guardInside(tool: ToolInternals, options: CallOptions, resolve: Resolve) {
+/** Checks inside the tool's body: after the schema has changed the arguments, before any event is sent. */
+function guardInside(tool: ToolMembers, guard: Guard, resolve: Resolve) {
   const paired = tool.responseFormat === "content_and_artifact";
   return async (input: unknown, run?: CallbackManagerForToolRun, given?: Config) => {
     const config = given ?? ensureConfig();
     // A tool of one string is offered to the model as `{ input }`.
     const single = typeof input === "string";
     let raw: unknown;
-    const ended = await runCall(options, resolve(config), {
+    const ended = await runCall(resolve(config), {
       call: { tool: tool.name, args: single ? { input } : input, id: config.toolCall?.id },
       config,
       headless: tool.metadata?.headlessTool === true,
       async run(admitted) {
         const args = single ? (admitted.args as { input: string }).input : admitted.args;
         const start = async (runConfig: Config, manager?: CallbackManagerForToolRun) =>
-          refusingSubAgents(options.guard, runConfig, manager, async (watched) =>
-            drain(await tool._call(args, manager, watched), admitted, manager),
+          refusingSubAgents(guard, runConfig, manager, async (watched) =>
+            drain(await bodyOf(tool)(args, manager, watched), admitted, manager),
           );
+        // The run's streams and callbacks must not carry a sealed value.
         raw = await (admitted.sealed ? unobserved(config, start) : start(config, run));
         return paired && Array.isArray(raw) ? (raw[0] as unknown) : raw;
       },
@@ -114,7 +89,7 @@ function guardInside(tool: ToolInternals, options: CallOptions, resolve: Resolve
 }
 
 /** For a tool with an entrance of its own, such as a runnable's `asTool()`. */
-function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve) {
+function guardAround(tool: ToolMembers, guard: Guard, resolve: Resolve) {
   return async (input: unknown, given?: Config) => {
     const config: Config = ensureConfig(given);
     const toolCall = isToolCall(input) ? input : undefined;
@@ -128,7 +103,7 @@ function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve
       : written;
     const args: unknown = typeof parsed === "string" ? { input: parsed } : parsed;
     let raw: unknown;
-    const ended = await runCall(options, resolve(config), {
+    const ended = await runCall(resolve(config), {
       call: { tool: tool.name, args, id: toolCall?.id },
       config,
       headless: false,
@@ -137,9 +112,7 @@ function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve
         const filled = admitted.args === args ? written : admitted.args;
         const call = { name: tool.name, ...toolCall, type: "tool_call", args: filled };
         const start = (runConfig: Config) =>
-          refusingSubAgents(options.guard, runConfig, undefined, (watched) =>
-            tool.invoke(call, watched),
-          );
+          refusingSubAgents(guard, runConfig, undefined, (watched) => tool.invoke(call, watched));
         return (raw = await (admitted.sealed ? unobserved(config, start) : start(config)));
       },
     });
@@ -148,25 +121,19 @@ function guardAround(tool: ToolInternals, options: CallOptions, resolve: Resolve
 }
 
 /** The tool as it was before `guard` wrapped it, so that no call is judged twice. */
-function unwrap(tool: ClientTool, guard: Guard): ToolInternals {
+function unwrap(tool: ClientTool, guard: Guard): ToolMembers {
   const known = originals.get(tool);
-  return (known?.guard === guard ? known.tool : tool) as unknown as ToolInternals;
+  return (known?.guard === guard ? known.tool : tool) as unknown as ToolMembers;
 }
 
 /** A tool like `given`, every entrance of which leads through the guard. */
-export function guardedTool<T extends ClientTool>(
-  given: T,
-  options: CallOptions,
-  resolve: Resolve,
-): T {
-  const tool = unwrap(given, options.guard);
-  const copy = Object.create(Object.getPrototypeOf(tool) as object) as ToolInternals;
+export function guardedTool<T extends ClientTool>(given: T, guard: Guard, resolve: Resolve): T {
+  const tool = unwrap(given, guard);
+  const copy = Object.create(Object.getPrototypeOf(tool) as object) as ToolMembers;
   Object.assign(copy, tool);
   const isStock = stock.some(({ invoke, call }) => tool.invoke === invoke && tool.call === call);
-  const inside = guardInside(tool, options, resolve);
-  copy._call = inside;
-  if (tool.func) copy.func = inside;
-  const enter = isStock ? tool.invoke.bind(copy) : guardAround(tool, options, resolve);
+  replaceBody(copy, guardInside(tool, guard, resolve));
+  const enter = isStock ? tool.invoke.bind(copy) : guardAround(tool, guard, resolve);
   if (!isStock) Object.assign(copy, throughInvoke, { call: enter });
 
   copy.invoke = async (input, config) => {
@@ -178,11 +145,11 @@ export function guardedTool<T extends ClientTool>(
     } catch (error) {
       // The complaint about its arguments tells the model nothing new.
       if (error instanceof ToolInputParsingException && isToolCall(input) && input.id) {
-        await resolve(ensureConfig(config)).labelContext({ origins: [], callId: input.id });
+        await resolve(ensureConfig(config)).answeredWithoutData(input.id);
       }
       throw error;
     }
   };
-  originals.set(copy, { tool: tool as unknown as ClientTool, guard: options.guard });
+  originals.set(copy, { tool: tool as unknown as ClientTool, guard });
   return copy as unknown as T;
 }

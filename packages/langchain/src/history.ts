@@ -1,5 +1,7 @@
-import type { Conversation, HistoryMessage } from "@chaincaps/core";
+import type { Conversation } from "@chaincaps/core";
+import type { Message, Run, ToolInfo } from "@chaincaps/core/kit";
 import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
+import { providerCalls } from "./provider-results.ts";
 
 /** In `response_metadata`, marks a message that a tool added, whatever role it claims. */
 export const addedByTool = "chaincaps_added_by_tool";
@@ -19,38 +21,12 @@ export function textOf({ content }: BaseMessage): string {
     .join("");
 }
 
-const ordinaryBlocks = new Set(["text", "reasoning", "thinking", "tool_call", "tool_use"]);
-
-/** The calls that a reply's provider ran by itself, each with its result. */
-export function providerCalls(message: AIMessage) {
-  const { content, additional_kwargs: extras } = message;
-  const ordinary =
-    typeof content === "string" || content.every(({ type }) => ordinaryBlocks.has(type));
-  if (ordinary && !extras.tool_outputs) return [];
-  const blocks = message.contentBlocks;
-  const results = blocks.filter((block) => block.type === "server_tool_call_result");
-  const calls = blocks
-    .filter((block) => block.type === "server_tool_call")
-    .map(({ id, name, args }) => ({
-      call: { tool: name, args, id },
-      result: results.find(({ toolCallId }) => toolCallId === id)?.output,
-    }));
-  const orphans = results
-    .filter(({ toolCallId }) => !calls.some(({ call }) => call.id === toolCallId))
-    .map(({ toolCallId: id, output }) => ({
-      call: { tool: "(provider)", args: {}, id },
-      result: output,
-    }));
-  return [...calls, ...orphans];
-}
-
-export function callIdsOf(message: AIMessage): string[] {
+function callIdsOf(message: AIMessage): string[] {
   const { tool_calls: calls = [], invalid_tool_calls: invalid = [] } = message;
-  const provided = providerCalls(message).map(({ call }) => call);
-  return [...calls, ...invalid, ...provided].flatMap(({ id }) => id ?? []);
+  return [...calls, ...invalid, ...providerCalls(message)].flatMap(({ id }) => id || []);
 }
 
-function toHistoryMessage(message: BaseMessage): HistoryMessage {
+function toMessage(message: BaseMessage): Message {
   if (message.type === "system") return { role: "system" };
   if (ToolMessage.isInstance(message)) return { role: "tool", callId: message.tool_call_id };
   const text = textOf(message);
@@ -59,32 +35,15 @@ function toHistoryMessage(message: BaseMessage): HistoryMessage {
   return { role: message.type === "human" && !isSynthetic(message) ? "user" : "summary", text };
 }
 
-/** Every step sends the whole history, so each message is translated once, unless it is edited. */
-const translated = new WeakMap<BaseMessage, { content: unknown; message: HistoryMessage }>();
-
-export function toHistory(messages: readonly BaseMessage[]): HistoryMessage[] {
-  return messages.map((original) => {
-    const { content } = original;
-    const known = translated.get(original);
-    if (known?.content === content) return known.message;
-    const message = toHistoryMessage(original);
-    // Blocks can be edited in place, where no comparison would show it.
-    if (typeof content === "string") translated.set(original, { content, message });
-    return message;
-  });
-}
-
-/** What is sent, except that only the newest message of the thread itself can name destinations. */
-export function requestHistory(
+/** Audits the messages that a model is sent. `kept` is the thread itself, as the user left it. */
+export function audit<Tool extends ToolInfo>(
+  run: Run,
   sent: readonly BaseMessage[],
-  kept: readonly BaseMessage[],
-): HistoryMessage[] {
-  if (sent === kept) return toHistory(sent);
+  { kept = sent, tools }: { kept?: readonly BaseMessage[]; tools?: readonly Tool[] } = {},
+) {
   const newest = kept.findLast(({ type }) => type !== "system");
-  return [
-    ...toHistory(sent).filter(({ role }) => role !== "user"),
-    ...toHistory(newest ? [newest] : []).filter(({ role }) => role === "user"),
-  ];
+  if (newest) run.hear([toMessage(newest)]);
+  return run.beforeModel(sent.map(toMessage), tools);
 }
 
 /** Replies that this process saw the model give, with the conversation that each belongs to. */

@@ -16,11 +16,18 @@ export type {
   GuardOptions,
   PolicyInput,
 } from "@chaincaps/core";
+export type { Answered } from "@chaincaps/core/kit";
 export { guardReply, replyFilter } from "@chaincaps/reply";
-export { pendingApprovals, resumeWith, type Answered } from "./approvals.ts";
-export { guardMiddleware, type MiddlewareOptions } from "./middleware.ts";
+export { pendingApprovals, resumeWith } from "./approvals.ts";
+export { guardMiddleware } from "./middleware.ts";
 export { guardModel } from "./model.ts";
-export type { CallContext, AdapterOptions, ModelOptions, ToolOptions } from "./options.ts";
+export type {
+  AdapterOptions,
+  CallContext,
+  MiddlewareOptions,
+  ModelOptions,
+  ToolOptions,
+} from "./options.ts";
 export { guardSummarization } from "./summarization.ts";
 export { GuardedToolNode } from "./tool-node.ts";
 export { guardTools, revealTool } from "./tools.ts";

@@ -1,3 +1,4 @@
+import { amend } from "@chaincaps/core/kit";
 import type { ReplyConversation } from "@chaincaps/reply";
 import {
   CallbackManager,
@@ -8,6 +9,7 @@ import { AIMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import { textOf } from "./history.ts";
+import { isChatModel } from "./internals.ts";
 import { filterEvents, filterTokens } from "./token-stream.ts";
 
 /** What stands between a model and those who listen to it. */
@@ -76,10 +78,6 @@ interface ModelInternals {
   callbacks?: unknown;
 }
 
-function shallowCopy<T extends object>(value: T, changes: object): T {
-  return Object.assign(Object.create(Object.getPrototypeOf(value) as object) as T, value, changes);
-}
-
 /** What is put round each chat model that a runnable leads to. */
 export interface ModelHooks {
   invoke(model: ModelInternals, input: unknown, config?: RunnableConfig): Promise<unknown>;
@@ -101,13 +99,13 @@ export function withHooks<T extends object>(given: T, hooks: ModelHooks): T {
   const model = given as ModelInternals;
   const wrap = (inner: object) => withHooks(inner, hooks);
   const { bound, runnable, fallbacks, first, middle, last } = model;
-  if (!("_streamResponseChunks" in model)) {
-    if (bound) return shallowCopy(given, { bound: wrap(bound) });
+  if (!isChatModel(model)) {
+    if (bound) return amend(given, { bound: wrap(bound) });
     if (runnable && fallbacks) {
-      return shallowCopy(given, { runnable: wrap(runnable), fallbacks: fallbacks.map(wrap) });
+      return amend(given, { runnable: wrap(runnable), fallbacks: fallbacks.map(wrap) });
     }
     if (first && middle && last) {
-      return shallowCopy(given, { first: wrap(first), middle: middle.map(wrap), last: wrap(last) });
+      return amend(given, { first: wrap(first), middle: middle.map(wrap), last: wrap(last) });
     }
   }
   const invoke: ModelInternals["invoke"] = (input, config) => hooks.invoke(model, input, config);

@@ -1,28 +1,30 @@
-import type { Conversation, Turn } from "@chaincaps/core";
+import type { Reply, Run, ToolInfo } from "@chaincaps/core/kit";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
-import { callIdsOf, providerCalls, requestHistory, textOf, witness } from "./history.ts";
+import { audit, textOf, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
-import type { ModelOptions } from "./options.ts";
+import { providerParts } from "./provider-results.ts";
 import { defuse, defuseStrings, judgingOnce } from "./reply-text.ts";
 
-export async function recordReply(
-  conversation: Conversation,
-  turn: Turn,
-  reply: AIMessage,
-): Promise<void> {
-  // Calls that follow a provider's result in one reply depend on more than the turn began with.
-  if (providerCalls(reply).length === 0) {
-    for (const { id, name } of reply.tool_calls ?? []) if (id) turn.issue({ id, tool: name });
-  }
-  const text = textOf(reply);
-  await turn.record({ texts: text === "" ? [] : [text], callIds: callIdsOf(reply) });
-  witness(reply, conversation);
+export async function labelProviderParts(reply: Reply, message: AIMessage): Promise<void> {
+  for (const part of providerParts(message)) await reply.add(part);
+}
+
+/** After {@link labelProviderParts}, since the calls may carry what the provider fetched. */
+export async function recordReply(run: Run, reply: Reply, message: AIMessage): Promise<void> {
+  const { tool_calls: calls = [], invalid_tool_calls: invalid = [] } = message;
+  for (const { id, name } of calls) if (id) await reply.add({ type: "call", id, tool: name });
+  for (const { id } of invalid) if (id) await reply.add({ type: "call", id });
+  await reply.add({ type: "text", text: textOf(message) });
+  await reply.end();
+  witness(message, run.conversation);
 }
 
 /** One request to the model, from the audit of what it is sent to the record of its reply. */
-export interface ModelTurn {
+export interface ModelTurn<Tool = ToolInfo> {
+  /** The tools that the model may be offered. */
+  readonly offer: readonly Tool[];
   /** The model to ask. */
-  watch<Model extends object>(model: Model, hasProviderTools: boolean): Model;
+  watch<Model extends object>(model: Model): Model;
   /** Labels, defuses and records a reply, in place. */
   accept(reply: AIMessage): Promise<void>;
   /** Defuses the strings of structured output. */
@@ -32,33 +34,34 @@ export interface ModelTurn {
 }
 
 /** `kept` is the thread as it is stored. Middleware may send the model more, or less. */
-export async function beginModelTurn(
-  { reply: checksReply = true }: Pick<ModelOptions, "reply">,
-  conversation: Conversation,
+export async function beginModelTurn<Tool extends ToolInfo>(
+  run: Run,
+  tools: readonly Tool[],
   messages: readonly BaseMessage[],
   kept = messages,
-): Promise<ModelTurn> {
-  let turn = await conversation.beginTurn(requestHistory(messages, kept));
-  const links = judgingOnce(conversation);
+): Promise<ModelTurn<Tool>> {
+  const prepared = await audit(run, messages, { kept, tools });
+  const { offer } = prepared;
+  let { reply } = prepared;
+  const { checksReply } = run;
+  const links = judgingOnce(run.conversation);
   const finished = new WeakMap<AIMessage, unknown>();
+  const buffered = offer.some(({ atProvider }) => atProvider);
 
-  async function finish(reply: AIMessage): Promise<void> {
-    if (finished.get(reply) === reply.content) return;
-    for (const { call, result } of providerCalls(reply)) {
-      const labelled = await conversation.labelResult(call, { result });
-      // The model has read it already, so it can be neither sealed nor withheld.
-      if (labelled.status !== "shown") await conversation.labelContext({ budget: ["display"] });
-    }
-    if (checksReply) await defuse(links, reply);
-    finished.set(reply, reply.content);
+  async function finish(message: AIMessage): Promise<void> {
+    if (finished.get(message) === message.content) return;
+    await labelProviderParts(reply, message);
+    if (checksReply) await defuse(links, message);
+    finished.set(message, message.content);
   }
 
   return {
-    watch: (model, buffered) =>
+    offer,
+    watch: (model) =>
       checksReply ? withCheckedCallbacks(model, { conversation: links, buffered, finish }) : model,
-    async accept(reply) {
-      await finish(reply);
-      await recordReply(conversation, turn, reply);
+    async accept(message) {
+      await finish(message);
+      await recordReply(run, reply, message);
     },
     async acceptStructured(response) {
       const { structuredResponse } = response as { structuredResponse?: unknown };
@@ -68,7 +71,7 @@ export async function beginModelTurn(
     async reaudit(sent) {
       const audited = new Set(messages);
       if (sent.every((message) => message.type === "system" || audited.has(message))) return;
-      turn = await conversation.beginTurn(requestHistory(sent, kept));
+      ({ reply } = await audit(run, sent, { kept, tools: offer }));
     },
   };
 }

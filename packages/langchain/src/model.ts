@@ -12,40 +12,24 @@ import {
   type RunnableConfig,
   type RunnableInterface,
 } from "@langchain/core/runnables";
+import { boundTools } from "./internals.ts";
 import { beginModelTurn } from "./model-turn.ts";
-import { conversationOf, type ModelOptions } from "./options.ts";
-import { mayOffer, nameOf, runsAtProvider } from "./provider-tools.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
+import { infoOf } from "./provider-tools.ts";
 
 function messagesOf(input: BaseLanguageModelInput): BaseMessage[] {
   if (typeof input === "string") return [new HumanMessage(input)];
   return Array.isArray(input) ? input.map(coerceMessageLikeToMessage) : input.toChatMessages();
 }
 
-/** The places where LangChain's models keep what `bindTools` was given. */
-interface Bound {
-  readonly tools?: unknown;
-  readonly bound?: Bound;
-  readonly config?: Bound;
-  readonly kwargs?: Bound;
-  readonly defaultOptions?: Bound;
-  readonly _queuedMethodOperations?: { readonly bindTools?: readonly unknown[] };
-}
-
-function boundTools(model: Bound | undefined): object[] {
-  if (!model) return [];
-  const own = [model.tools, model._queuedMethodOperations?.bindTools?.[0]].flat();
-  const inner = [model.bound, model.config, model.kwargs, model.defaultOptions].flatMap(boundTools);
-  return [...own.filter((tool) => typeof tool === "object" && tool !== null), ...inner];
-}
-
 class GuardedModel<Reply, Context> extends Runnable<BaseLanguageModelInput, Reply> {
   lc_namespace = ["chaincaps"];
   readonly #model: RunnableInterface<BaseLanguageModelInput, Reply>;
-  readonly #options: ModelOptions<Context>;
+  readonly #options: AdapterOptions<Context>;
 
   constructor(
     model: RunnableInterface<BaseLanguageModelInput, Reply>,
-    options: ModelOptions<Context>,
+    options: AdapterOptions<Context>,
   ) {
     super();
     this.#model = model;
@@ -54,21 +38,20 @@ class GuardedModel<Reply, Context> extends Runnable<BaseLanguageModelInput, Repl
 
   async invoke(input: BaseLanguageModelInput, given?: RunnableConfig): Promise<Reply> {
     const config = ensureConfig(given);
-    const { guard, providerTools } = this.#options;
-    const conversation = conversationOf(this.#options, config);
-    const turn = await beginModelTurn(this.#options, conversation, messagesOf(input));
-    const provided = [this.#model as Bound, config as Bound]
+    const provided = [this.#model, config]
       .flatMap(boundTools)
-      .filter(runsAtProvider);
-    for (const tool of guard.mode === "shadow" ? [] : provided) {
-      if (providerTools && (await mayOffer(conversation, tool))) continue;
-      const reason = providerTools
+      .map(infoOf)
+      .filter(({ atProvider }) => atProvider);
+    const turn = await beginModelTurn(runOf(this.#options, config), provided, messagesOf(input));
+    const barred = provided.find((tool) => !turn.offer.includes(tool));
+    if (barred) {
+      const reason = this.#options.providerTools
         ? "the policy does not allow every call to it here"
         : "`providerTools` is not set";
-      const message = `${nameOf(tool)} runs at the model's provider, and ${reason}. Bind the model without it.`;
+      const message = `${barred.name} runs at the model's provider, and ${reason}. Bind the model without it.`;
       throw new ChainCapsError("unsupported", message);
     }
-    const reply = await turn.watch(this.#model, provided.length > 0).invoke(input, config);
+    const reply = await turn.watch(this.#model).invoke(input, config);
     if (AIMessage.isInstance(reply)) await turn.accept(reply);
     return reply;
   }
@@ -84,7 +67,7 @@ class GuardedModel<Reply, Context> extends Runnable<BaseLanguageModelInput, Repl
  */
 export function guardModel<Reply extends BaseMessage, Context = unknown>(
   model: RunnableInterface<BaseLanguageModelInput, Reply>,
-  options: ModelOptions<Context>,
+  options: AdapterOptions<Context>,
 ): Runnable<BaseLanguageModelInput, Reply> {
   return new GuardedModel(model, options);
 }

@@ -1,7 +1,4 @@
-import type { Conversation, Guard } from "@chaincaps/core";
-import { reporterOfUnguarded } from "@chaincaps/core/engine";
-import { Runnable } from "@langchain/core/runnables";
-import { nameOf, runsAtProvider } from "./provider-tools.ts";
+import { openRun, type Run, type RunOptions } from "@chaincaps/core/kit";
 
 /** What LangChain knows about the current run. */
 export interface CallContext<Context = unknown> {
@@ -9,66 +6,22 @@ export interface CallContext<Context = unknown> {
   readonly context: Context;
 }
 
-type Vars = Readonly<Record<string, unknown>>;
+/** By default the conversation is `configurable.thread_id`. Only a run with a checkpointer can pause. */
+export type AdapterOptions<Context = unknown> = RunOptions<CallContext<Context>>;
+/** Another name for {@link AdapterOptions}. */
+export type ToolOptions<Context = unknown> = AdapterOptions<Context>;
+/** Another name for {@link AdapterOptions}. */
+export type ModelOptions<Context = unknown> = AdapterOptions<Context>;
+/** Another name for {@link AdapterOptions}. */
+export type MiddlewareOptions<Context = unknown> = AdapterOptions<Context>;
 
-export interface AdapterOptions<Context = unknown> {
-  readonly guard: Guard;
-  /** The conversation's id. By default it is `configurable.thread_id`. */
-  readonly conversation?: string | ((run: CallContext<Context>) => string | undefined) | undefined;
-  /** Values for the policy's `${…}` scopes. */
-  readonly vars?: Vars | ((run: CallContext<Context>) => Vars | undefined) | undefined;
-}
-
-export interface ToolOptions<Context = unknown> extends AdapterOptions<Context> {
-  /**
-   * With `pause`, a call that needs consent interrupts a run that has a checkpointer. With `deny`,
-   * the default, only the guard's `approve` callback is asked.
-   */
-  readonly approvals?: "pause" | "deny" | undefined;
-  /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
-  readonly onUnguarded?: ((names: string[]) => void) | undefined;
-}
-
-export interface ModelOptions<Context = unknown> extends AdapterOptions<Context> {
-  /** False turns off the check of links in replies. */
-  readonly reply?: boolean | undefined;
-  /** True lets the model use tools that run at its provider, where no single call can be stopped. */
-  readonly providerTools?: boolean | undefined;
-}
-
-/** Inside a guarded tool, a sub-agent belongs to that call's conversation. */
-export function conversationOf<Context>(
-  { guard, conversation, vars }: AdapterOptions<Context>,
-  config: Partial<CallContext> | undefined,
-): Conversation {
-  const current = guard.current();
-  if (current) return current;
-  const run = { configurable: config?.configurable, context: config?.context as Context };
-  const id =
-    typeof conversation === "function"
-      ? conversation(run)
-      : (conversation ?? run.configurable?.thread_id);
-  return guard.conversation(typeof id === "string" || typeof id === "number" ? String(id) : "", {
-    vars: typeof vars === "function" ? vars(run) : vars,
-  });
-}
-
-/** Makes a function that reports once each tool that will never run. */
-export function unguardedReporter({
-  guard,
-  providerTools,
-  onUnguarded,
-}: Pick<ToolOptions & ModelOptions, "guard" | "providerTools" | "onUnguarded">) {
-  const report = reporterOfUnguarded(onUnguarded);
-  return (tools: readonly object[]): void => {
-    const names = [];
-    for (const tool of tools) {
-      const name = nameOf(tool);
-
-      const remote = runsAtProvider(tool);
-      if (!remote && !Runnable.isRunnable(tool)) continue;
-      if ((remote && !providerTools) || !guard.hasManifest(name)) names.push(name);
-    }
-    report(names);
+export function runOf<Context>(
+  options: AdapterOptions<Context>,
+  { configurable, context }: Partial<CallContext> = {},
+): Run {
+  const unnamed = {
+    id: configurable?.thread_id as string | undefined,
+    hint: "Pass configurable.thread_id, or set the option conversation.",
   };
+  return openRun(options, { configurable, context: context as Context }, unnamed);
 }

@@ -1,4 +1,4 @@
-import type { Conversation } from "@chaincaps/core";
+import type { ToolInfo } from "@chaincaps/core/kit";
 import { Runnable } from "@langchain/core/runnables";
 
 interface Definition {
@@ -9,21 +9,22 @@ interface Definition {
 /** Keys by which the providers' formats declare a function that the application runs. */
 const functionKeys = ["function", "functionDeclarations", "toolSpec", "input_schema", "schema"];
 
-/** Whether the model's provider would run this tool, where no hook of ours sees the call. */
-export function runsAtProvider(tool: object): boolean {
+function runsAtProvider(tool: object): boolean {
   if (Runnable.isRunnable(tool)) return false;
   const { type } = tool as Definition;
   if (type === "function" || type === "custom") return false;
   return type !== undefined || !functionKeys.some((key) => key in tool);
 }
 
-export function nameOf(tool: object): string {
+export function infoOf<Tool extends object>(tool: Tool): ToolInfo & { readonly tool: Tool } {
   const { name, type } = tool as Definition;
-  return [name, type, ...Object.keys(tool)].find((key) => typeof key === "string") ?? "";
+  const known = [name, type, ...Object.keys(tool)].find((key) => typeof key === "string");
+  return { name: known ?? "", atProvider: runsAtProvider(tool), tool };
 }
 
-/** Its calls cannot be stopped, so a provider's tool is offered only while any call is allowed. */
-export async function mayOffer(conversation: Conversation, tool: object): Promise<boolean> {
-  const { verdict } = await conversation.check({ tool: nameOf(tool), args: {} });
-  return verdict === "allow";
+/** Those that somebody runs. A bare function definition is answered by the application's own loop. */
+export function runnableInfos(tools: readonly object[]): ToolInfo[] {
+  return tools
+    .map(infoOf)
+    .filter(({ tool, atProvider }) => atProvider || Runnable.isRunnable(tool));
 }

@@ -6,17 +6,18 @@ import {
   type ReplyFilter,
 } from "@chaincaps/reply";
 import type { BaseMessage } from "@langchain/core/messages";
+import { replaceContent } from "./internals.ts";
 
 /** A reply passes as tokens and again whole. This makes one decision of each link in it. */
 export function judgingOnce(conversation: Conversation): ReplyConversation {
-  const verdicts = new Map<string, Promise<boolean>>();
+  const judged = new Map<string, Promise<boolean>>();
   return {
     expand: (text) => conversation.expand(text),
     checkLink(url, options) {
       const key = JSON.stringify([url, options]);
-      const verdict = verdicts.get(key) ?? conversation.checkLink(url, options);
-      verdicts.set(key, verdict);
-      return verdict;
+      const allowed = judged.get(key) ?? conversation.checkLink(url, options);
+      judged.set(key, allowed);
+      return allowed;
     },
   };
 }
@@ -62,11 +63,11 @@ export async function defuse(conversation: ReplyConversation, message: BaseMessa
     safe.push(index === last ? `${shown ?? ""}${await filter.end()}` : shown);
   }
   if (safe.join("") === texts.join("")) return;
-  message.content =
+  const defused =
     typeof content === "string"
       ? safe.join("")
       : content.map((block, at) => (safe[at] === undefined ? block : { ...block, text: safe[at] }));
-  message.lc_kwargs.content = message.content;
+  replaceContent(message, defused);
 }
 
 /** A copy of plain data with forbidden links defused in each string. */

@@ -1,19 +1,11 @@
-import {
-  ChainCapsError,
-  type Admitted,
-  type Call,
-  type Conversation,
-  type ErrorCode,
-  type Labelled,
-  type Outcome,
-  type Substitute,
-} from "@chaincaps/core";
+import type { Admitted, Call, Labelled, Outcome, Substitute } from "@chaincaps/core";
+import { deliver, refuseHandles, type Run } from "@chaincaps/core/kit";
 import { BaseMessage, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
-import { canPause, nextResumeValue, passAnswersOn, pauseFor, settleAnswers } from "./approvals.ts";
+import { passAnswersOn, pauseFor, settleAnswers } from "./approvals.ts";
 import { recordDerived } from "./history.ts";
-import type { ToolOptions } from "./options.ts";
+import { hasCheckpointer, nextResumeValue } from "./internals.ts";
 import { markAddedMessages, outcomeOf } from "./tool-output.ts";
 
 /** One call, at the point where its tool is about to run. */
@@ -25,8 +17,6 @@ export interface Execution {
   /** Runs the tool, and gives its output without any artifact. */
   run(admitted: Pick<Admitted, "args" | "sealed" | "label">): Promise<unknown>;
 }
-
-export type CallOptions = Pick<ToolOptions, "guard" | "approvals">;
 
 /** Either the tool's own output may be passed on, or this stands in for it. */
 export type Ending = { readonly shown: true } | { readonly shown: false; readonly output: unknown };
@@ -44,46 +34,38 @@ export function substituteMessage({ tool, id = "" }: Call, { message, isError }:
 }
 
 /** A caller that passed bare arguments expects no message, so it gets text or an error. */
-function substitute(call: Call, replacement: Substitute, code: ErrorCode): Ending {
-  if (call.id) return { shown: false, output: substituteMessage(call, replacement) };
-  if (replacement.isError) throw new ChainCapsError(code, replacement.message);
-  return { shown: false, output: replacement.message };
+function substitute(call: Call, replacement: Substitute): Ending {
+  const output = call.id ? substituteMessage(call, replacement) : deliver(replacement);
+  return { shown: false, output };
 }
 
 function ending(call: Call, labelled: Labelled): Ending {
-  if (labelled.status === "shown") return { shown: true };
-  return substitute(call, labelled, "result-withheld");
+  return labelled.status === "shown" ? { shown: true } : substitute(call, labelled);
 }
 
-async function admit(options: CallOptions, conversation: Conversation, execution: Execution) {
-  const { call, config } = execution;
-  const pause = options.approvals === "pause" && canPause(config);
+async function admit(run: Run, { call, config, headless }: Execution) {
+  const refuse = headless ? refuseHandles(call) : undefined;
   for (;;) {
-    await settleAnswers(options.guard, conversation, config);
+    await settleAnswers(run, config);
     // The call was admitted when it went out to the client. Only its result is new.
-    if (execution.headless && nextResumeValue(config) !== undefined) return "returning";
-    const admission = await conversation.admit(call, { pause });
+    if (headless && !refuse && nextResumeValue(config) !== undefined) return "returning";
+    const admission = await run.admit(call, { canPause: hasCheckpointer(config), refuse });
     if (admission.status !== "paused") return admission;
     pauseFor(admission.request);
   }
 }
 
 /** Admits a call, runs it, and labels whatever comes out before anyone else sees that. */
-export async function runCall(
-  options: CallOptions,
-  conversation: Conversation,
-  execution: Execution,
-): Promise<Ending> {
+export async function runCall(run: Run, execution: Execution): Promise<Ending> {
+  const { conversation } = run;
   const { call, config } = execution;
-  const admission = await admit(options, conversation, execution);
+  const admission = await admit(run, execution);
   if (admission === "returning") {
     const label = (outcome: Outcome) => conversation.labelResult(call, outcome);
     const output = await execution.run({ args: call.args, sealed: false, label });
     return ending(call, await label(outcomeOf(output)));
   }
-  if (admission.status === "refused") {
-    return substitute(call, admission, admission.decision.code ?? "guard-error");
-  }
+  if (admission.status === "refused") return substitute(call, admission);
 
   passAnswersOn(conversation, admission.conversation, config);
   const finish = async (output: unknown) => {

@@ -1,8 +1,8 @@
 import { ChainCapsError } from "@chaincaps/core";
 import type { AgentMiddleware } from "langchain";
 import { ensureConfig } from "@langchain/core/runnables";
-import { isSynthetic, recordDerived, toHistory } from "./history.ts";
-import { conversationOf, type ModelOptions } from "./options.ts";
+import { audit, isSynthetic, recordDerived } from "./history.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
 import { defuse } from "./reply-text.ts";
 import { messagesIn } from "./run-call.ts";
 
@@ -19,7 +19,7 @@ type Hook = (state: unknown, runtime: unknown) => unknown;
 export function guardSummarization<
   Middleware extends Pick<AgentMiddleware, "name">,
   Context = unknown,
->(middleware: Middleware, options: Omit<ModelOptions<Context>, "providerTools">): Middleware {
+>(middleware: Middleware, options: AdapterOptions<Context>): Middleware {
   const { beforeModel } = middleware as { beforeModel?: Hook | { hook: Hook } };
   if (!beforeModel) {
     throw new ChainCapsError(
@@ -36,12 +36,12 @@ export function guardSummarization<
     );
     if (summaries.length > 0) {
       // The hook's own runtime holds only the context that this middleware declares.
-      const conversation = conversationOf(options, ensureConfig());
-      await conversation.beginTurn(toHistory(history));
+      const run = runOf(options, ensureConfig());
+      await audit(run, history);
       // Clients show a summary like any other message.
-      for (const summary of options.reply === false ? [] : summaries)
-        await defuse(conversation, summary);
-      await recordDerived(conversation, summaries);
+      for (const summary of run.checksReply ? summaries : [])
+        await defuse(run.conversation, summary);
+      await recordDerived(run.conversation, summaries);
     }
     return update;
   };

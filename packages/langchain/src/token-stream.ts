@@ -4,6 +4,7 @@ import type { ChatModelStreamEvent } from "@langchain/core/language_models/event
 import { AIMessageChunk, type ContentBlock } from "@langchain/core/messages";
 import { ChatGenerationChunk } from "@langchain/core/outputs";
 import { textOf } from "./history.ts";
+import { replaceContent } from "./internals.ts";
 import { BlockFilter } from "./reply-text.ts";
 
 type NewToken = CallbackManagerForLLMRun["handleLLMNewToken"];
@@ -71,8 +72,8 @@ export function filterTokens(
         content = original.content && (await filters.push("text", undefined, original.content));
       if (original.content.length > 0) last = { id: original.id, inBlocks: Array.isArray(content) };
 
-      const message = Object.assign(new AIMessageChunk(""), original, { content });
-      message.lc_kwargs = { ...original.lc_kwargs, content };
+      const message = Object.assign(new AIMessageChunk(""), original);
+      replaceContent(message, content);
       const text = textOf(message);
       const { generationInfo } = chunk;
       const copy = new ChatGenerationChunk({ text, message, generationInfo });

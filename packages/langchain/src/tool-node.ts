@@ -1,12 +1,13 @@
-import type { Conversation } from "@chaincaps/core";
+import type { Run } from "@chaincaps/core/kit";
 import type { AIMessage, ToolCall, ToolMessage } from "@langchain/core/messages";
 import type { ClientTool } from "@langchain/core/tools";
 import { getConfig, task, type Command, type LangGraphRunnableConfig } from "@langchain/langgraph";
 import { ToolNode, type ToolNodeOptions } from "@langchain/langgraph/prebuilt";
-import { canPause, settleAnswers } from "./approvals.ts";
-import { toHistory, unwitnessedReply } from "./history.ts";
-import { recordReply } from "./model-turn.ts";
-import { conversationOf, type ToolOptions } from "./options.ts";
+import { settleAnswers } from "./approvals.ts";
+import { audit, unwitnessedReply } from "./history.ts";
+import { hasCheckpointer, isResuming } from "./internals.ts";
+import { labelProviderParts, recordReply } from "./model-turn.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
 import { messagesIn } from "./run-call.ts";
 import { guardTools, revealTool } from "./tools.ts";
 
@@ -18,28 +19,29 @@ import { guardTools, revealTool } from "./tools.ts";
  */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- as in ToolNode, to fit any state
 export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<State> {
-  readonly #options: ToolOptions<Context>;
+  readonly #options: AdapterOptions<Context>;
   /** Runs whose calls each get a task of their own. */
   readonly #separated = new WeakSet<object>();
 
-  constructor(tools: readonly ClientTool[], options: ToolOptions<Context> & ToolNodeOptions) {
+  constructor(tools: readonly ClientTool[], options: AdapterOptions<Context> & ToolNodeOptions) {
     const reveals = options.guard.seals && !tools.some(({ name }) => name === revealTool.name);
     super(guardTools(reveals ? [...tools, revealTool] : [...tools], options), options);
     this.#options = options;
   }
 
   protected override async run(input: unknown, config: LangGraphRunnableConfig): Promise<State> {
-    const conversation = conversationOf(this.#options, config);
+    const run = runOf(this.#options, config);
     const messages = messagesIn(input);
-    const at = unwitnessedReply(messages, conversation);
+    const at = unwitnessedReply(messages, run.conversation);
     if (at !== undefined) {
-      const turn = await conversation.beginTurn(toHistory(messages.slice(0, at)));
-      await recordReply(conversation, turn, messages[at] as AIMessage);
+      const { reply } = await audit(run, messages.slice(0, at));
+      await labelProviderParts(reply, messages[at] as AIMessage);
+      await recordReply(run, reply, messages[at] as AIMessage);
     }
-    await settleAnswers(this.#options.guard, conversation, config);
+    await settleAnswers(run, config);
     const calls = (messages.findLast(({ type }) => type === "ai") as AIMessage | undefined)
       ?.tool_calls;
-    if (await this.#mayPause(conversation, calls ?? [], config)) this.#separated.add(config);
+    if (await mayPause(run, calls ?? [], config)) this.#separated.add(config);
     return super.run(input, config);
   }
 
@@ -49,7 +51,7 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
     state: unknown,
   ): Promise<ToolMessage | Command> {
     if (!this.tools.some(({ name }) => name === call.name)) {
-      await conversationOf(this.#options, config).labelContext({ origins: [], callId: call.id });
+      await runOf(this.#options, config).answeredWithoutData(call.id);
       return super.runTool(call, config, state);
     }
     if (!this.#separated.has(config)) return super.runTool(call, config, state);
@@ -59,13 +61,11 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
     }));
     return (await separate()).output;
   }
+}
 
-  async #mayPause(conversation: Conversation, calls: ToolCall[], config: LangGraphRunnableConfig) {
-    if (calls.length < 2 || this.#options.approvals !== "pause" || !canPause(config)) return false;
-    if (config.configurable?.__pregel_resuming) return true;
-    const decisions = await Promise.all(
-      calls.map(({ name, args, id }) => conversation.check({ tool: name, args, id })),
-    );
-    return decisions.some(({ verdict }) => verdict === "ask");
-  }
+async function mayPause(run: Run, calls: ToolCall[], config: LangGraphRunnableConfig) {
+  if (calls.length < 2 || !run.pauses || !hasCheckpointer(config)) return false;
+  if (isResuming(config)) return true;
+  const needs = calls.map(({ name, args, id }) => run.needsConsent({ tool: name, args, id }));
+  return (await Promise.all(needs)).includes(true);
 }

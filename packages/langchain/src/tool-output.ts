@@ -1,5 +1,6 @@
-import type { Conversation, Outcome } from "@chaincaps/core";
-import { FileLinks } from "@chaincaps/reply/language-model";
+import type { Outcome } from "@chaincaps/core";
+import type { Run } from "@chaincaps/core/kit";
+import { withoutForbiddenFiles } from "@chaincaps/reply/language-model";
 import {
   coerceMessageLikeToMessage,
   ToolMessage,
@@ -8,6 +9,7 @@ import {
 } from "@langchain/core/messages";
 import { isCommand, type Command } from "@langchain/langgraph";
 import { addedByTool } from "./history.ts";
+import { replaceContent } from "./internals.ts";
 
 function updateOf(command: Command): Record<string, unknown> {
   const { update } = command;
@@ -58,10 +60,9 @@ function answersIn(command: Command): BaseMessage[] {
 }
 
 /** Takes out of a tool's answer the files at URLs that the provider may not fetch, in place. */
-export async function checkFileLinks(output: unknown, conversation: () => Conversation) {
+export async function checkFileLinks(output: unknown, run: () => Run) {
   for (const message of isCommand(output) ? answersIn(output) : [output]) {
     if (!ToolMessage.isInstance(message) || typeof message.content === "string") continue;
-    message.content = await new FileLinks(conversation()).checkItems(message.content);
-    message.lc_kwargs.content = message.content;
+    replaceContent(message, await withoutForbiddenFiles(run(), message.content));
   }
 }

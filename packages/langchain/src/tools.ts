@@ -1,11 +1,13 @@
 import { revealTool as reveal } from "@chaincaps/core";
+import { reportUnguarded } from "@chaincaps/core/kit";
 import {
   DynamicStructuredTool,
   type ClientTool,
   type StructuredToolInterface,
 } from "@langchain/core/tools";
 import { guardedTool } from "./guarded-tool.ts";
-import { conversationOf, unguardedReporter, type ToolOptions } from "./options.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
+import { runnableInfos } from "./provider-tools.ts";
 
 /**
  * Lets the model read a sealed value, which narrows the budget. The middleware adds it by itself.
@@ -30,11 +32,11 @@ export const revealTool: StructuredToolInterface = new DynamicStructuredTool({
  */
 export function guardTools<const Tools extends readonly ClientTool[], Context = unknown>(
   tools: Tools,
-  options: ToolOptions<Context>,
+  options: AdapterOptions<Context>,
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
-  unguardedReporter(options)(tools);
+  reportUnguarded(options, runnableInfos(tools));
   const guarded = tools.map((tool) =>
-    guardedTool(tool, options, (config) => conversationOf(options, config)),
+    guardedTool(tool, options.guard, (config) => runOf(options, config)),
   );
   return guarded as { -readonly [Index in keyof Tools]: Tools[Index] };
 }

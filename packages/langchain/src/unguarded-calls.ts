@@ -1,4 +1,5 @@
-import { ChainCapsError, type Guard } from "@chaincaps/core";
+import type { Guard } from "@chaincaps/core";
+import { refuseUnguarded } from "@chaincaps/core/kit";
 import { BaseCallbackHandler, type CallbackHandlerMethods } from "@langchain/core/callbacks/base";
 import {
   CallbackManager,
@@ -6,7 +7,7 @@ import {
   type Callbacks,
 } from "@langchain/core/callbacks/manager";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
-import { AsyncLocalStorageProviderSingleton } from "@langchain/core/singletons";
+import { blockingHandler, withConfig } from "./internals.ts";
 
 type Metadata = RunnableConfig["metadata"];
 
@@ -40,13 +41,13 @@ export interface Checks {
   readonly handleChatModelStart?: CallbackHandlerMethods["handleChatModelStart"];
 }
 
-/** A callback that LangChain awaits, and whose error it does not swallow. */
+/** A callback that stops what is about to start, by throwing. */
 export class Tripwire extends BaseCallbackHandler {
   // LangChain keeps one handler of each name.
   readonly name = `chaincaps-${crypto.randomUUID()}`;
 
   constructor({ handleToolStart, handleChatModelStart }: Checks) {
-    super({ raiseError: true, _awaitHandler: true });
+    super(blockingHandler);
     this.handleToolStart = handleToolStart;
     this.handleChatModelStart = handleChatModelStart;
   }
@@ -73,15 +74,13 @@ export async function refusingSubAgents<Config extends RunnableConfig, T>(
   run: CallbackManagerForToolRun | undefined,
   work: (config: Config) => Promise<T>,
 ): Promise<T> {
-  if (guard.mode === "shadow") return work(config);
-  const refusals: Error[] = [];
+  const refusals: string[] = [];
   const handler = new Tripwire({
     handleToolStart(_tool, _input, _run, _parent, _tags, metadata, name = "a tool", callId) {
       if (callId === undefined || guardedCallsIn(metadata).length > 0) return;
       const message = `A sub-agent would run ${name} unchecked. Give it guardMiddleware or a GuardedToolNode too.`;
-      const refusal = new ChainCapsError("unsupported", message);
-      refusals.push(refusal);
-      throw refusal;
+      refusals.push(message);
+      refuseUnguarded(guard, message);
     },
   });
   const watch = (callbacks?: Callbacks) => withHandler(callbacks, handler, { inherit: true });
@@ -93,10 +92,8 @@ export async function refusingSubAgents<Config extends RunnableConfig, T>(
   // A tool's runtime holds the config a second time.
   const { config: inner } = config as { config?: RunnableConfig };
   const watched = { ...config, callbacks, ...(inner && { config: { ...inner, callbacks } }) };
-  const output = await AsyncLocalStorageProviderSingleton.runWithConfig(watched, () =>
-    work(watched),
-  );
+  const output = await withConfig(watched, () => work(watched));
   // The sub-agent takes the refusal for a tool's error and goes on, so its answer would hide it.
-  if (refusals[0]) throw refusals[0];
+  if (refusals[0]) refuseUnguarded(guard, refusals[0]);
   return output;
 }

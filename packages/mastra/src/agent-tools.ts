@@ -1,7 +1,8 @@
 import type { Call, Conversation } from "@chaincaps/core";
-import { amend, isRecord } from "./guarded.ts";
+import { amend, type Run } from "@chaincaps/core/kit";
+import { isProviderTool } from "@mastra/core/tools";
+import { isRecord } from "./guarded.ts";
 import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
-import type { AdapterOptions } from "./options.ts";
 import { type Parse, resumes, runCall } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -19,11 +20,13 @@ export interface AgentTool extends InputCallbacks {
 
 export type AgentTools = Readonly<Record<string, AgentTool>>;
 
+export function runsAtProvider(tool: AgentTool): boolean {
+  return !tool.execute && isProviderTool(tool);
+}
+
 /** What a run tells its tools. */
 export interface ToolHost {
-  readonly conversation: Conversation;
-  readonly options: AdapterOptions;
-  readonly pauses: boolean;
+  readonly run: Run;
   /** How the policy knows this tool. */
   identify(name: string, tool: AgentTool): Omit<Call, "args">;
   /** Makes sure that the messages which led to this call have been audited. */
@@ -43,22 +46,21 @@ export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): A
   async function guardedExecute(args: unknown, context: ToolContext) {
     const part = callPart(context);
     const describe = (input: unknown) => JSON.stringify([name, part.toolCallId, input]);
-    const outer = host.options.guard.current();
+    const outer = host.run.guard.current();
     if (outer && entered.get(outer) === describe(args)) {
       entered.delete(outer);
       return execute?.call(tool, args, context);
     }
     await host.audit(part);
     return runCall({
-      conversation: host.conversation,
+      run: host.run,
       call: { ...host.identify(name, tool), id: part.toolCallId, args: withoutClaims(name, args) },
       toolId: tool.id,
-      pauses: host.pauses,
       suspension: { ...part },
       parse: resumes(part) && !hasAddedFields(tool) ? undefined : tool.validateInput,
       onSubstitute: (message) => substitutes.add(message),
-      async run(input, channels) {
-        const inside = host.options.guard.current();
+      async execute(input, channels) {
+        const inside = host.run.guard.current();
         if (inside) entered.set(inside, describe(input));
         await replay(part.toolCallId);
         const members = guardedMembers(context, channels);

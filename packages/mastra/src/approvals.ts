@@ -1,10 +1,5 @@
-import {
-  type ApprovalAnswer,
-  type ApprovalRequest,
-  type Conversation,
-  type Guard,
-  isChainCapsError,
-} from "@chaincaps/core";
+import type { ApprovalRequest } from "@chaincaps/core";
+import type { Answered, Run } from "@chaincaps/core/kit";
 import type { PromptMessage } from "@chaincaps/reply/language-model";
 import { isRecord } from "./guarded.ts";
 
@@ -62,12 +57,6 @@ export function pendingApprovals(output: unknown): ApprovalRequest[] {
   return [...new Map(requestsIn(output).map((request) => [request.id, request])).values()];
 }
 
-/** A person's answer to one request. */
-export interface Answered {
-  readonly request: Pick<ApprovalRequest, "id">;
-  readonly answer: ApprovalAnswer;
-}
-
 /**
  * The resume data for an answer. It approves only the request that it names.
  *
@@ -80,26 +69,18 @@ export function resumeWith({ request, answer: { allow, ...rest } }: Answered) {
 
 /** Gives the guard the application's answer to a request of this conversation or of a child. */
 export async function passOnAnswer(
-  guard: Guard,
-  { id }: Conversation,
+  run: Run,
   request: ApprovalRequest,
   { approved, scope, approver, requestId = request.id }: Record<string, unknown>,
 ): Promise<void> {
-  const { conversation } = request;
   // An answer that is sent twice must not settle the request that came next.
   if (requestId !== request.id) return;
-  if (conversation !== id && !conversation.startsWith(`${id}/`)) return;
   const answer = {
     allow: approved === true,
     scope: scope === "conversation" ? scope : "once",
     approver: typeof approver === "string" ? approver : undefined,
   } as const;
-  try {
-    await guard.approvals.answer(request.id, answer, { conversation });
-  } catch (error) {
-    // Settled, expired or never ours. The call is judged by what the store says.
-    if (!isChainCapsError(error) || error.code !== "approval-invalid") throw error;
-  }
+  await run.answer({ request, answer }, request.conversation);
 }
 
 /** The reason to refuse a call that a person declined, whatever has become of its request. */

@@ -1,16 +1,14 @@
-import type { Conversation, Turn } from "@chaincaps/core";
+import type { Reply, Run, ToolInfo } from "@chaincaps/core/kit";
 import {
-  type FileLinks,
   guardStream,
-  ModelReply,
   type PromptMessage,
   textFilters,
   type ToolCallPart,
+  withTools,
 } from "@chaincaps/reply/language-model";
 import type { AgentTool, AgentTools } from "./agent-tools.ts";
 import { withoutRequests } from "./approvals.ts";
 import { type ClientTools, deniedToolName } from "./client-tools.ts";
-import type { AgentOptions } from "./options.ts";
 
 interface ModelParams {
   readonly prompt: readonly PromptMessage[];
@@ -31,12 +29,13 @@ type Request = (params: ModelParams) => Promise<{ stream: ReadableStream<StreamP
 
 /** What a run tells the model of one of its steps. */
 export interface ModelHost {
-  readonly options: AgentOptions;
-  readonly conversation: Conversation;
+  readonly run: Run;
   readonly clientTools: ClientTools;
-  readonly fileLinks: FileLinks;
-  readonly providerInputs: Map<string, string>;
-  beginTurn(prompt: readonly PromptMessage[]): Promise<Turn>;
+  infoOf(name: string, tool: AgentTool): ToolInfo;
+  beforeModel<Tool extends ToolInfo>(
+    prompt: readonly PromptMessage[],
+    tools: readonly Tool[],
+  ): Promise<{ prompt: PromptMessage[]; offer: Tool[]; reply: Reply }>;
   labelSaved(): Promise<void>;
   /** Notes a call that Mastra will run or answer itself. */
   expect(call: ToolCallPart, tool: AgentTool | undefined): Promise<void>;
@@ -61,42 +60,22 @@ export function guardModel<Model extends object>(
 }
 
 async function request(send: Request, params: ModelParams, tools: AgentTools, host: ModelHost) {
-  const { conversation, options } = host;
-  const labelled = await host.clientTools.label(withoutRequests(params.prompt));
-  const turn = await host.beginTurn(labelled);
-  const prompt = await host.fileLinks.check(labelled);
-  const result = await send({ ...params, prompt, ...(await offered(params, tools, host)) });
-  const checked = guardStream(result.stream, {
-    reply: new ModelReply(conversation, turn, host.providerInputs),
-    filterFor: textFilters(conversation, {
-      reply: options.reply ?? true,
-      json: params.responseFormat?.type === "json",
-    }),
-    signal: params.abortSignal,
+  const special = (params.tools ?? []).flatMap((sent) => {
+    if (sent.type === "function") return [];
+    // A provider's tool is sent under the provider's name for it.
+    const [name, own] = Object.entries(tools).find(([, { id }]) => id === sent.id) ?? [sent.name];
+    return { ...host.infoOf(name, own ?? {}), atProvider: !own?.execute, sent };
   });
+  const { prompt, offer, reply } = await host.beforeModel(withoutRequests(params.prompt), special);
+  const offered = withTools(params, (sent) =>
+    sent.type === "function"
+      ? sent.name !== deniedToolName
+      : offer.some((one) => one.sent === sent),
+  );
+  const result = await send({ ...offered, prompt });
+  const filterFor = textFilters(host.run, params);
+  const checked = guardStream(result.stream, { reply, filterFor, signal: params.abortSignal });
   return Object.assign(result, { stream: checked.pipeThrough(gateCalls(tools, host)) });
-}
-
-/** A provider runs its tools out of our sight, so the verdict must come before the request. */
-async function offered(params: ModelParams, tools: AgentTools, host: ModelHost) {
-  const { guard, providerTools } = host.options;
-  const kept = [];
-  for (const tool of params.tools ?? []) {
-    if (tool.name === deniedToolName) continue;
-    if (tool.type !== "function" && guard.mode !== "shadow") {
-      const [name = tool.name, own] =
-        Object.entries(tools).find(([, { id }]) => id === tool.id) ?? [];
-      const allowed = async () =>
-        (await host.conversation.check({ tool: name, args: {} })).verdict === "allow";
-      if (!own?.execute && !(providerTools && (await allowed()))) continue;
-    }
-    kept.push(tool);
-  }
-  if (kept.length === (params.tools?.length ?? 0)) return {};
-  if (kept.length === 0) return { tools: undefined, toolChoice: undefined };
-  const forced = params.toolChoice?.toolName;
-  const lost = forced !== undefined && !kept.some(({ name }) => name === forced);
-  return { tools: kept, toolChoice: lost ? { type: "none" } : params.toolChoice };
 }
 
 /** Holds back all of a call for the client until it has been judged. */
@@ -105,7 +84,7 @@ function gateCalls(tools: AgentTools, host: ModelHost): TransformStream<StreamPa
   const held = new Map<string | undefined, StreamPart[]>();
   return new TransformStream({
     async transform(part, controller) {
-      const forClient = clientTools.names.has(part.toolName ?? "");
+      const forClient = clientTools.known.has(part.toolName ?? "");
       if (part.type === "tool-input-start" && forClient) held.set(part.id, []);
       const input = part.type.startsWith("tool-input-") ? held.get(part.id) : undefined;
       if (input) return void input.push(part);

@@ -1,8 +1,8 @@
-import { reporterOfUnguarded } from "@chaincaps/core/engine";
+import { amend, reportUnguarded } from "@chaincaps/core/kit";
 import { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
-import { amend, unsupported } from "./guarded.ts";
-import { type AdapterOptions, openConversation } from "./options.ts";
+import { unsupported } from "./guarded.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
 import { resumes, runCall, takeAdmitted } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 import { McpTools } from "./tool-names.ts";
@@ -36,11 +36,7 @@ export function guardTools<Tools extends Record<string, { readonly id: string }>
     tool,
     known: mcp.identify(name, tool.id),
   }));
-  reporterOfUnguarded(options.onUnguarded)(
-    entries
-      .filter(({ known }) => !guard.hasManifest(known.tool, known.server))
-      .map(({ name }) => name),
-  );
+  reportUnguarded(options, entries);
   return Object.fromEntries(
     entries.map(({ name, tool, known }) => [name, guardTool(tool, known, options)]),
   ) as Tools;
@@ -57,8 +53,7 @@ function guardTool(
   return amend(tool, {
     async execute(args: unknown, context: DirectContext = {}) {
       if (takeAdmitted(guard, id, args)) return execute.call(tool, args, context);
-      const parent = guard.current();
-      if (context.agent && !parent) {
+      if (context.agent && !guard.current()) {
         throw unsupported(
           "Guarded tools alone cannot see what an agent's model has read. Use guardAgent.",
         );
@@ -67,14 +62,12 @@ function guardTool(
       const unknown = { threadId: undefined, resourceId: undefined, runId: undefined };
       const part = callPart(context);
       return runCall({
-        conversation:
-          parent ?? openConversation(options, { requestContext, ...unknown }, undefined),
+        run: runOf(options, { requestContext, ...unknown }),
         call: { ...known, args },
         toolId: undefined,
-        pauses: options.approvals === "pause",
         suspension: part,
         parse: resumes(part) ? undefined : (input) => validateToolInput(inputSchema, input, id),
-        run: (input, channels) =>
+        execute: (input, channels) =>
           execute.call(tool, input, amend(context, guardedMembers(context, channels))),
       });
     },

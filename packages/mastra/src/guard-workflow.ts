@@ -1,10 +1,11 @@
 import type { Guard } from "@chaincaps/core";
-import { reporterOfUnguarded } from "@chaincaps/core/engine";
+import { amend, refuseUnguarded, reportUnguarded } from "@chaincaps/core/kit";
 import type { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
-import { amend, markGuarded, requireGuarded, unsupported } from "./guarded.ts";
-import { type AdapterOptions, openConversation } from "./options.ts";
+import { markGuarded, requireGuarded, unsupported } from "./guarded.ts";
+import { engineOf, madeFrom } from "./internals.ts";
+import { type AdapterOptions, runOf } from "./options.ts";
 import { resumes, runCall } from "./run-call.ts";
 import { guardedMembers, type ToolContext } from "./tool-context.ts";
 
@@ -18,8 +19,6 @@ interface Step {
   readonly id: string;
   readonly component?: string | undefined;
   readonly inputSchema?: Parameters<typeof validateToolInput>[0];
-  readonly __agentRef?: object;
-  readonly __toolRef?: { readonly id: string };
   execute(context: StepContext): unknown;
 }
 
@@ -48,7 +47,7 @@ export function guardWorkflow<Given extends AnyWorkflow>(
   options: AdapterOptions,
 ): Given {
   const { guard } = options;
-  const engine = Reflect.get(workflow, "executionEngine") as Engine;
+  const engine: Engine = engineOf(workflow);
   const executeStep = engine.executeStep?.bind(engine);
   if (workflow.engineType !== "default" || !executeStep) {
     throw unsupported(`The workflow "${workflow.id}" needs Mastra's default engine to be guarded.`);
@@ -61,7 +60,10 @@ export function guardWorkflow<Given extends AnyWorkflow>(
     return entry.type === "tool" || entry.type === "classifier" ? [entry.id] : [];
   });
   markGuarded(workflow, `The workflow "${workflow.id}"`);
-  reporterOfUnguarded(options.onUnguarded)(guard.unguarded(names));
+  reportUnguarded(
+    options,
+    names.map((name) => ({ name })),
+  );
 
   engine.executeStep = (params) => {
     const { step } = params;
@@ -89,7 +91,7 @@ function leaves(entry: StepFlowEntry): StepFlowEntry[] {
 function isDelegate(guard: Guard, step: Step): boolean {
   if (step.component === "WORKFLOW") requireGuarded(guard, "workflow", step.id, step);
   else if (step.component === "AGENT")
-    requireGuarded(guard, "agent", step.id, step.__agentRef ?? step);
+    requireGuarded(guard, "agent", step.id, madeFrom(step).agent ?? step);
   else return false;
   return true;
 }
@@ -97,8 +99,11 @@ function isDelegate(guard: Guard, step: Step): boolean {
 async function runStep(params: StepParams, context: StepContext, options: AdapterOptions) {
   const { guard } = options;
   const { step, runId, resourceId, executionContext } = params;
-  if (executionContext.parentWorkflow && !guard.current() && guard.mode !== "shadow") {
-    throw unsupported(
+  const isDelegated =
+    executionContext.parentWorkflow !== undefined && guard.current() !== undefined;
+  if (executionContext.parentWorkflow && !isDelegated) {
+    refuseUnguarded(
+      guard,
       "This workflow is guarded but the one that it is a step of is not. Guard both.",
     );
   }
@@ -108,13 +113,12 @@ async function runStep(params: StepParams, context: StepContext, options: Adapte
   // A tool parses its input once more, unless it resumes.
   const parses = step.component === "TOOL" && !resumes(suspension);
   return runCall({
-    conversation: guard.current() ?? openConversation(options, about, `run:${runId}`),
+    run: runOf(options, about, { id: `run:${runId}`, isDelegated }),
     call: { tool: step.id, args: inputData, manifest: isDelegate(guard, step) ? {} : undefined },
-    toolId: step.__toolRef?.id,
-    pauses: options.approvals === "pause",
+    toolId: madeFrom(step).tool?.id,
     suspension,
     parse: parses ? (input) => validateToolInput(step.inputSchema, input, step.id) : undefined,
-    run(input, channels) {
+    execute(input, channels) {
       const members = guardedMembers(context, channels);
       return step.execute(
         amend(context, { ...members, inputData: input, suspendData: channels.suspendPayload }),

@@ -1,66 +1,68 @@
-import { type Call, type Conversation, revealTool, type Turn } from "@chaincaps/core";
+import { type Call, revealTool } from "@chaincaps/core";
+import { type Reply, reportUnguarded, type Run, type ToolInfo } from "@chaincaps/core/kit";
 import {
-  FileLinks,
+  guardPrompt,
+  parseInput,
   type PromptMessage,
-  toHistory,
   type ToolCallPart,
 } from "@chaincaps/reply/language-model";
 import { convertMessages } from "@mastra/core/agent";
-import { isProviderTool } from "@mastra/core/tools";
-import { type AgentTool, type AgentTools, guardAgentTool, type ToolHost } from "./agent-tools.ts";
-import { ClientTools, deniedToolName, parseInput } from "./client-tools.ts";
+import {
+  type AgentTool,
+  type AgentTools,
+  guardAgentTool,
+  runsAtProvider,
+  type ToolHost,
+} from "./agent-tools.ts";
+import { ClientTools, deniedToolName } from "./client-tools.ts";
 import type { ModelHost } from "./guard-model.ts";
 import { type SharedMemory, workingMemoryCall } from "./memory.ts";
-import type { AgentOptions } from "./options.ts";
+import type { AdapterOptions } from "./options.ts";
 import { SerialCalls } from "./serial-calls.ts";
 import type { ToolContext } from "./tool-context.ts";
 import type { McpTools } from "./tool-names.ts";
 
 /** What lasts as long as a guarded agent. */
 export interface AgentSetup {
-  readonly options: AgentOptions;
+  readonly options: AdapterOptions;
   readonly mcp: McpTools;
-  readonly report: (names: readonly string[]) => void;
 }
 
 /** One run of an agent, from when its conversation is known. */
 export class GuardedRun implements ToolHost, ModelHost {
-  readonly conversation: Conversation;
-  readonly options: AgentOptions;
-  readonly pauses: boolean;
+  readonly run: Run;
   readonly clientTools: ClientTools;
-  readonly fileLinks: FileLinks;
-  readonly providerInputs = new Map<string, string>();
+  /** The application's name for each tool, by the name that Mastra shows the model. */
+  ownNames: ReadonlyMap<string, string> = new Map();
   readonly serial = new SerialCalls();
   readonly #setup: AgentSetup;
   readonly #memory: SharedMemory;
   readonly #instructors = new Set<string>();
   readonly #guarded = new WeakSet<object>();
   readonly #emitted = new Set<string | undefined>();
-  #turn: Turn | undefined;
+  #reply: Reply | undefined;
 
-  constructor(setup: AgentSetup, conversation: Conversation, memory: SharedMemory) {
+  constructor(setup: AgentSetup, run: Run, memory: SharedMemory) {
     this.#setup = setup;
     this.#memory = memory;
-    this.conversation = conversation;
-    this.options = setup.options;
-    this.pauses = setup.options.approvals === "pause" && setup.options.guard.mode !== "shadow";
-    this.clientTools = new ClientTools(conversation);
-    this.fileLinks = new FileLinks(conversation);
+    this.run = run;
+    this.clientTools = new ClientTools(run);
   }
 
   /** Guards each tool that does not come from {@link adopt}. */
   guardTools(tools: AgentTools): AgentTools {
     const fresh = Object.entries(tools).filter(([, tool]) => !this.#isGuarded(tool));
     if (fresh.length === 0) return tools;
-    const { mcp, report } = this.#setup;
+    const { mcp, options } = this.#setup;
     mcp.learn(tools);
-    report(fresh.filter(([name, tool]) => this.#neverRuns(name, tool)).map(([name]) => name));
+    const infos = fresh.map(([name, tool]) => this.infoOf(name, tool));
+    reportUnguarded(options, infos, this.#setup);
     const guarded = { ...tools };
     for (const [name, tool] of fresh) {
       const server = mcp.instructor(tool.id);
       if (server !== undefined) this.#instructors.add(`server:${server}`);
-      if (!tool.execute && !isProviderTool(tool)) this.clientTools.names.add(name);
+      if (!tool.execute && !runsAtProvider(tool))
+        this.clientTools.known.set(name, this.identify(name, tool));
       guarded[name] = guardAgentTool(name, tool, this);
     }
     return this.adopt(guarded);
@@ -70,7 +72,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   stepTools(given: AgentTools): AgentTools {
     this.serial.release();
     const tools = this.guardTools(given);
-    if (this.clientTools.names.size === 0) return tools;
+    if (this.clientTools.known.size === 0) return tools;
     return { ...tools, [deniedToolName]: this.clientTools.deniedTool() };
   }
 
@@ -86,28 +88,42 @@ export class GuardedRun implements ToolHost, ModelHost {
     return chosen && [...new Set([...chosen, ...(chosen.length > 0 ? ours : [])])];
   }
 
-  identify(name: string, { id }: AgentTool): Omit<Call, "args"> {
-    return workingMemoryCall(name, this.#memory.working) ?? this.#setup.mcp.identify(name, id);
+  identify(shown: string, { id }: AgentTool): Omit<Call, "args"> {
+    const name = this.ownNames.get(shown) ?? shown;
+    return (
+      workingMemoryCall(name, this.#memory.working) ?? this.#setup.mcp.identify(name, id, shown)
+    );
   }
 
-  async beginTurn(prompt: readonly PromptMessage[]): Promise<Turn> {
-    const { conversation, clientTools } = this;
+  infoOf(shown: string, tool: AgentTool): ToolInfo {
+    const name = this.ownNames.get(shown) ?? shown;
+    return { name, known: this.identify(shown, tool), atProvider: runsAtProvider(tool) };
+  }
+
+  async beforeModel<Tool extends ToolInfo>(
+    prompt: readonly PromptMessage[],
+    tools?: readonly Tool[],
+  ) {
+    const { conversation } = this.run;
     // Memory is no source of its own: it holds just the restrictions of those who wrote it.
     const { read } = this.#memory;
     if (read.length > 0) await conversation.labelContext({ origins: read, budget: ["*"] });
-    if (this.#instructors.size > 0)
-      await conversation.labelContext({ origins: [...this.#instructors] });
-    const history = toHistory(prompt).filter(
-      (message) => message.role !== "tool" || !clientTools.isReplaced(message.callId),
+    await conversation.labelContext({ origins: [...this.#instructors] });
+    const prepared = await guardPrompt(
+      this.run,
+      prompt,
+      { clientTools: this.clientTools.known },
+      tools,
     );
-    this.#turn = await conversation.beginTurn(history);
+    this.#reply = prepared.reply;
     await this.labelSaved();
-    return this.#turn;
+    return prepared;
   }
 
   /** Mastra saves messages whenever it likes, so their label follows each read at once. */
   async labelSaved(): Promise<void> {
-    if (this.#memory.saved !== undefined) await this.conversation.labelStorage(this.#memory.saved);
+    if (this.#memory.saved !== undefined)
+      await this.run.conversation.labelStorage(this.#memory.saved);
   }
 
   /**
@@ -115,12 +131,11 @@ export class GuardedRun implements ToolHost, ModelHost {
    * for bad arguments, an unknown tool, a refusal or an abort.
    */
   async expect({ toolCallId: id, toolName, input }: ToolCallPart, tool: AgentTool | undefined) {
-    const { conversation } = this;
     this.#emitted.add(id);
-    await conversation.labelContext({ origins: [], callId: id });
-    if (!this.pauses || !tool) return;
+    await this.run.answeredWithoutData(id);
+    if (!this.run.pauses || !tool) return;
     const call = { ...this.identify(toolName, tool), id, args: parseInput(input) };
-    if ((await conversation.check(call)).verdict === "ask") this.serial.claim([tool]);
+    if (await this.run.needsConsent(call)) this.serial.claim([tool]);
   }
 
   async audit({ toolCallId, getMessages }: ToolContext): Promise<void> {
@@ -129,22 +144,16 @@ export class GuardedRun implements ToolHost, ModelHost {
     const stored = (getMessages?.() ?? []) as Parameters<typeof convertMessages>[0];
     const messages = convertMessages(stored).to("AIV5.Model");
     const call = { role: "assistant", content: [{ type: "tool-call", toolCallId }] };
-    await this.beginTurn([...messages, call]);
+    await this.beforeModel([...messages, call]);
   }
 
   /** Output processors can rewrite a reply, which must still count as ours in the history. */
   async recordRewritten(texts: readonly (string | undefined)[]): Promise<void> {
-    await this.#turn?.record({ texts: texts.filter((text) => text !== undefined) });
+    for (const text of texts) if (text) await this.#reply?.add({ type: "text", text });
+    await this.#reply?.end();
   }
 
   #isGuarded(tool: AgentTool): boolean {
     return this.#guarded.has(tool.execute ?? tool);
-  }
-
-  #neverRuns(name: string, tool: AgentTool): boolean {
-    const { guard, providerTools } = this.options;
-    if (isProviderTool(tool) && !(tool as AgentTool).execute && !providerTools) return true;
-    const { tool: key, server, manifest } = this.identify(name, tool);
-    return !manifest && !guard.hasManifest(key, server);
   }
 }

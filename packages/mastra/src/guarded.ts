@@ -1,4 +1,5 @@
 import { ChainCapsError, type Guard } from "@chaincaps/core";
+import { refuseUnguarded } from "@chaincaps/core/kit";
 
 const guarded = new WeakSet<object>();
 
@@ -14,23 +15,16 @@ export function requireGuarded(
   name: string,
   target: object,
 ) {
-  if (guarded.has(target) || guard.mode === "shadow") return;
+  if (guarded.has(target)) return;
   const entry = kind === "agent" ? "guardAgent" : "guardWorkflow";
-  throw unsupported(
+  refuseUnguarded(
+    guard,
     `The ${kind} "${name}" would run its tools unchecked. Pass it to ${entry} too.`,
   );
 }
 
 export function unsupported(message: string): ChainCapsError {
   return new ChainCapsError("unsupported", message);
-}
-
-/** A copy with some members replaced. It keeps the class and the hidden marks that Mastra reads. */
-export function amend<T extends object>(original: T, changes: object): T {
-  return Object.create(Object.getPrototypeOf(original) as object | null, {
-    ...Object.getOwnPropertyDescriptors(original),
-    ...Object.getOwnPropertyDescriptors(changes),
-  }) as T;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

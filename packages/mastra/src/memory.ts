@@ -1,6 +1,7 @@
-import type { Call, Conversation } from "@chaincaps/core";
+import type { Call } from "@chaincaps/core";
+import { refuseUnguarded, type Run } from "@chaincaps/core/kit";
 import type { MemoryConfig } from "@mastra/core/memory";
-import { isRecord, unsupported } from "./guarded.ts";
+import { isRecord } from "./guarded.ts";
 
 /** The ways in which one run's memory reaches other threads. */
 export interface MemoryReach {
@@ -45,13 +46,14 @@ export function resourceConversation(resourceId: string | undefined): string | u
 }
 
 export function requireResourceBudget(
-  { id, nested }: Conversation,
+  { guard, conversation: { id, nested } }: Run,
   resourceId: string | undefined,
 ) {
   const own = resourceConversation(resourceId);
   // Mastra gives a sub-agent its parent's resource with a suffix.
   if (own === undefined || own === id || (nested && own.startsWith(`${id}-`))) return;
-  throw unsupported(
+  refuseUnguarded(
+    guard,
     "This agent's memory carries messages between threads, so they must share one budget. Set " +
       'scope: "thread" on that memory, or use the conversation "resource:<resource id>", the default.',
   );

@@ -16,8 +16,9 @@ export type {
   GuardOptions,
   PolicyInput,
 } from "@chaincaps/core";
+export type { Answered } from "@chaincaps/core/kit";
 export { guardReply, replyFilter } from "@chaincaps/reply";
-export { type Answered, pendingApprovals, resumeWith } from "./approvals.ts";
+export { pendingApprovals, resumeWith } from "./approvals.ts";
 export { guardAgent } from "./guard-agent.ts";
 export { guardTools } from "./guard-tools.ts";
 export { guardWorkflow } from "./guard-workflow.ts";

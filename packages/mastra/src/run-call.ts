@@ -1,18 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Admitted,
-  type Call,
-  ChainCapsError,
-  type Conversation,
-  type Guard,
-  type Outcome,
-  type Paused,
-  type Refused,
-  type Substitute,
-} from "@chaincaps/core";
+import type { Admitted, Call, Conversation, Guard, Outcome } from "@chaincaps/core";
+import { deliver, errorFor, holdsHandle, type Run } from "@chaincaps/core/kit";
 import { approvalPayload, declined, isApprovalPayload, pendingApprovals } from "./approvals.ts";
 import { unsupported } from "./guarded.ts";
-import { holdsHandle } from "./handles.ts";
 
 export type Suspend = (payload: unknown, options?: unknown) => unknown;
 
@@ -33,16 +23,15 @@ export interface Channels extends Suspension {
 export type Parse = (args: unknown) => { data?: unknown; error?: unknown };
 
 export interface Invocation {
-  readonly conversation: Conversation;
+  readonly run: Run;
   readonly call: Call;
   /** The `id` of the tool, by which `guardTools` knows that this call is already admitted. */
   readonly toolId: string | undefined;
-  readonly pauses: boolean;
   readonly suspension: Suspension;
-  /** What Mastra will do to the arguments on their way from `run` to the tool. */
+  /** What Mastra will do to the arguments on their way from `execute` to the tool. */
   readonly parse?: Parse | undefined;
   readonly onSubstitute?: ((message: string) => void) | undefined;
-  readonly run: (args: unknown, channels: Channels) => unknown;
+  readonly execute: (args: unknown, channels: Channels) => unknown;
 }
 
 const running = new WeakMap<Conversation, { toolId: string | undefined; args: unknown }>();
@@ -55,13 +44,9 @@ export function takeAdmitted(guard: Guard, toolId: string, args: unknown): boole
   return running.delete(current);
 }
 
-export function refusalError({ decision, message }: Refused | Paused): ChainCapsError {
-  return new ChainCapsError(decision.code ?? "guard-error", message);
-}
-
 /** Admits a call, runs it and labels what comes of it. A refusal is thrown, as Mastra garbles others. */
 export async function runCall(invocation: Invocation): Promise<unknown> {
-  const { conversation, call, parse, suspension } = invocation;
+  const { run, call, parse, suspension } = invocation;
   const parsed = parse?.(call.args) ?? { data: call.args };
   // A handle may stand where the schema wants an address, so such a call is not invalid yet.
   if (parsed.error !== undefined && !holdsHandle(call.args)) return parsed.error;
@@ -69,9 +54,9 @@ export async function runCall(invocation: Invocation): Promise<unknown> {
 
   // A yes is never taken from here: the model can supply `resumeData` as an argument.
   const refuse = wasPaused(suspension) ? declined(suspension.resumeData) : undefined;
-  const pause = invocation.pauses && suspension.suspend !== undefined;
-  const admission = await conversation.admit({ ...call, args }, { pause, refuse });
-  if (admission.status === "refused") throw refusalError(admission);
+  const canPause = suspension.suspend !== undefined;
+  const admission = await run.admit({ ...call, args }, { canPause, refuse });
+  if (admission.status === "refused") throw errorFor(admission);
   if (admission.status === "paused")
     return suspension.suspend?.(approvalPayload(admission.request));
   return runAdmitted(invocation, admission, admission.args === args ? call.args : admission.args);
@@ -105,7 +90,7 @@ async function runAdmitted(invocation: Invocation, admission: Admitted, input: u
   try {
     if (parse && input !== call.args) requireStable(parse, input);
     running.set(admission.conversation, { toolId, args: admission.args });
-    outcome = { result: await admission.enter(() => invocation.run(input, channels)) };
+    outcome = { result: await admission.enter(() => invocation.execute(input, channels)) };
   } catch (error) {
     outcome = { error };
   }
@@ -115,19 +100,13 @@ async function runAdmitted(invocation: Invocation, admission: Admitted, input: u
     await admission.release();
   } else {
     const labelled = await admission.label(outcome);
-    if (labelled.status === "replaced") return deliver(labelled, invocation.onSubstitute);
+    if (labelled.status === "replaced") {
+      invocation.onSubstitute?.(labelled.message);
+      return deliver(labelled);
+    }
   }
   if ("error" in outcome) throw outcome.error;
   return outcome.result;
-}
-
-export function deliver(
-  { message, isError }: Substitute,
-  onSubstitute?: (message: string) => void,
-) {
-  if (isError) throw new ChainCapsError("result-withheld", message);
-  onSubstitute?.(message);
-  return message;
 }
 
 /** A tool that Mastra started early suspends by an error, and any other by returning nothing. */

@@ -1,23 +1,23 @@
-import type { ApprovalRequest, Conversation } from "@chaincaps/core";
-import type { Agent, AgentExecutionOptions } from "@mastra/core/agent";
+import type { ApprovalRequest } from "@chaincaps/core";
+import { deliver, type Message } from "@chaincaps/core/kit";
+import type { Agent } from "@mastra/core/agent";
 import { type MastraModelConfig, resolveModelConfig } from "@mastra/core/llm";
 import type { ProcessInputStepResult } from "@mastra/core/processors";
 import type { AgentTools } from "./agent-tools.ts";
 import { guardModel } from "./guard-model.ts";
 import type { GuardedRun } from "./guarded-run.ts";
 import { isRecord, unsupported } from "./guarded.ts";
-import { deliver } from "./run-call.ts";
+import type { Hooks, RunOptions } from "./internals.ts";
 import type { ToolContext } from "./tool-context.ts";
 
-export type RunOptions = AgentExecutionOptions;
-export type Hooks = NonNullable<RunOptions["hooks"]>;
 type PrepareStep = NonNullable<RunOptions["prepareStep"]>;
 
 /** A run that has been asked for. Its thread is known only once Mastra gathers the tools. */
 export interface Launch {
-  /** The conversation of the guarded call within which this run was asked for. */
-  readonly parent: Conversation | undefined;
-  readonly userText?: string | undefined;
+  /** Runs `work` where the run was asked for, which may be within a guarded call. */
+  readonly asCaller: <T>(work: () => T) => T;
+  readonly isDelegated: boolean;
+  readonly given?: readonly Message[] | undefined;
   readonly answer?: { request: ApprovalRequest; resumeData: Record<string, unknown> } | undefined;
   run?: GuardedRun;
   hasTools?: boolean;
@@ -87,10 +87,12 @@ async function guardFormatter(
   const config = ofCall?.model ?? ofAgent?.model;
   if (config === undefined) return {};
   const model = await resolveModelConfig(config, given.requestContext, agent.getMastraInstance());
-  return { structuredOutput: { ...ofCall, model: guardModel(model, {}, () => runOf(launch)) } };
+  return {
+    structuredOutput: { ...ofCall, model: guardModel(model, {}, () => guardedRunOf(launch)) },
+  };
 }
 
-function runOf({ run, hasTools }: Launch): GuardedRun {
+function guardedRunOf({ run, hasTools }: Launch): GuardedRun {
   if (!run || !hasTools)
     throw unsupported(
       "This version of Mastra gathers its tools where ChainCaps cannot guard them.",
@@ -103,22 +105,22 @@ function guardHook(
   before: Hooks["beforeToolCall"],
 ): NonNullable<Hooks["beforeToolCall"]> {
   return async (event) => {
-    const run = runOf(launch);
-    const verdict = await before?.(event);
-    if (!isRecord(verdict) || verdict.proceed !== false) return verdict;
+    const host = guardedRunOf(launch);
+    const said = await before?.(event);
+    if (!isRecord(said) || said.proceed !== false) return said;
     // The hook answers for the tool, from a cache perhaps, so its answer gets the tool's label.
     const { toolCallId: id } = event.context as ToolContext;
-    const call = { ...run.identify(event.toolName, {}), id, args: event.input };
-    const labelled = await run.conversation.labelResult(call, { result: verdict.output });
-    await run.labelSaved();
-    return labelled.status === "shown" ? verdict : { proceed: false, output: deliver(labelled) };
+    const call = { ...host.identify(event.toolName, {}), id, args: event.input };
+    const labelled = await host.run.conversation.labelResult(call, { result: said.output });
+    await host.labelSaved();
+    return labelled.status === "shown" ? said : { proceed: false, output: deliver(labelled) };
   };
 }
 
 /** Runs after every processor, and so sees the tools and the model that the step will really use. */
 function guardSteps(launch: Launch, prepare: PrepareStep | undefined): PrepareStep {
   return async (step) => {
-    const run = runOf(launch);
+    const run = guardedRunOf(launch);
     await run.recordRewritten([step.steps.at(-1)?.text]);
     const prepared = asResult(await prepare?.(step));
     const given = (prepared.tools ?? step.tools ?? {}) as AgentTools;

@@ -1,30 +1,18 @@
+import { type Message, refuseUnguarded } from "@chaincaps/core/kit";
+import { fromUser, type PromptMessage } from "@chaincaps/reply/language-model";
 import type { Agent } from "@mastra/core/agent";
-import type { MemoryConfig } from "@mastra/core/memory";
-import type { RequestContext } from "@mastra/core/request-context";
 import { passOnAnswer, pendingApprovals } from "./approvals.ts";
 import { type AgentSetup, GuardedRun } from "./guarded-run.ts";
-import { isRecord, requireGuarded, unsupported } from "./guarded.ts";
+import { isRecord, requireGuarded } from "./guarded.ts";
+import { type Gathering, type RunOptions, untilStored } from "./internals.ts";
 import {
   memoryReach,
   requireResourceBudget,
   resourceConversation,
   sharedMemory,
 } from "./memory.ts";
-import { openConversation } from "./options.ts";
-import type { Hooks, Launch, RunOptions } from "./run-options.ts";
-
-/** What Mastra has worked out about a run by the time that it gathers the tools. */
-export interface Gathering {
-  readonly requestContext: RequestContext;
-  readonly threadId?: string | undefined;
-  readonly resourceId?: string | undefined;
-  readonly runId?: string | undefined;
-  readonly memoryConfig?: MemoryConfig | undefined;
-  readonly inputProcessors?: readonly object[] | undefined;
-  readonly toolsets?: Readonly<Record<string, object>> | undefined;
-  readonly delegation?: RunOptions["delegation"];
-  readonly hooks?: Hooks | undefined;
-}
+import { runOf } from "./options.ts";
+import type { Launch } from "./run-options.ts";
 
 /** Finds a run's conversation, and refuses the run if part of it would be out of reach. */
 export async function startRun(
@@ -41,24 +29,24 @@ export async function startRun(
   for (const [name, child] of Object.entries(await agent.listWorkflows({ requestContext }))) {
     requireGuarded(guard, "workflow", name, child);
   }
-  if (gathering.delegation?.enableResultReferences && guard.seals && guard.mode !== "shadow") {
-    throw unsupported(
+  if (gathering.delegation?.enableResultReferences && guard.seals) {
+    refuseUnguarded(
+      guard,
       "enableResultReferences would pass a sealed answer on without its budget. Handles do that job.",
     );
   }
 
   const reach = await reachOf(agent, gathering);
-  const fallback = reach?.messages ? resourceConversation(resourceId) : threadId;
-  const conversation =
-    launch.parent ??
-    openConversation(setup.options, { requestContext, threadId, resourceId, runId }, fallback);
-  if (reach?.messages && guard.mode !== "shadow") requireResourceBudget(conversation, resourceId);
+  const id = reach?.messages ? resourceConversation(resourceId) : threadId;
+  const { asCaller, isDelegated, given = [], answer } = launch;
+  const context = { requestContext, threadId, resourceId, runId };
+  const run = asCaller(() => runOf(setup.options, context, { id, isDelegated }));
+  if (reach?.messages) requireResourceBudget(run, resourceId);
 
-  const { userText, answer } = launch;
-  if (userText) await conversation.addUserMessage(userText);
-  if (answer) await passOnAnswer(guard, conversation, answer.request, answer.resumeData);
+  run.hear(given);
+  if (answer) await passOnAnswer(run, answer.request, answer.resumeData);
   const shared = reach && resourceId ? sharedMemory(reach, resourceId) : { read: [] };
-  return new GuardedRun(setup, conversation, shared);
+  return new GuardedRun(setup, run, shared);
 }
 
 async function reachOf(
@@ -73,17 +61,15 @@ async function reachOf(
   );
 }
 
-/** The words of the user's new message, for `$named`. Nothing that Mastra adds to the prompt counts. */
-export function newUserText(messages: unknown): string | undefined {
+/** The user's new message, in any of the formats that Mastra takes. */
+export function newUserMessage(messages: unknown): Message[] {
   const last: unknown = Array.isArray(messages) ? messages.at(-1) : messages;
-  if (typeof last === "string") return last;
-  if (!isRecord(last) || last.role !== "user") return undefined;
+  if (typeof last === "string") return [{ role: "user", text: last }];
+  if (!isRecord(last) || last.role !== "user") return [];
   const content =
     last.parts ?? (isRecord(last.content) ? last.content.parts : undefined) ?? last.content;
-  if (!Array.isArray(content)) return typeof content === "string" ? content : undefined;
-  return content
-    .flatMap((part) => (isRecord(part) && part.type === "text" ? [part.text] : []))
-    .join("\n");
+  if (typeof content !== "string" && !Array.isArray(content)) return [];
+  return [fromUser({ ...last, content } as PromptMessage)];
 }
 
 /** The request that a resume answers, read from the stored run before Mastra claims that. */
@@ -93,8 +79,7 @@ export async function answerOf(
   { runId = "", toolCallId, memory }: RunOptions & { toolCallId?: string },
 ): Promise<Launch["answer"]> {
   if (!isRecord(resumeData) || typeof resumeData.approved !== "boolean") return undefined;
-  // Waits for a run that has announced its pause but is not stored yet.
-  await agent.__getSuspendedRunRequestContextValue({ runId, key: "" });
+  await untilStored(agent, runId);
   const { runs } = await agent.listSuspendedRuns({ resourceId: memory?.resource });
   const calls = runs.find((run) => run.runId === runId)?.toolCalls ?? [];
   const meant = calls.filter((call) => toolCallId === undefined || call.toolCallId === toolCallId);

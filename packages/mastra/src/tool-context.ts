@@ -1,4 +1,5 @@
-import { amend, unsupported } from "./guarded.ts";
+import { amend } from "@chaincaps/core/kit";
+import { unsupported } from "./guarded.ts";
 import type { Channels, Suspension } from "./run-call.ts";
 
 interface Writer {

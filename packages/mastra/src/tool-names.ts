@@ -23,14 +23,18 @@ export class McpTools {
     }
   }
 
-  /** `server/tool` finds a tool whether the model knows it as `server_tool` or as `tool`. */
-  identify(name: string, id: string | undefined): Omit<Call, "args"> {
+  /**
+   * `server/tool` finds a tool whether the model knows it as `server_tool` or as `tool`. `shown` is
+   * what Mastra renames it to for the model, as `albums_list` for `albums.list`.
+   */
+  identify(name: string, id: string | undefined, shown = name): Omit<Call, "args"> {
+    const alias = shown === name ? undefined : shown;
     const server = this.#servers.get(id)?.serverName;
-    if (server === undefined || !id?.startsWith(`${server}_`)) return { tool: name };
+    if (server === undefined || !id?.startsWith(`${server}_`)) return { tool: name, alias };
     const bare = id.slice(server.length + 1);
     const guard = this.#guard;
     const isServersOwn = guard.hasManifest(bare, server) && !guard.hasManifest(bare);
-    return { server, tool: !isServersOwn && guard.hasManifest(name, server) ? name : bare };
+    return { server, alias, tool: !isServersOwn && guard.hasManifest(name, server) ? name : bare };
   }
 
   /** The server, if Mastra puts its instructions in the system prompt. */

@@ -1,4 +1,5 @@
-import type { Guard } from "@chaincaps/core";
+import { isChainCapsError } from "@chaincaps/core";
+import { openRun, type RunOptions, valueFor } from "@chaincaps/core/kit";
 import { Relay } from "./relay/relay.ts";
 import { GuardedServer, type Route } from "./relay/state.ts";
 import { isObject, isRequest, type Message } from "./wire/packet.ts";
@@ -13,24 +14,18 @@ export interface McpTransport {
 /** The public members of the transport that was wrapped. */
 export type GuardedTransport<Transport> = { [Member in keyof Transport]: Transport[Member] };
 
-type Vars = NonNullable<Parameters<Guard["conversation"]>[1]>["vars"];
-
-export interface GuardTransportOptions {
-  readonly guard: Guard;
-  /** The conversation's id. For a client that serves many, a function, called on each request. */
-  readonly conversation: string | (() => string | undefined);
-  /** Values for the policy's `${…}` scopes. */
-  readonly vars?: Vars | (() => Vars);
+/**
+ * For a client that serves many, `conversation` and `vars` can be functions, called on each request.
+ * With `approvals: "pause"`, a client that supports elicitation asks its user; for any other, the
+ * request waits in `guard.approvals`.
+ */
+export interface AdapterOptions extends Omit<RunOptions<void>, "reply" | "providerTools"> {
   /** The server's name in the policy. Tool definitions are pinned only for a server with a name. */
   readonly server?: string | undefined;
-  /**
-   * What an `ask` does if the guard has no `approve` callback. With `"pause"`, a client that
-   * supports elicitation asks its user; for any other, the request waits in `guard.approvals`.
-   */
-  readonly approvals?: "pause" | "deny" | undefined;
-  /** Gets the listed tools that have no manifest. By default they are named in a warning. */
-  readonly onUnguarded?: ((names: string[]) => void) | undefined;
 }
+
+/** Another name for {@link AdapterOptions}. */
+export type GuardTransportOptions = AdapterOptions;
 
 interface SendOptions {
   readonly requestSignal?: AbortSignal | undefined;
@@ -55,26 +50,25 @@ interface Ends {
  */
 export function guardTransport<Transport extends McpTransport>(
   transport: Transport,
-  options: GuardTransportOptions,
+  options: AdapterOptions,
 ): GuardedTransport<Transport> {
-  const { guard, conversation, vars } = options;
+  const { guard, conversation } = options;
   const inner = transport as McpTransport as Ends;
   const server = new GuardedServer({
     guard,
     name: options.server,
     approvals: options.approvals === "pause" ? "elicit" : "deny",
     unnamedHint: "The `conversation` or `vars` function given to guardTransport failed.",
+    approver: () => valueFor(options.approver, undefined),
     onUnguarded: options.onUnguarded,
     warn: (message) => console.warn(`ChainCaps: ${message}`),
   });
-  const named = () =>
-    guard.conversation(typeof conversation === "function" ? (conversation() ?? "") : conversation, {
-      vars: typeof vars === "function" ? vars() : vars,
-    });
   // A function may have no id to give until the first call, so the handshake gets one of its own.
   const relay = new Relay(
     server,
-    typeof conversation === "function" ? guard.conversation(`mcp-${crypto.randomUUID()}`) : named(),
+    typeof conversation === "function"
+      ? guard.conversation(`mcp-${crypto.randomUUID()}`)
+      : openRun(options, undefined).conversation,
   );
 
   const deliver: Route["toClient"] = ({ message }) => {
@@ -102,7 +96,7 @@ export function guardTransport<Transport extends McpTransport>(
     let thrown: { error: unknown } | undefined;
 
     const route: Route = {
-      conversation: () => guard.current() ?? (id === undefined ? undefined : nameIfAny()),
+      conversation: () => (id === undefined ? guard.current() : conversationOfRequest()),
       toClient: deliver,
       async toServer(packet, admitted) {
         const forward = () => inner.send(packet.message, passed);
@@ -122,10 +116,11 @@ export function guardTransport<Transport extends McpTransport>(
     if (thrown) throw thrown.error;
   }
 
-  function nameIfAny() {
+  function conversationOfRequest() {
     try {
-      return named();
-    } catch {
+      return openRun(options, undefined).conversation;
+    } catch (error) {
+      if (isChainCapsError(error) && error.code !== "missing-conversation") throw error;
       return undefined;
     }
   }

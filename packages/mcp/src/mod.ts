@@ -17,4 +17,9 @@ export type {
   PolicyInput,
 } from "@chaincaps/core";
 export { guardTransport } from "./guard-transport.ts";
-export type { GuardedTransport, GuardTransportOptions, McpTransport } from "./guard-transport.ts";
+export type {
+  AdapterOptions,
+  GuardedTransport,
+  GuardTransportOptions,
+  McpTransport,
+} from "./guard-transport.ts";

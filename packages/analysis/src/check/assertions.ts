@@ -1,4 +1,10 @@
-import { type CompiledPolicy, listOf, parseTemplate, Region } from "@chaincaps/core/engine";
+import {
+  type CompiledPolicy,
+  listOf,
+  mayShow,
+  parseTemplate,
+  Region,
+} from "@chaincaps/core/engine";
 import type { Chain } from "../flows/chain.ts";
 import { narrow } from "../flows/complete.ts";
 import { type Entry, promptEntry } from "../flows/entries.ts";
@@ -11,12 +17,14 @@ type Assertion = CompiledPolicy["assertions"][number];
 type Outcome = { chain: Chain; verdict: "allow" | "ask" } | "unproven" | undefined;
 
 /** A link in a reply needs no tool, so no chain of calls shows it. */
-function fitsInALink(model: Model, { budgets }: Entry, wanted: Region): boolean {
+function fitsInALink(model: Model, { budgets, origin }: Entry, wanted: Region): boolean {
+  const from = origin?.target.region;
+  if (from && !budgets.every((budget) => mayShow({ budget, origin: from }, "model"))) return false;
   const all = [...budgets, ...promptEntry(model).budgets];
   return meet(wanted, Region.whole("url"))
     .flatMap((part) => narrow(part, all))
     .flatMap((part) => model.sample(part) ?? [])
-    .some(({ target }) => all.every((budget) => budget.displayable && budget.allows(target)));
+    .some(({ target }) => all.every((budget) => budget.allows(target)));
 }
 
 async function reach(model: Model, entries: readonly Entry[], wanted: Region): Promise<Outcome> {

@@ -1,6 +1,7 @@
 import {
   type Budget,
   expand,
+  mayShow,
   type Named,
   type Region,
   type Restriction,
@@ -89,7 +90,7 @@ export function complete(model: Model, call: DraftCall, given: readonly Budget[]
     model.rules
       .restrictionsOn(target.region)
       .every(
-        ({ budget }) => budget.displayable && writes.every((write) => mayReach(budget, write)),
+        (one) => mayShow(one, "model") && writes.every((write) => mayReach(one.budget, write)),
       );
   for (const { template, region } of model.usesOf(tool, "reads")) {
     if (!call.leavesOpen(template)) continue;

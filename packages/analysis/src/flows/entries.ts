@@ -1,4 +1,11 @@
-import type { Budget, Region, Restriction } from "@chaincaps/core/engine";
+import {
+  type Budget,
+  fateOf,
+  mayRelease,
+  type Region,
+  releasesOf,
+  type Restriction,
+} from "@chaincaps/core/engine";
 import type { ReplayStep } from "../replay/cases.ts";
 import { complete, restrictionsOf } from "./complete.ts";
 import { DraftCall } from "./draft-call.ts";
@@ -35,8 +42,9 @@ export function entryBy(model: Model, { tool, template }: Use, origin: Sample): 
     ...(pass ? [pass] : []),
   ];
   const budgets = [...new Set(restrictions.map(({ budget }) => budget))];
-  if (budgets.some((budget) => !budget.displayable && !budget.seal)) return undefined;
-  const sealed = tool.manifest.isolate || budgets.some((budget) => budget.seal);
+  // The call does not run if any one of them would have its result withheld.
+  if (restrictions.some((one) => fateOf([one]) === "withheld")) return undefined;
+  const sealed = tool.manifest.isolate || fateOf(restrictions) === "sealed";
   return { origin, read, after: [], restrictions, budgets, sealed };
 }
 
@@ -44,17 +52,16 @@ export function entryBy(model: Model, { tool, template }: Use, origin: Sample): 
 export function released(model: Model, entry: Entry): Entry[] {
   const { rules } = model;
   return model.declassifiers.flatMap((tool) => {
-    const { from = [], to, output } = tool.manifest.declassifies ?? {};
-    const regions = from.flatMap((pattern) => rules.regions(pattern));
-    const kept = entry.restrictions.filter(
-      ({ origin }) => !regions.some((r) => r.contains(origin)),
-    );
-    if (!to || kept.length === entry.restrictions.length) return [];
+    const releases = releasesOf(tool.manifest, rules);
+    const output = tool.manifest.declassifies?.output;
+    const kept = entry.restrictions.filter((one) => !mayRelease(releases, one));
+    if (!releases || kept.length === entry.restrictions.length) return [];
     const call = complete(model, new DraftCall(tool), entry.budgets);
     call.carry("[[step:1]]");
     const result = typeof output === "object" ? output[0] : output === "boolean" || 1;
-    const budgets = [rules.budget(to), ...kept.map(({ budget }) => budget)];
-    const sealed = budgets.some((budget) => budget.seal || !budget.displayable);
+    const label = [releases.to, ...kept];
+    const budgets = label.map(({ budget }) => budget);
+    const sealed = fateOf(label) !== "shown";
     return [{ ...entry, after: [{ ...call.step, result }], budgets, sealed }];
   });
 }

@@ -6,6 +6,8 @@ import type { Decision } from "./decision.ts";
 /** A tool call, with the arguments that the tool will really get. */
 export interface Call<Args = unknown> {
   readonly tool: string;
+  /** Another name that a framework gave the tool. Of the keys that match either, the closest counts. */
+  readonly alias?: string | undefined;
   readonly args: Args;
   /** The MCP server's name, for `server/tool` keys and `server:NAME` destinations. */
   readonly server?: string | undefined;

@@ -1,8 +1,8 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { ChainCapsError } from "../errors.ts";
+import { randomHex } from "../random.ts";
 import { corrupt, decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
-import { randomHex } from "../text/digest.ts";
 
 const encoder = new TextEncoder();
 type Key = Awaited<ReturnType<typeof crypto.subtle.importKey>>;

@@ -3,9 +3,10 @@ import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { Call } from "../api/call.ts";
 import { deciding } from "../kernel/findings.ts";
 import type { Case } from "../plan/call.ts";
+import { randomHex } from "../random.ts";
 import { concealerFor } from "../records/conceal.ts";
 import { forScreen, type SealedValues } from "../sealed/values.ts";
-import { randomHex, shortDigest, stableJson } from "../text/digest.ts";
+import { shortDigest, stableJson } from "../text/digest.ts";
 import { visible } from "../text/visible.ts";
 
 export function bindingOf(conversation: string, { server, tool, id, args }: Call): string {

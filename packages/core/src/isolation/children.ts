@@ -3,8 +3,9 @@ import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { childFacts } from "../kernel/inherit.ts";
 import type { State } from "../kernel/state.ts";
+import { randomHex } from "../random.ts";
 import type { Session } from "../store/session.ts";
-import { randomHex, shortDigest } from "../text/digest.ts";
+import { shortDigest } from "../text/digest.ts";
 
 /** The same name gives the same child, so that a paused sub-agent resumes with its own budget. */
 export function childId(parent: string, name: string | undefined): string {

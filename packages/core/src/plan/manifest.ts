@@ -44,8 +44,8 @@ export function resolveManifest(call: Call, rules: Rulebook): Resolved {
   if (tool === revealTool.name)
     return { tool, manifest: compileExtra(rules).manifest(tool, NOTHING), args, server: undefined };
   for (let hops = 0; hops <= MAX_DISPATCHES; hops++) {
-    const standIn = hops === 0 ? call.manifest : undefined;
-    const match = policy.tools.find(tool, server);
+    const { manifest: standIn, alias }: Partial<Call> = hops === 0 ? call : {};
+    const match = policy.tools.find(tool, server, alias);
     if (standIn && !match?.exact)
       return { tool, manifest: compileExtra(rules).manifest(tool, standIn), args, server };
     if (match === undefined) {

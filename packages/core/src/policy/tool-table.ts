@@ -11,8 +11,7 @@ interface Entry {
   readonly manifest: Manifest;
 }
 
-export interface ToolMatch {
-  readonly manifest: Manifest;
+export interface ToolMatch extends Entry {
   /** The server that was given, or that the name's prefix stands for. */
   readonly server: string | undefined;
   /** Whether the key spells the tool's name out. */
@@ -24,6 +23,12 @@ const glob = (text: string): Segment => (text.includes("*") ? text.split(/\*+/) 
 /** How frameworks and hosts put a server's name before its tools' names. */
 const prefixesOf = (server: string) =>
   ["_", "__", ".", "-"].flatMap((joint) => [server + joint, `mcp${joint}${server}${joint}`]);
+
+function tie(entries: readonly Entry[]): ChainCapsError {
+  const keys = entries.map(({ manifest }) => `"${manifest.location.key}"`).join(" and ");
+  const message = `The keys ${keys} match this tool equally well. Give it a key of its own.`;
+  return new ChainCapsError("ambiguous-tool", message);
+}
 
 /** Finds the manifest for a tool's name. */
 export class ToolTable {
@@ -48,7 +53,15 @@ export class ToolTable {
   }
 
   /** Throws if two keys tie. */
-  find(tool: string, server?: string): ToolMatch | undefined {
+  find(tool: string, server?: string, alias?: string): ToolMatch | undefined {
+    const own = this.#find(tool, server);
+    const other = alias === undefined || own?.exact ? undefined : this.#find(alias, server);
+    if (!own || !other || pathContains(other.path, own.path)) return own ?? other;
+    if (other.exact || pathContains(own.path, other.path)) return other;
+    throw tie([own, other]);
+  }
+
+  #find(tool: string, server: string | undefined): ToolMatch | undefined {
     if (tool.length > 1024) return undefined;
     const key = server === undefined ? `/${tool}` : `${server.length}/${server}${tool}`;
     return (
@@ -71,14 +84,8 @@ export class ToolTable {
       matching.find(({ entries }) => entries.length > 0);
     const [winner, ...tied] = best?.entries ?? [];
     if (winner === undefined) return undefined;
-    if (tied.length > 0) {
-      const keys = [winner, ...tied]
-        .map((entry) => `"${entry.manifest.location.key}"`)
-        .join(" and ");
-      const message = `The keys ${keys} match this tool equally well. Give it a key of its own.`;
-      throw new ChainCapsError("ambiguous-tool", message);
-    }
-    return { manifest: winner.manifest, server: best?.server, exact: spellsOut(winner) };
+    if (tied.length > 0) throw tie([winner, ...tied]);
+    return { ...winner, server: best?.server, exact: spellsOut(winner) };
   }
 
   /** The keys that match, less those that another lies strictly inside. */

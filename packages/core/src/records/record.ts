@@ -1,7 +1,7 @@
 import type { Call } from "../api/call.ts";
 import type { Decision, DecisionListener } from "../api/decision.ts";
 import { ChainCapsError } from "../errors.ts";
-import { randomHex } from "../text/digest.ts";
+import { randomHex } from "../random.ts";
 
 type Common =
   "version" | "id" | "time" | "conversation" | "server" | "tool" | "callId" | "policy" | "enforced";

@@ -6,11 +6,11 @@ import { mayShow } from "../kernel/show.ts";
 import { limits } from "../limits.ts";
 import { isFailure } from "../plan/result.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
+import { randomHex } from "../random.ts";
 import { encodeRestrictions, restrictionsToday } from "../store/facts.ts";
 import { decode, encode, spaceOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { flatten } from "../template/result.ts";
-import { randomHex } from "../text/digest.ts";
 import { type Contents, fieldText, fillHandles, HANDLE_START, handleIds } from "./handles.ts";
 
 export interface SealedValue extends Contents {

@@ -78,9 +78,11 @@ async function start(
 ): Promise<Admission> {
   const { session, store } = scene;
   const { call, state, judgement } = judged;
-  const child = judgement.child && childId(session.id, call.id);
-  if (child && judgement.child)
+  let child: string | undefined;
+  if (judgement.child) {
+    child = childId(session.id, call.id);
     await openChild(session, state, scene.sceneOf(child).session, judgement.child);
+  }
   await storeLabels(store, judgement.labelled, judgement.label);
   await hold?.keepReads();
   const decision = callRecord(scene.heading, judged, { executed: true, child, approval });

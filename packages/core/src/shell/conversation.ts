@@ -24,8 +24,6 @@ export class OpenConversation implements Conversation {
   readonly nested: boolean;
   readonly #scene: () => Scene;
   readonly #opening: Opening;
-  /** The conversation whose `isolate` gave this one. */
-  #parent: string | undefined;
 
   constructor(id: string, scene: () => Scene, opening: Opening) {
     this.id = id;
@@ -124,15 +122,14 @@ export class OpenConversation implements Conversation {
     const { state } = await load(scene, this.#opening);
     const id = childId(this.id, name);
     await openChild(scene.session, state, scene.sceneOf(id).session, state.context.restrictions);
-    const child = this.#opening.nest(id) as OpenConversation;
-    child.#parent = this.id;
-    return child;
+    return this.#opening.nest(id, this.id);
   }
 
   async finish(answer: string) {
-    if (this.#parent === undefined)
+    const { isolatedFrom } = this.#opening;
+    if (isolatedFrom === undefined)
       throw new ChainCapsError("invalid-input", "Only what isolate() returned can finish.");
-    const scene = this.#scene().sceneOf(this.#parent);
+    const scene = this.#scene().sceneOf(isolatedFrom);
     const state = await scene.session.load();
     const call = { tool: "(isolated)", args: {}, manifest: { isolate: true } };
     const given = { context: state.context, hasSealed: false, carried: [] };

@@ -126,7 +126,7 @@ export class Guard {
     const vars = varsJson(options.vars);
     const open = (name: string, opening: Opening): Conversation =>
       new OpenConversation(name, () => this.#sceneOf(name, vars), opening);
-    const nest = (child: string) => open(child, inside);
+    const nest: Opening["nest"] = (child, isolatedFrom) => open(child, { ...inside, isolatedFrom });
     const inside: Opening = { guard: this, options, nested: true, leftBy: undefined, nest };
     return open(id, { ...inside, ...how });
   }

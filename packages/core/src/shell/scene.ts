@@ -39,6 +39,8 @@ export interface Opening {
   readonly nested: boolean;
   /** The ended call whose tool started the work that opened it. */
   readonly leftBy: Caller | undefined;
+  /** The conversation whose `isolate` gave it. */
+  readonly isolatedFrom?: string | undefined;
   /** Opens a conversation for the work inside one of its tools. */
-  nest(id: string): Conversation;
+  nest(id: string, isolatedFrom?: string): Conversation;
 }

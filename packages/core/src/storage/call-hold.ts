@@ -1,9 +1,10 @@
 // When a call needs a hold, and how another process finds it.
 import type { Call } from "../api/call.ts";
 import type { Case } from "../plan/call.ts";
+import { randomHex } from "../random.ts";
 import { namesOf } from "../scope/target.ts";
 import type { Store } from "../store/store.ts";
-import { randomHex, shortDigest } from "../text/digest.ts";
+import { shortDigest } from "../text/digest.ts";
 import { Hold } from "./holds.ts";
 import { labelKey } from "./labels.ts";
 

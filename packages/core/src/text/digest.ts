@@ -13,10 +13,6 @@ export function shortDigest(text: string): string {
   return digest(text).slice(0, 32);
 }
 
-export function randomHex(bytes: number): string {
-  return bytesToHex(crypto.getRandomValues(new Uint8Array(bytes)));
-}
-
 /** JSON with sorted keys, so that equal values have equal text. */
 export function stableJson(value: unknown, bigint = (big: bigint) => `${big}n`): string {
   return JSON.stringify(value ?? null, (_key, part: unknown) => {

@@ -1,4 +1,4 @@
-import { type ApprovalRequest, type Call, isChainCapsError } from "@chaincaps/core";
+import type { ApprovalRequest, Call } from "@chaincaps/core";
 import {
   at,
   isObject,
@@ -95,16 +95,7 @@ async function settle(server: GuardedServer, request: OpenRequest, id: string, r
   const { allow, remember } = objectAt(reply, "content");
   if (at(reply, "action") !== "accept" || typeof allow !== "boolean") return false;
   const scope = remember === true ? "conversation" : "once";
-  try {
-    await server.options.guard.approvals.answer(
-      id,
-      { allow, scope, approver: "MCP client" },
-      { conversation: request.conversation.id },
-    );
-  } catch (error) {
-    // Expired, or answered elsewhere meanwhile: the next admission says which.
-    if (!isChainCapsError(error) || error.code !== "approval-invalid") throw error;
-  }
+  await server.runIn(request.conversation).answer({ request: { id }, answer: { allow, scope } });
   return true;
 }
 

@@ -1,5 +1,5 @@
 import type { AdmitOptions, Call, Conversation } from "@chaincaps/core";
-import { messageCall } from "@chaincaps/core/engine";
+import { messageCall } from "@chaincaps/core/kit";
 import { at, errorCodes, failure, isId, type Packet, patch } from "../wire/packet.ts";
 import { denial } from "./answers.ts";
 import { isOurQuestion } from "./approvals.ts";
@@ -48,7 +48,7 @@ export async function handleNotification(connection: Connection, packet: Packet,
 }
 
 async function cancellation(connection: Connection, packet: Packet, route: Route) {
-  const { guard, name } = connection.server.options;
+  const { server } = connection;
   const id = at(packet.message.params, "requestId");
   const request = isId(id) ? connection.open.get(id) : undefined;
   const ended = request && cancel(connection, request);
@@ -56,10 +56,10 @@ async function cancellation(connection: Connection, packet: Packet, route: Route
 
   // The cancellation itself always passes; its reason is text for the server like any other.
   let allowed = packet;
-  if (guard.mode === "enforce" && at(packet.message.params, "reason") !== undefined) {
-    const conversation = request?.conversation ?? connection.conversation;
-    const { verdict } = await conversation.check(messageCall("notifications/cancelled", name));
-    if (verdict !== "allow") allowed = patch(packet, "params", { reason: undefined });
+  if (at(packet.message.params, "reason") !== undefined) {
+    const run = server.runIn(request?.conversation ?? connection.conversation);
+    if (!(await run.wouldRun(messageCall("notifications/cancelled", server.options.name))))
+      allowed = patch(packet, "params", { reason: undefined });
   }
   await Promise.all([route.toServer(allowed), ended]);
 }
@@ -157,7 +157,7 @@ async function obstacleSince({ call, admitted }: RunningCall, reader: Conversati
   if (now.lineage.every(({ origin }) => judged.has(origin))) return undefined;
   // An approval does not cover later reads. A write to storage must carry their labels too, and
   // only an admission records those.
-  return now.verdict === "allow" ? (await judge(reader, call))?.decision.code : now.code;
+  return now.code ?? (await judge(reader, call))?.decision.code;
 }
 
 async function judge(conversation: Conversation, call: Call, options?: AdmitOptions) {

@@ -69,7 +69,6 @@ async function admitAll(connection: Connection, request: OpenRequest, plan: Plan
   const { server } = connection;
   const { conversation } = request;
   const { params } = request.packet.message;
-  const pause = server.options.approvals !== "deny";
   let { refuse } = plan;
   if (request.method === "tasks/update") {
     const task = server.tasks.get(stringAt(params, "taskId") ?? "");
@@ -79,7 +78,7 @@ async function admitAll(connection: Connection, request: OpenRequest, plan: Plan
   for (const call of plan.calls) {
     if (request.call) await request.call.end();
     if (request.cancelled) break;
-    const admission = await conversation.admit(call, { pause, refuse });
+    const admission = await server.runIn(conversation).admit(call, { canPause: true, refuse });
     if (admission.status !== "admitted") return admission;
     request.labelsErrorsOnly = plan.labelsErrorsOnly ?? false;
     request.call = new RunningCall(call, admission, {

@@ -1,5 +1,5 @@
 import { type AdmitOptions, type Call, handlePattern } from "@chaincaps/core";
-import { messageCall, promptCall, resourceCall } from "@chaincaps/core/engine";
+import { messageCall, promptCall, resourceCall } from "@chaincaps/core/kit";
 import { at, errorCodes, isObject, listAt, objectAt, stringAt } from "../wire/packet.ts";
 import type { GuardedServer } from "./state.ts";
 

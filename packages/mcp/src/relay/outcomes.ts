@@ -1,5 +1,5 @@
 import type { Labelled, Outcome } from "@chaincaps/core";
-import { ifcCeiling, resourceCall } from "@chaincaps/core/engine";
+import { ifcCeiling, resourceCall } from "@chaincaps/core/kit";
 import { at, listAt, stringAt } from "../wire/packet.ts";
 import type { RunningCall } from "./running-call.ts";
 import type { Connection, OpenRequest } from "./state.ts";

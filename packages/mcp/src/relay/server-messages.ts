@@ -1,5 +1,5 @@
 import type { Conversation } from "@chaincaps/core";
-import { messageCall } from "@chaincaps/core/engine";
+import { messageCall, unlessShadow } from "@chaincaps/core/kit";
 import {
   at,
   edit,
@@ -58,11 +58,12 @@ export async function screenMessage(
   if (isRequest(message)) {
     const isKnown = signals.has(method) || questions.has(method);
     const calls = signals.has(method) ? [] : possibleCauses(connection, conversation);
+    const isAllowed = isKnown || guard.policy.allowsMethod(method, name);
+    const notFound = { text: "Method not found", errorCode: errorCodes.methodNotFound };
     let refusal: { text: string; errorCode?: number } | undefined;
+    if (!isAllowed) refusal = unlessShadow(guard, notFound);
     if (isOurQuestion(message.id)) refusal = { text: "This id is reserved." };
-    else if (!isKnown && guard.mode === "enforce" && !guard.policy.allowsMethod(method, name)) {
-      refusal = { text: "Method not found", errorCode: errorCodes.methodNotFound };
-    } else if (!signals.has(method)) {
+    if (!refusal && !signals.has(method)) {
       const mayShow =
         (await mayAllShow(connection, calls, arrival)) &&
         ((isKnown && calls.length > 0) || (!connection.hushed && (await readOfServer())));

@@ -1,3 +1,4 @@
+import { unlessShadow } from "@chaincaps/core/kit";
 import { at, type Packet, patch, stringAt } from "../wire/packet.ts";
 import { substitute } from "./answers.ts";
 import { labelOutcome } from "./outcomes.ts";
@@ -35,11 +36,13 @@ export async function screenResponse(
   if (labelled.status === "replaced") return substitute(request.packet, labelled);
   // A read that the client reuses from its cache would reach a later conversation unlabelled.
   const ttl = at(result, "ttlMs");
-  const isCacheable = typeof ttl === "number" && ttl > 0 && server.options.guard.mode === "enforce";
-  if (!isCacheable) return response;
+  const isCacheable = typeof ttl === "number" && ttl > 0;
+  const uncached =
+    isCacheable && unlessShadow(server.options.guard, patch(response, "result", { ttlMs: 0 }));
+  if (!uncached) return response;
   const { allowed, except } = await request.conversation.status();
   const isUnrestricted = allowed.includes("*") && except.length === 0;
-  return isUnrestricted ? response : patch(response, "result", { ttlMs: 0 });
+  return isUnrestricted ? response : uncached;
 }
 
 function holdsOutput(result: unknown): boolean {

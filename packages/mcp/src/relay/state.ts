@@ -1,4 +1,5 @@
 import { type Admitted, ChainCapsError, type Conversation, type Guard } from "@chaincaps/core";
+import { Run } from "@chaincaps/core/kit";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
 import type { OpenRequests } from "./open-requests.ts";
 import { Recent } from "./recent.ts";
@@ -27,6 +28,7 @@ export interface ServerOptions {
   readonly approvalHint?: string | undefined;
   /** Tells a person what to do about a call that names no conversation. */
   readonly unnamedHint: string;
+  readonly approver?: () => string | undefined;
   readonly onUnguarded?: ((tools: string[]) => void) | undefined;
   /** Gets notes for the operator. None holds message content. */
   readonly warn: (message: string) => void;
@@ -47,7 +49,6 @@ export class GuardedServer {
   readonly approvalRounds = new Recent<string, ApprovalRound>(1000);
   /** Cursors that the server made itself, so sending one back tells it nothing. */
   readonly cursors = new Recent<string, true>(1000);
-  readonly reportedTools = new Recent<string, true>(10_000);
 
   /** Whether the guard knows which of its tools earlier runs have held. */
   reviewed = false;
@@ -61,6 +62,15 @@ export class GuardedServer {
       throw new ChainCapsError("invalid-input", message);
     }
     this.options = options;
+  }
+
+  runIn(conversation: Conversation): Run {
+    const { guard, approvals, approver } = this.options;
+    return new Run(conversation, {
+      guard,
+      approvals: approvals === "deny" ? "deny" : "pause",
+      approver: () => approver?.() ?? "MCP client",
+    });
   }
 }
 

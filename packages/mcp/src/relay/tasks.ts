@@ -1,4 +1,4 @@
-import { messageCall } from "@chaincaps/core/engine";
+import { messageCall, unlessShadow } from "@chaincaps/core/kit";
 import {
   at,
   edit,
@@ -47,9 +47,8 @@ export async function screenTaskResponse(
 
   const call = tasks.get(stringAt(request.packet.message.params, "taskId") ?? "");
   if (!call) {
-    if (error === undefined && options.guard.mode === "enforce") {
-      return substitute(request.packet, withheld);
-    }
+    if (error === undefined)
+      return unlessShadow(options.guard, substitute(request.packet, withheld)) ?? response;
     const read = messageCall(request.method, options.name, { reads: true });
     const labelled = await request.conversation.labelResult(read, { error });
     return labelled.status === "shown" ? response : substitute(request.packet, labelled);
@@ -90,7 +89,7 @@ export async function screenTask(
   const { tasks, options } = connection.server;
   const call = tasks.get(stringAt(task, "taskId") ?? "");
   const bare = Object.fromEntries(Object.entries(task).filter(([key]) => bookkeeping.has(key)));
-  if (!call) return options.guard.mode === "enforce" ? bare : undefined;
+  if (!call) return unlessShadow(options.guard, bare);
 
   if (task.result === undefined && task.error === undefined) {
     const mayShow = await call.mayShowProgress(reader.conversation);

@@ -1,4 +1,5 @@
 import { revealTool, visible } from "@chaincaps/core";
+import { reportUnguarded, unlessShadow } from "@chaincaps/core/kit";
 import { at, edit, listAt, objectAt, type Packet, stringAt } from "../wire/packet.ts";
 import type { GuardedServer } from "./state.ts";
 
@@ -14,7 +15,7 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
     const toolName = stringAt(tool, "name");
     return toolName === undefined ? [] : [{ ...objectAt(tool), name: toolName }];
   });
-  reportUnguarded(server, tools);
+  report(server, tools);
 
   const held = new Set(await reviewTools(server, tools));
   if (held.size) {
@@ -22,7 +23,7 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
       `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
     );
   }
-  if (guard.mode !== "enforce" || (!held.size && !guard.seals)) return response;
+  if (!held.size && !guard.seals) return response;
 
   const offered = (tool: unknown) => {
     const toolName = stringAt(tool, "name") ?? "";
@@ -35,13 +36,14 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
   };
   const { execute, ...reveal } = revealTool;
   const added = guard.seals && !at(result, "nextCursor") ? [reveal] : [];
-  return edit(response, (message) => ({
+  const screened = edit(response, (message) => ({
     ...message,
     result: {
       ...objectAt(message.result),
       tools: [...listAt(message.result, "tools").flatMap(offered), ...added],
     },
   }));
+  return unlessShadow(guard, screened) ?? response;
 }
 
 /** Compares tools with their pins, and gives those that are held. */
@@ -53,15 +55,12 @@ export async function reviewTools(server: GuardedServer, tools: readonly { name:
   return held;
 }
 
-function reportUnguarded(server: GuardedServer, tools: readonly { name: string }[]): void {
-  const { guard, name, onUnguarded, warn } = server.options;
-  const fresh = tools.map((tool) => tool.name).filter((tool) => !server.reportedTools.has(tool));
-  for (const tool of fresh) server.reportedTools.set(tool, true);
-  const unguarded = guard.unguarded(fresh, name);
-  if (!unguarded.length) return;
-  if (onUnguarded) onUnguarded(unguarded);
-  else
+function report(server: GuardedServer, tools: readonly { name: string }[]): void {
+  const { guard, name: serverName, warn } = server.options;
+  const byWarning = (names: string[]) =>
     warn(
-      `the policy has no manifest for these tools, so it denies them: ${visible(unguarded.join(", "))}`,
+      `the policy has no manifest for these tools, so it denies them: ${visible(names.join(", "))}`,
     );
+  const infos = tools.map(({ name }) => ({ name, known: { tool: name, server: serverName } }));
+  reportUnguarded({ guard, onUnguarded: server.options.onUnguarded ?? byWarning }, infos, server);
 }

@@ -1,52 +1,18 @@
-import type { Conversation } from "@chaincaps/core";
-import type { PromptMessage, ResultPart } from "./parts.ts";
-import { mapToolResults } from "./tool-results.ts";
+import type { Run } from "@chaincaps/core/kit";
 
 const removed = {
   type: "text",
   text: "ChainCaps removed a file here: this conversation's data may not reach its URL.",
 } as const;
 
-/** A file URL in a tool result is fetched by the framework or the provider, so it is a write to it. */
-export class FileLinks {
-  readonly #conversation: Conversation;
-  // Fetching a URL again tells its host nothing new.
-  readonly #allowed = new Set<string>();
-
-  constructor(conversation: Conversation) {
-    this.#conversation = conversation;
-  }
-
-  /** The messages without the files that may not be fetched. */
-  check<Messages extends readonly PromptMessage[]>(messages: Messages): Promise<Messages> {
-    return mapToolResults(
-      messages,
-      (part) => itemsOf(part).some(urlOf),
-      async (part) => ({
-        ...part,
-        output: { ...part.output, value: await this.checkItems(itemsOf(part)) },
-      }),
-    );
-  }
-
-  /** The same for the content of one result. */
-  async checkItems<Item>(items: readonly Item[]): Promise<(Item | typeof removed)[]> {
-    const kept = [];
-    for (const item of items) kept.push((await this.#allows(item)) ? item : removed);
-    return kept;
-  }
-
-  async #allows(item: unknown): Promise<boolean> {
+/** The content of a tool's result, without the files whose URLs may not be fetched. */
+export async function withoutForbiddenFiles<Item>(run: Run, items: readonly Item[]) {
+  const kept: (Item | typeof removed)[] = [];
+  for (const item of items) {
     const url = urlOf(item);
-    if (url === undefined || this.#allowed.has(url)) return true;
-    const allowed = await this.#conversation.checkLink(url);
-    if (allowed) this.#allowed.add(url);
-    return allowed;
+    kept.push(url === undefined || (await run.mayFetch(url)) ? item : removed);
   }
-}
-
-function itemsOf({ output }: ResultPart): readonly unknown[] {
-  return output.type === "content" && Array.isArray(output.value) ? output.value : [];
+  return kept;
 }
 
 /** Where the formats of frameworks and providers keep a file's URL, itself or as `{ url }`. */

@@ -1,7 +1,8 @@
+import type { Reply } from "@chaincaps/core/kit";
 import type { ReplyFilter } from "../filter.ts";
 import type { FilterFor } from "./guard-content.ts";
-import type { ModelReply } from "./model-reply.ts";
 import type { ReplyPart, TextKind } from "./parts.ts";
+import { addPart } from "./reply-parts.ts";
 
 /** A client that stops a stream keeps some prefix of it. This many of the latest are recorded. */
 const prefixesRecorded = 256;
@@ -19,7 +20,7 @@ interface OpenText {
 }
 
 interface StreamOptions {
-  readonly reply: ModelReply;
+  readonly reply: Reply;
   readonly filterFor: FilterFor;
   readonly signal: AbortSignal | undefined;
 }
@@ -52,7 +53,7 @@ export function guardStream<Part extends { type: string }>(
   async function close(text: OpenText): Promise<ReplyPart[]> {
     open.delete(`${text.kind} ${text.id}`);
     const rest = show(text, (await text.filter?.end()) ?? "");
-    reply.addText(text.shown);
+    await reply.add({ type: "text", text: text.shown });
     return isStillSigned(text) ? [...rest, ...text.metadata] : rest;
   }
 
@@ -60,7 +61,7 @@ export function guardStream<Part extends { type: string }>(
     signal?.removeEventListener("abort", onAbort);
     const rest = [];
     for (const text of [...open.values()]) rest.push(...(await close(text)));
-    await reply.record();
+    await reply.end();
     return rest;
   }
 
@@ -85,17 +86,18 @@ export function guardStream<Part extends { type: string }>(
         await recordSoFar();
         return [part];
       default:
-        await reply.add(part);
+        await addPart(reply, part);
         return [part];
     }
   }
 
   /** If this fails, the stopped reply stays unrecorded, which only narrows the budget. */
   async function recordSoFar(): Promise<void> {
-    for (const { shown, ends } of open.values()) {
-      for (const end of ends.slice(-prefixesRecorded)) reply.addText(shown.slice(0, end));
-    }
-    await reply.record().catch(() => undefined);
+    const prefixes = [...open.values()].flatMap(({ shown, ends }) =>
+      ends.slice(-prefixesRecorded).map((end) => shown.slice(0, end)),
+    );
+    await Promise.all(prefixes.map((text) => reply.add({ type: "text", text })));
+    await reply.end().catch(() => undefined);
   }
 
   const onAbort = () => void recordSoFar();

@@ -1,5 +1,8 @@
 // What we read of the AI SDK's provider protocol, versions 2 to 4. Parts have more fields than these.
 
+/** Stands in the record for a part of a reply that has no text, such as a generated image. */
+export const fileMarker = "\u0000file";
+
 export type TextKind = "text" | "reasoning";
 
 export interface ToolCallPart {
@@ -35,18 +38,19 @@ export type ReplyPart =
   | { readonly type: "source"; readonly sourceType: "document" }
   | { readonly type: "file" | "reasoning-file" | "custom" | "finish" | "error" };
 
-/** A message on its way to a model. */
-export interface PromptMessage {
-  readonly role: string;
-  readonly content:
-    | string
-    | readonly { readonly type: string; readonly text?: string; readonly toolCallId?: string }[];
+/** A part of a message on its way to a model. */
+export interface PromptPart {
+  readonly type: string;
+  readonly text?: string;
+  readonly toolCallId?: string;
+  readonly toolName?: string;
+  readonly input?: unknown;
+  readonly output?: { readonly type: string; readonly value?: unknown };
+  readonly providerOptions?: { readonly chaincaps?: { readonly client?: unknown } } | undefined;
 }
 
-/** A tool's result in such a message. */
-export interface ResultPart {
-  readonly type: "tool-result";
-  readonly toolCallId: string;
-  readonly toolName: string;
-  readonly output: { readonly type: string; readonly value?: unknown };
+export interface PromptMessage {
+  readonly role: string;
+  readonly content: string | readonly PromptPart[];
+  readonly summary?: boolean | undefined;
 }

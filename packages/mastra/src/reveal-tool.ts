@@ -1,9 +1,5 @@
-import { handlePattern, revealTool } from "@chaincaps/core";
+import { revealTool } from "@chaincaps/core";
 import { createTool } from "@mastra/core/tools";
-
-export function holdsHandle(args: unknown): boolean {
-  return handlePattern().test(JSON.stringify([args]));
-}
 
 /** The tool by which a model reads a sealed value. */
 export function createRevealTool() {

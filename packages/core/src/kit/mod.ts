@@ -1,0 +1,9 @@
+// What ChainCaps' own integrations share. It is no public interface, and changes with them in any
+// release. It reaches a guard only through public methods, so the guard may be another copy's.
+export { ifcCeiling, messageCall, promptCall, resourceCall } from "./channels.ts";
+export { auditCalls, type ClientResult } from "./client-results.ts";
+export { amend, deliver, errorFor, holdsHandle, refuseHandles } from "./delivery.ts";
+export { type Answered, type RunOptions, valueFor } from "./options.ts";
+export type { Reply, ReplyPart } from "./reply.ts";
+export { type Message, openRun, type Prepared, Run } from "./run.ts";
+export { refuseUnguarded, reportUnguarded, type ToolInfo, unlessShadow } from "./unguarded.ts";
