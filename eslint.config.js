@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
+import { importRules } from "./scripts/import-rules.mjs";
 
 const tests = ["**/*.test.{ts,tsx}", "**/*.test-helpers.ts"];
 
@@ -42,6 +43,82 @@ const layers = Object.entries(mayImport).map(([name, allowed]) => ({
   },
 }));
 
+// Inside the core, a folder imports only from those before it.
+const coreOrder = [
+  "text",
+  "scope",
+  "budget",
+  "kernel",
+  "names",
+  "template",
+  "policy",
+  "api",
+  "plan",
+  "store",
+  "records",
+  "sealed",
+  "storage",
+  "isolation",
+  "pins",
+  "approvals",
+  "shell",
+  "kit",
+];
+
+const forbid = (message, ...selectors) => selectors.map((selector) => ({ selector, message }));
+
+const structure = [
+  {
+    files: ["packages/*/src/**/*.ts"],
+    ignores: tests,
+    plugins: { imports: { rules: importRules } },
+    rules: { "imports/no-cycle": "error" },
+  },
+  {
+    files: ["packages/core/src/**/*.ts"],
+    ignores: tests,
+    rules: { "imports/folder-order": ["error", ...coreOrder] },
+  },
+  {
+    files: ["packages/core/src/{kernel,budget,scope,text}/**/*.ts"],
+    ignores: tests,
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...forbid(
+          "The kernel and all that it imports are pure: no waiting, I/O, clock or randomness.",
+          ":function[async=true]",
+          "AwaitExpression",
+          "ImportExpression",
+          "Identifier[name=/^(Promise|Date|performance|crypto|random|process|globalThis|fetch|console|setTimeout)$/]",
+          "ImportDeclaration[source.value=/files|random/]",
+        ),
+      ],
+    },
+  },
+  {
+    files: ["packages/{langchain,ai-sdk,mastra,mcp,reply}/src/**/*.ts"],
+    ignores: [...tests, "**/internals.ts"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...forbid(
+          "An integration tests no verdict or mode. Ask the kit.",
+          "Identifier[name='verdict']",
+          "MemberExpression[object.name='guard'][property.name='mode']",
+          "MemberExpression[object.property.name='guard'][property.name='mode']",
+        ),
+        ...forbid(
+          "A framework's private API is touched only in internals.ts.",
+          "MemberExpression[computed=false] > Identifier.property[name=/^(_(?!meta$)|lc_kwargs$)/]",
+          "Literal[value=/^__?[a-z]+[A-Z_]/]",
+          "ImportDeclaration[source.value=/singletons/]",
+        ),
+      ],
+    },
+  },
+];
+
 export default defineConfig(
   { ignores: ["**/dist/", "**/.turbo/", "**/.examples/", ".tools/"] },
   js.configs.recommended,
@@ -61,4 +138,5 @@ export default defineConfig(
   },
   { files: [...tests, "**/vite*.ts"], extends: [tseslint.configs.disableTypeChecked] },
   layers,
+  structure,
 );
