@@ -1,21 +1,4 @@
-export {
-  ChainCapsError,
-  createGuard,
-  definePolicy,
-  isChainCapsError,
-  loadPolicy,
-  memoryStore,
-  parsePolicy,
-} from "@chaincaps/core";
-export type {
-  ApprovalAnswer,
-  ApprovalRequest,
-  Conversation,
-  Decision,
-  Guard,
-  GuardOptions,
-  PolicyInput,
-} from "@chaincaps/core";
+export * from "@chaincaps/core/kit/exports";
 export type { Answered } from "@chaincaps/core/kit";
 export { guardReply, replyFilter } from "@chaincaps/reply";
 export { pendingApprovals, resumeWith } from "./approvals.ts";

@@ -1,21 +1,4 @@
-export {
-  ChainCapsError,
-  createGuard,
-  definePolicy,
-  isChainCapsError,
-  loadPolicy,
-  memoryStore,
-  parsePolicy,
-} from "@chaincaps/core";
-export type {
-  ApprovalAnswer,
-  ApprovalRequest,
-  Conversation,
-  Decision,
-  Guard,
-  GuardOptions,
-  PolicyInput,
-} from "@chaincaps/core";
+export * from "@chaincaps/core/kit/exports";
 export { guardTransport } from "./guard-transport.ts";
 export type {
   AdapterOptions,

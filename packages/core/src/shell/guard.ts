@@ -118,11 +118,12 @@ export class Guard {
     const ended = endedCaller();
     const leftBy = ended && !contradict(options.vars, ended.options.vars) ? ended : undefined;
     const approve = options.approve ?? this.#approve;
-    return this.#open(id, { vars: options.vars, approve }, { nested: false, leftBy });
+    // A copy, so that later changes to the caller's object reach neither a budget nor a sub-agent.
+    const vars = JSON.parse(varsJson(options.vars)) as ConversationOptions["vars"];
+    return this.#open(id, { vars, approve }, { nested: false, leftBy });
   }
 
   #open(id: string, options: ConversationOptions, how: Pick<Opening, "nested" | "leftBy">) {
-    // As text, so that later changes to the caller's object reach no budget.
     const vars = varsJson(options.vars);
     const open = (name: string, opening: Opening): Conversation =>
       new OpenConversation(name, () => this.#sceneOf(name, vars), opening);

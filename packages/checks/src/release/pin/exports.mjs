@@ -7,6 +7,7 @@ import { compile, isForeign, resolveAlias } from "../program.test-helpers.ts";
 const internal = [
   "@chaincaps/core/engine",
   "@chaincaps/core/kit",
+  "@chaincaps/core/kit/exports",
   "@chaincaps/reply/language-model",
   "@chaincaps/mcp/proxy",
   "@chaincaps/mcp/client-config",
