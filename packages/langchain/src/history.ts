@@ -1,6 +1,6 @@
 import type { Conversation } from "@chaincaps/core";
 import type { Message, Run, ToolInfo } from "@chaincaps/core/kit";
-import { AIMessage, ToolMessage, type BaseMessage } from "@langchain/core/messages";
+import { AIMessage, BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { providerCalls } from "./provider-results.ts";
 
 /** In `response_metadata`, marks a message that a tool added, whatever role it claims. */
@@ -46,11 +46,24 @@ export function audit<Tool extends ToolInfo>(
   return run.beforeModel(sent.map(toMessage), tools);
 }
 
+export function messagesIn(state: unknown): BaseMessage[] {
+  const list: unknown = Array.isArray(state)
+    ? state
+    : (state as { messages?: unknown } | undefined)?.messages;
+  return Array.isArray(list) ? list.filter((message) => BaseMessage.isInstance(message)) : [];
+}
+
 /** Replies that this process saw the model give, with the conversation that each belongs to. */
-const witnessed = new WeakMap<BaseMessage, string>();
+const witnessed = new WeakMap<BaseMessage, Conversation>();
 
 export function witness(reply: BaseMessage, conversation: Conversation): void {
-  witnessed.set(reply, conversation.id);
+  witnessed.set(reply, conversation);
+}
+
+/** The conversation of the run that is under way in these messages, if it has had a reply. */
+export function conversationSoFar(messages: readonly BaseMessage[]): Conversation | undefined {
+  const last = messages.findLast(({ type }) => type === "ai" || type === "human");
+  return last && witnessed.get(last);
 }
 
 /** The position of the reply whose calls are due, unless its history is known to be audited. */
@@ -60,7 +73,7 @@ export function unwitnessedReply(
 ): number | undefined {
   const at = messages.findLastIndex((message) => AIMessage.isInstance(message));
   const reply = messages[at];
-  return reply && witnessed.get(reply) !== conversation.id ? at : undefined;
+  return reply && witnessed.get(reply)?.id !== conversation.id ? at : undefined;
 }
 
 /** Records messages whose content comes from nothing but what the conversation has seen. */

@@ -35,7 +35,7 @@ export function guardMiddleware<Context = unknown>(
     tools: guard.seals ? [revealTool] : [],
 
     async wrapModelCall(request, handler) {
-      const run = runOf(options, request.runtime);
+      const run = runOf(options, request.runtime, request.state);
       reportUnguarded(options, runnableInfos(request.tools));
       const infos = request.tools.map(infoOf);
       const turn = await beginModelTurn(run, infos, request.messages, request.state.messages);
@@ -60,7 +60,7 @@ export function guardMiddleware<Context = unknown>(
 
     async wrapToolCall(request, handler) {
       const { toolCall, tool, state, runtime } = request;
-      const run = runOf(options, runtime);
+      const run = runOf(options, runtime, state);
       // A checkpoint can hold a reply from anywhere, so its calls are not taken on trust.
       if (unwitnessedReply(state.messages, run.conversation) !== undefined)
         await audit(run, state.messages);

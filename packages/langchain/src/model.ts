@@ -42,7 +42,11 @@ class GuardedModel<Reply, Context> extends Runnable<BaseLanguageModelInput, Repl
       .flatMap(boundTools)
       .map(infoOf)
       .filter(({ atProvider }) => atProvider);
-    const turn = await beginModelTurn(runOf(this.#options, config), provided, messagesOf(input));
+    const turn = await beginModelTurn(
+      runOf(this.#options, config, input),
+      provided,
+      messagesOf(input),
+    );
     const barred = provided.find((tool) => !turn.offer.includes(tool));
     if (barred) {
       const reason = this.#options.providerTools

@@ -1,4 +1,5 @@
 import { openRun, type Run, type RunOptions } from "@chaincaps/core/kit";
+import { conversationSoFar, messagesIn } from "./history.ts";
 
 /** What LangChain knows about the current run. */
 export interface CallContext<Context = unknown> {
@@ -17,10 +18,12 @@ export type MiddlewareOptions<Context = unknown> = AdapterOptions<Context>;
 
 export function runOf<Context>(
   options: AdapterOptions<Context>,
-  { configurable, context }: Partial<CallContext> = {},
+  { configurable, context }: Partial<CallContext>,
+  state: unknown,
 ): Run {
   const unnamed = {
     id: configurable?.thread_id as string | undefined,
+    earlier: conversationSoFar(messagesIn(state)),
     hint: "Pass configurable.thread_id, or set the option conversation.",
   };
   return openRun(options, { configurable, context: context as Context }, unnamed);

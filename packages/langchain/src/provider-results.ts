@@ -1,4 +1,5 @@
 // What a reply says of the tools that its provider ran. LangChain has standard blocks for only some.
+import type { Guard } from "@chaincaps/core";
 import type { ReplyPart } from "@chaincaps/core/kit";
 import type { AIMessage } from "@langchain/core/messages";
 
@@ -11,18 +12,9 @@ interface ProviderCall {
   readonly result: unknown;
 }
 
-const ordinaryBlocks = new Set<unknown>([
-  "text",
-  "reasoning",
-  "thinking",
-  "redacted_thinking",
-  "tool_call",
-  "tool_use",
-  "invalid_tool_call",
-  "tool_call_chunk",
-  "input_json_delta",
-  "functionCall",
-]);
+/** What a model writes by itself. */
+const ordinary =
+  /^(text|refusal|image|audio|file|inlineData|functionCall|computer_call|tool_use|input_json_delta)$|reasoning|thinking|^(invalid_)?tool_call/;
 /** Under these keys, providers tell of what they looked up. */
 const lookUpKey =
   /citation|annotation|grounding|url_?context|search_?results|tool_outputs|executed_tools/i;
@@ -38,7 +30,7 @@ const isResult = ({ type }: Block) => /^server_tool_call_result$|._tool_result$/
 
 /** The calls that a reply's provider ran by itself, each with its result. */
 export function providerCalls(message: AIMessage): ProviderCall[] {
-  const raw = rawBlocks(message).filter(({ type }) => !ordinaryBlocks.has(type));
+  const raw = rawBlocks(message).filter(({ type }) => !ordinary.test(String(type)));
   if (raw.length === 0 && !message.additional_kwargs.tool_outputs) return [];
   // Where there is a standard block, it comes first.
   const blocks = [...(message.contentBlocks as Block[]), ...raw];
@@ -49,17 +41,30 @@ export function providerCalls(message: AIMessage): ProviderCall[] {
     const name = typeof call?.name === "string" ? call.name : "(provider)";
     return {
       id: typeof id === "string" ? id : "",
-      // Anthropic's code execution reports as several tools.
-      tool: name.replace(/^\w+_code_execution$/, "code_execution"),
+      tool: name,
       args: call?.args ?? call?.input,
       result: result?.output ?? result?.content,
     };
   });
 }
 
+/** Some tools report under another name than they are offered by. */
+const offeredAs: Readonly<Record<string, string>> = {
+  web_search: "web_search_preview",
+  mcp_call: "mcp",
+  mcp_list_tools: "mcp",
+  bash_code_execution: "code_execution",
+  text_editor_code_execution: "code_execution",
+};
+
+function keyFor(tool: string, guard: Guard): string {
+  return guard.hasManifest(tool) ? tool : (offeredAs[tool] ?? tool);
+}
+
 function urlsIn(value: unknown, key = ""): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => urlsIn(item, key));
-  if (typeof value === "string") return /ur[il]s?$|^citations$/i.test(key) ? [value] : [];
+  if (typeof value === "string")
+    return /ur[il]s?$|^(citations|source)$/i.test(key) && URL.canParse(value) ? [value] : [];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([name, inner]) => urlsIn(inner, name));
 }
@@ -70,7 +75,7 @@ function hasContent(value: unknown): boolean {
 }
 
 /** All that a reply tells of data which the provider gave the model. */
-export function providerParts(message: AIMessage): ReplyPart[] {
+export function providerParts(message: AIMessage, guard: Guard): ReplyPart[] {
   const calls = providerCalls(message);
   const blocks = rawBlocks(message);
   const lookUps = [message.additional_kwargs, message.response_metadata, ...blocks]
@@ -83,12 +88,14 @@ export function providerParts(message: AIMessage): ReplyPart[] {
   const isKnown = (block: Block) => calls.some(({ id }) => id === idOf(block));
   const outputs = [message.additional_kwargs.tool_outputs ?? []].flat() as Block[];
   const hasTrace =
-    [...blocks, ...outputs].some((block) => !ordinaryBlocks.has(block.type) && !isKnown(block)) ||
+    [...blocks, ...outputs].some(
+      (block) => !ordinary.test(String(block.type)) && !isKnown(block),
+    ) ||
     (lookUps.length > 0 && calls.length === 0);
   return [
     ...calls.flatMap(({ id, tool, args, result }): ReplyPart[] => [
       { type: "provider-call", id, args },
-      { type: "provider-result", id, tool, outcome: { result } },
+      { type: "provider-result", id, tool: keyFor(tool, guard), outcome: { result } },
     ]),
     ...(hasTrace ? [{ type: "provider-trace" } as const] : []),
     ...[...new Set(cited)].map((url): ReplyPart => ({ type: "citation", url })),

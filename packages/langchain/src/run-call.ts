@@ -1,10 +1,10 @@
 import type { Admitted, Call, Labelled, Outcome, Substitute } from "@chaincaps/core";
 import { deliver, refuseHandles, type Run } from "@chaincaps/core/kit";
-import { BaseMessage, ToolMessage } from "@langchain/core/messages";
+import { ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
 import { passAnswersOn, pauseFor, settleAnswers } from "./approvals.ts";
-import { recordDerived } from "./history.ts";
+import { messagesIn, recordDerived } from "./history.ts";
 import { hasCheckpointer, nextResumeValue } from "./internals.ts";
 import { markAddedMessages, outcomeOf } from "./tool-output.ts";
 
@@ -20,13 +20,6 @@ export interface Execution {
 
 /** Either the tool's own output may be passed on, or this stands in for it. */
 export type Ending = { readonly shown: true } | { readonly shown: false; readonly output: unknown };
-
-export function messagesIn(state: unknown): BaseMessage[] {
-  const list: unknown = Array.isArray(state)
-    ? state
-    : (state as { messages?: unknown } | undefined)?.messages;
-  return Array.isArray(list) ? list.filter((message) => BaseMessage.isInstance(message)) : [];
-}
 
 export function substituteMessage({ tool, id = "" }: Call, { message, isError }: Substitute) {
   const status = isError ? "error" : "success";

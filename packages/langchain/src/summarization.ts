@@ -1,10 +1,9 @@
 import { ChainCapsError } from "@chaincaps/core";
 import type { AgentMiddleware } from "langchain";
 import { ensureConfig } from "@langchain/core/runnables";
-import { audit, isSynthetic, recordDerived } from "./history.ts";
+import { audit, isSynthetic, messagesIn, recordDerived } from "./history.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { defuse } from "./reply-text.ts";
-import { messagesIn } from "./run-call.ts";
 
 type Hook = (state: unknown, runtime: unknown) => unknown;
 
@@ -36,7 +35,7 @@ export function guardSummarization<
     );
     if (summaries.length > 0) {
       // The hook's own runtime holds only the context that this middleware declares.
-      const run = runOf(options, ensureConfig());
+      const run = runOf(options, ensureConfig(), state);
       await audit(run, history);
       // Clients show a summary like any other message.
       for (const summary of run.checksReply ? summaries : [])

@@ -4,11 +4,10 @@ import type { ClientTool } from "@langchain/core/tools";
 import { getConfig, task, type Command, type LangGraphRunnableConfig } from "@langchain/langgraph";
 import { ToolNode, type ToolNodeOptions } from "@langchain/langgraph/prebuilt";
 import { settleAnswers } from "./approvals.ts";
-import { audit, unwitnessedReply } from "./history.ts";
+import { audit, messagesIn, unwitnessedReply } from "./history.ts";
 import { hasCheckpointer, isResuming } from "./internals.ts";
 import { labelProviderParts, recordReply } from "./model-turn.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
-import { messagesIn } from "./run-call.ts";
 import { guardTools, revealTool } from "./tools.ts";
 
 /**
@@ -30,12 +29,12 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
   }
 
   protected override async run(input: unknown, config: LangGraphRunnableConfig): Promise<State> {
-    const run = runOf(this.#options, config);
+    const run = runOf(this.#options, config, input);
     const messages = messagesIn(input);
     const at = unwitnessedReply(messages, run.conversation);
     if (at !== undefined) {
       const { reply } = await audit(run, messages.slice(0, at));
-      await labelProviderParts(reply, messages[at] as AIMessage);
+      await labelProviderParts(run, reply, messages[at] as AIMessage);
       await recordReply(run, reply, messages[at] as AIMessage);
     }
     await settleAnswers(run, config);
@@ -51,7 +50,7 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
     state: unknown,
   ): Promise<ToolMessage | Command> {
     if (!this.tools.some(({ name }) => name === call.name)) {
-      await runOf(this.#options, config).answeredWithoutData(call.id);
+      await runOf(this.#options, config, state).answeredWithoutData(call.id);
       return super.runTool(call, config, state);
     }
     if (!this.#separated.has(config)) return super.runTool(call, config, state);

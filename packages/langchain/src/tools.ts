@@ -36,7 +36,9 @@ export function guardTools<const Tools extends readonly ClientTool[], Context = 
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
   reportUnguarded(options, runnableInfos(tools));
   const guarded = tools.map((tool) =>
-    guardedTool(tool, options.guard, (config) => runOf(options, config)),
+    guardedTool(tool, options.guard, (config) =>
+      runOf(options, config, (config as { state?: unknown }).state),
+    ),
   );
   return guarded as { -readonly [Index in keyof Tools]: Tools[Index] };
 }

@@ -1,4 +1,4 @@
-import type { Guard } from "@chaincaps/core";
+import type { Conversation, Guard } from "@chaincaps/core";
 import { amend, refuseUnguarded, reportUnguarded } from "@chaincaps/core/kit";
 import type { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
@@ -96,6 +96,9 @@ function isDelegate(guard: Guard, step: Step): boolean {
   return true;
 }
 
+/** By the request context, which a run's steps share. */
+const lastSteps = new WeakMap<object, { runId: string; conversation: Conversation }>();
+
 async function runStep(params: StepParams, context: StepContext, options: AdapterOptions) {
   const { guard } = options;
   const { step, runId, resourceId, executionContext } = params;
@@ -112,8 +115,12 @@ async function runStep(params: StepParams, context: StepContext, options: Adapte
   const suspension = { suspend, resumeData, suspendPayload: suspendData };
   // A tool parses its input once more, unless it resumes.
   const parses = step.component === "TOOL" && !resumes(suspension);
+  const last = lastSteps.get(requestContext);
+  const earlier = last?.runId === runId ? last.conversation : undefined;
+  const run = runOf(options, about, { id: `run:${runId}`, isDelegated, earlier });
+  lastSteps.set(requestContext, { runId, conversation: run.conversation });
   return runCall({
-    run: runOf(options, about, { id: `run:${runId}`, isDelegated }),
+    run,
     call: { tool: step.id, args: inputData, manifest: isDelegate(guard, step) ? {} : undefined },
     toolId: madeFrom(step).tool?.id,
     suspension,

@@ -1,4 +1,4 @@
-import { openRun, type Run, type RunOptions } from "@chaincaps/core/kit";
+import { openRun, type Run, type RunOptions, type Unnamed } from "@chaincaps/core/kit";
 import type { RequestContext } from "@mastra/core/request-context";
 
 /** What the functions among the {@link AdapterOptions} learn about a run. */
@@ -21,8 +21,11 @@ export type AgentOptions = AdapterOptions;
 export function runOf(
   options: AdapterOptions,
   context: CallContext,
-  { id, isDelegated = false }: { id?: string | undefined; isDelegated?: boolean } = {},
+  { isDelegated = false, ...unnamed }: Unnamed & { isDelegated?: boolean } = {},
 ): Run {
   const hint = "Give an agent memory: { thread, resource }, or set the option conversation.";
-  return openRun(isDelegated ? { ...options, vars: undefined } : options, context, { id, hint });
+  return openRun(isDelegated ? { ...options, vars: undefined } : options, context, {
+    ...unnamed,
+    hint,
+  });
 }

@@ -68,7 +68,9 @@ export function guardTransport<Transport extends McpTransport>(
     server,
     typeof conversation === "function"
       ? guard.conversation(`mcp-${crypto.randomUUID()}`)
-      : openRun(options, undefined).conversation,
+      : guard.conversation(conversation ?? guard.current()?.id ?? "", {
+          vars: valueFor(options.vars, undefined),
+        }),
   );
 
   const deliver: Route["toClient"] = ({ message }) => {

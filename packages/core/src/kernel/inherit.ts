@@ -18,11 +18,8 @@ export function childFacts(parent: State, id: string, budget: readonly Restricti
   ];
 }
 
-/** What a conversation lacks of another, whose tool may have handed it data under `restrictions`. */
+/** What `to` lacks of the restrictions under which a tool in `from` may have handed it data. */
 export function handOver(from: State, restrictions: readonly Restriction[], to: State) {
   const lacking = restrictions.filter(({ fact }) => !to.active.has(fact) && !to.stored.has(fact));
-  return {
-    restrictions: freeze(from, lacking, []),
-    records: [...from.seen].filter((id) => !to.seen.has(id)).map(seen),
-  };
+  return freeze(from, lacking, []);
 }

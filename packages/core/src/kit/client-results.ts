@@ -5,7 +5,9 @@ import { digest, stableJson } from "../text/digest.ts";
 /** In a history, the result of a tool that the client ran. */
 export interface ClientResult {
   readonly role: "client";
-  readonly call: Call & { readonly id: string };
+  readonly callId: string;
+  /** The call that it answers. Where several in one reply had its id, it may answer any of them. */
+  readonly calls: readonly Call[];
   readonly outcome: Outcome;
 }
 
@@ -28,9 +30,10 @@ export class ClientResults {
   }
 
   /** What the model gets in place of the result, if it may not see that. */
-  async label({ call, outcome }: ClientResult): Promise<Substitute | undefined> {
-    const keyOf = (form: Outcome) => digest(stableJson([call, form]));
-    const labelled = this.#labelled.get(keyOf(outcome)) ?? (await this.#labelAnew(call, outcome));
+  async label(result: ClientResult): Promise<Substitute | undefined> {
+    const { callId, calls, outcome } = result;
+    const keyOf = (form: Outcome) => digest(stableJson([callId, calls, form]));
+    const labelled = this.#labelled.get(keyOf(outcome)) ?? (await this.#labelAnew(result));
     this.#labelled.set(keyOf(outcome), labelled);
     if (labelled.status === "shown") return undefined;
     // A framework may hand our substitute back at its next step.
@@ -39,12 +42,14 @@ export class ClientResults {
     return labelled;
   }
 
-  async #labelAnew({ id, ...call }: ClientResult["call"], outcome: Outcome): Promise<Labelled> {
-    await auditCalls(this.#conversation, [id]);
-    // The history keeps the real result, so one that was replaced must never count as recorded.
-    const labelled = await this.#conversation.labelResult(call, outcome);
-    if (labelled.status === "shown")
-      await this.#conversation.labelContext({ origins: [], callId: id });
-    return labelled;
+  async #labelAnew({ callId, calls, outcome }: ClientResult): Promise<Labelled> {
+    await auditCalls(this.#conversation, [callId]);
+    for (const call of calls) {
+      // The history keeps the real result, so one that was replaced must never count as recorded.
+      const labelled = await this.#conversation.labelResult(call, outcome);
+      if (labelled.status !== "shown") return labelled;
+    }
+    await this.#conversation.labelContext({ origins: [], callId });
+    return { status: "shown" };
   }
 }

@@ -3,7 +3,7 @@
 export { ifcCeiling, messageCall, promptCall, resourceCall } from "./channels.ts";
 export { auditCalls, type ClientResult } from "./client-results.ts";
 export { amend, deliver, errorFor, holdsHandle, refuseHandles } from "./delivery.ts";
-export { type Answered, type RunOptions, valueFor } from "./options.ts";
+export { type Answered, type RunOptions, type Unnamed, valueFor } from "./options.ts";
 export type { Reply, ReplyPart } from "./reply.ts";
 export { type Message, openRun, type Prepared, Run } from "./run.ts";
 export { refuseUnguarded, reportUnguarded, type ToolInfo, unlessShadow } from "./unguarded.ts";

@@ -48,14 +48,18 @@ export function valueFor<T extends string | object, Context>(
 export interface Unnamed {
   readonly id?: string | undefined;
   readonly hint?: string;
+  /** Where a framework opens one run many times: the conversation that it had last time. */
+  readonly earlier?: Conversation | undefined;
 }
 
 /** The conversation of a run, which may be a sub-agent's. `guard.join` has the rule. */
 export function conversationOf<Context>(
   { guard, conversation, vars }: RunOptions<Context>,
   context: Context,
-  { id: fallback, hint = "Set the option conversation." }: Unnamed,
+  { id: fallback, earlier, hint = "Set the option conversation." }: Unnamed,
 ): Conversation {
+  // A sub-agent stays in the conversation that it began in, also once the call round it has ended.
+  if (earlier?.nested && !guard.current()) return earlier;
   let named: { id: unknown; vars: ConversationOptions["vars"] };
   try {
     const id = conversation === undefined ? fallback : valueFor(conversation, context);

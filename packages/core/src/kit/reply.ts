@@ -2,6 +2,7 @@ import type { Call, Outcome } from "../api/call.ts";
 import type { Conversation, Turn } from "../api/conversation.ts";
 import { ChainCapsError, isChainCapsError } from "../errors.ts";
 import { ANY_ARGUMENTS } from "../template/hole.ts";
+import { isRecord } from "../text/values.ts";
 
 export type ReplyPart =
   | { readonly type: "text"; readonly text: string }
@@ -30,7 +31,9 @@ export interface Request {
 
 /** The narrowest origin that surely holds a cited page comes first: itself, its site, or any site. */
 function originsOf(url: string): string[] {
-  const [site] = /^https?:\/\/[a-z\d.-]+(:\d+)?(?=[/?#]|$)/i.exec(url) ?? [];
+  // Parsers disagree on the host after a backslash or a second @.
+  const isPlain = !/^\w+:\/\/[^/?#]*(\\|@[^/?#]*@)/.test(url) && URL.canParse(url);
+  const site = isPlain && new URL(url).origin;
   return [`url:${url}`, ...(site ? [`url:${site}/**`] : []), "url:*"];
 }
 
@@ -63,7 +66,9 @@ export class Reply {
         return;
       case "provider-result": {
         const { id, tool, outcome } = part;
-        await this.#labelResult({ id, tool, args: providerArgs.get(id) ?? ANY_ARGUMENTS }, outcome);
+        const call = { id, tool, args: providerArgs.get(id) };
+        const args = (await this.#canRead(call)) ? call.args : ANY_ARGUMENTS;
+        await this.#labelResult({ ...call, args }, outcome);
         break;
       }
       case "provider-trace":
@@ -80,6 +85,13 @@ export class Reply {
   /** Records what was added so far, so that it counts as ours in a later history. */
   async end(): Promise<void> {
     await this.#turn.record({ texts: this.#texts.splice(0), callIds: this.#callIds.splice(0) });
+  }
+
+  /** Providers report some calls without their arguments, and run others that we would have refused. */
+  async #canRead(call: Call): Promise<boolean> {
+    if (!isRecord(call.args) || Object.keys(call.args).length === 0) return false;
+    const { code } = await this.#request.conversation.check(call);
+    return code !== "ambiguous-argument" && code !== "missing-argument";
   }
 
   async #labelResult(call: Call, outcome: Outcome): Promise<void> {

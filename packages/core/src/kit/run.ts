@@ -87,7 +87,7 @@ export class Run {
     const replace = await this.labelClientResults(messages);
     const history = messages.flatMap((message): HistoryMessage[] => {
       if (message.role !== "client") return message.role === "user" ? [] : [message];
-      return replace.has(message) ? [] : [{ role: "tool", callId: message.call.id }];
+      return replace.has(message) ? [] : [{ role: "tool", callId: message.callId }];
     });
     const turn = await conversation.beginTurn([...history, ...this.#words]);
     this.#words = [];

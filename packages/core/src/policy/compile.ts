@@ -14,7 +14,7 @@ import type { AssertionInput } from "./input.ts";
 import type { Layer } from "./layers.ts";
 import { type Entry, meaningOf, Merger } from "./merge.ts";
 import { Site } from "./site.ts";
-import type { SourceSpec } from "./specs.ts";
+import { type SourceSpec, variablesOf } from "./specs.ts";
 import { ToolTable } from "./tool-table.ts";
 
 function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInput {
@@ -150,6 +150,11 @@ export function compile(
     seals:
       sources.some((source) => source.budget.seal) ||
       manifests.some((one) => one.isolate || one.pass?.seal === true || one.declassifies),
+    variables: variablesOf(
+      sources,
+      manifests,
+      [...budgets.values()].map(({ budget }) => budget),
+    ),
     namedKinds: compiler.namedKinds,
   };
 }

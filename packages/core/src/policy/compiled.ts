@@ -23,6 +23,8 @@ export interface CompiledPolicy {
   readonly assertions: readonly (AssertionInput & { readonly location: RuleLocation })[];
   /** Whether a result may come back as a handle. */
   readonly seals: boolean;
+  /** The names in `vars` that it reads. */
+  readonly variables: ReadonlySet<string>;
   /** The kinds for which some budget has `$named`. */
   readonly namedKinds: ReadonlySet<string>;
 }

@@ -39,3 +39,26 @@ export interface Manifest {
   readonly declassifies: Declassifier | undefined;
   readonly dispatch: { readonly tool: string; readonly args?: string } | undefined;
 }
+
+/** The names in `vars` that these parts of a policy read. */
+export function variablesOf(
+  sources: readonly SourceSpec[],
+  manifests: readonly Manifest[],
+  named: readonly BudgetSpec[],
+): Set<string> {
+  const budgets = new Set([
+    ...named,
+    ...sources.map(({ budget }) => budget),
+    ...manifests.flatMap(({ exec, pass, declassifies }) => [exec, pass, declassifies?.to]),
+  ]);
+  const grants = [...budgets].flatMap((one) => (one ? [...one.allow, ...one.ask] : []));
+  const templates = [
+    ...sources.map(({ pattern }) => pattern),
+    ...grants.flatMap(({ pattern, except }) => [pattern, ...except]),
+    ...manifests.flatMap(({ reads, writes, readers, vouches, declassifies }) =>
+      [reads, writes, readers, vouches, declassifies?.from ?? []].flat(),
+    ),
+  ];
+  const fields = templates.flatMap(({ holes }) => holes).flatMap((hole) => hole.fields);
+  return new Set(fields.flatMap(({ from, path }) => (from === "vars" ? path.slice(0, 1) : [])));
+}

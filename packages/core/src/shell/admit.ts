@@ -35,7 +35,7 @@ export async function admit(
   let hold: Hold | undefined;
   try {
     await prepareAmbient();
-    const { state } = await load(scene, opening);
+    const state = await load(scene, opening);
     standing = { state, context: issued ?? state.context, seal: options.seal };
     if (options.refuse) throw new ChainCapsError(options.refuse.code, options.refuse.message);
     let judged = await examine(scene, call, standing);
@@ -100,7 +100,7 @@ export async function check(
   let standing: Standing | undefined;
   let judged: Examination;
   try {
-    const { state } = await load(scene, opening);
+    const state = await load(scene, opening);
     standing = { state, context: scene.issued.peek(call) ?? state.context, alongside };
     judged = await examine(scene, call, standing);
   } catch (error) {

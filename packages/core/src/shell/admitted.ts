@@ -1,6 +1,7 @@
 import type { Labelled, Outcome } from "../api/call.ts";
 import type { Admitted, Conversation } from "../api/conversation.ts";
 import type { Decision } from "../api/decision.ts";
+import type { Restriction } from "../budget/restriction.ts";
 import { willSeal } from "../kernel/show.ts";
 import type { Hold } from "../storage/holds.ts";
 import { type Caller, end, runAs, runningCaller } from "./ambient.ts";
@@ -18,6 +19,7 @@ export class AdmittedCall implements Admitted {
   readonly #judged: Examination;
   readonly #hold: Hold | undefined;
   readonly #caller: Caller;
+  #readInside: () => Restriction[] = () => [];
 
   constructor(
     scene: Scene,
@@ -26,10 +28,9 @@ export class AdmittedCall implements Admitted {
     decision: Decision,
     hold?: Hold,
   ) {
-    const { session } = decision.child === undefined ? scene : scene.sceneOf(decision.child);
     this.decision = decision;
     this.args = judged.args;
-    this.conversation = opening.nest(session.id);
+    this.conversation = opening.nest(decision.child ?? scene.session.id);
     this.#scene = scene;
     this.#judged = judged;
     this.#hold = hold;
@@ -37,15 +38,22 @@ export class AdmittedCall implements Admitted {
       guard: opening.guard,
       conversation: this.conversation,
       options: opening.options,
-      session,
+      state: judged.state,
       fed: () => [
         ...judged.plan.context.restrictions,
+        ...this.#readInside(),
         ...judged.judgement.inflows.map(({ restriction }) => restriction),
       ],
       outer: runningCaller(),
       ended: false,
-      wasAsked: false,
     };
+  }
+
+  #end(): void {
+    if (this.#caller.ended) return;
+    const { child } = this.decision;
+    this.#readInside = (child ? this.#scene.sceneOf(child) : this.#scene).session.snapshot();
+    end(this.#caller);
   }
 
   get sealed(): boolean {
@@ -57,7 +65,7 @@ export class AdmittedCall implements Admitted {
 
   readonly label = async (outcome: Outcome): Promise<Labelled> => {
     const { call, state, plan } = this.#judged;
-    if (!outcome.partial) end(this.#caller);
+    if (!outcome.partial) this.#end();
     const running = { call, state, plan, child: this.decision.child, admitted: this.decision };
     const labelled = await label(this.#scene, running, outcome);
     if (!outcome.partial) await this.#hold?.release();
@@ -65,7 +73,7 @@ export class AdmittedCall implements Admitted {
   };
 
   readonly release = async (): Promise<void> => {
-    end(this.#caller);
+    this.#end();
     await this.#hold?.release();
   };
 }

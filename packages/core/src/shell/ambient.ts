@@ -3,7 +3,7 @@ import type { ConversationOptions, Conversation } from "../api/conversation.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { builtin } from "../files.ts";
-import type { Session } from "../store/session.ts";
+import type { State } from "../kernel/state.ts";
 import type { Store } from "../store/store.ts";
 
 /** A call, as the work that its tool starts sees it. That work can outlive it. */
@@ -11,14 +11,12 @@ export interface Caller {
   readonly guard: { readonly store: Store };
   readonly conversation: Conversation;
   readonly options: ConversationOptions;
-  readonly session: Session;
-  /** All that fed the call, and so all that its tool can have handed on. */
+  readonly state: State;
+  /** All that fed the call and its sub-agents, and so all that its tool can have handed on. */
   readonly fed: () => Restriction[];
   /** The running call within which this one was made. */
   readonly outer: Caller | undefined;
   ended: boolean;
-  /** Some of its work has asked who is calling, and so may be a sub-agent. */
-  wasAsked: boolean;
 }
 
 type Storage = import("node:async_hooks").AsyncLocalStorage<Caller | undefined>;
@@ -68,7 +66,7 @@ export function end(caller: Caller): void {
  * The call, running or ended, whose tool started this code. Where the runtime cannot tell, any
  * running call may be it, and that does no harm only if all are of the conversation `id`.
  */
-export function askWhoCalls(id?: string): Caller | undefined {
+export function whoCalls(id?: string): Caller | undefined {
   const [caller] = storage ? [storage.getStore()] : untraced;
   if ([...untraced].some(({ conversation }) => conversation.id !== id)) {
     throw new ChainCapsError(
@@ -77,12 +75,5 @@ export function askWhoCalls(id?: string): Caller | undefined {
         "sub-agent. Turn on node:async_hooks, or start this when the tool has ended.",
     );
   }
-  if (caller) caller.wasAsked = true;
   return caller;
-}
-
-/** The ended call of which this code may be a sub-agent. Code that never asks has chosen for itself. */
-export function endedCaller(): Caller | undefined {
-  const caller = storage?.getStore();
-  return caller?.wasAsked && !isRunning(caller) ? caller : undefined;
 }

@@ -90,7 +90,7 @@ export class OpenConversation implements Conversation {
         const message = "Only file, memory and kinds marked as storage keep labels.";
         throw new ChainCapsError("invalid-input", message);
       }
-      const { state } = await load(scene, this.#opening);
+      const state = await load(scene, this.#opening);
       await storeLabels(store, writes, freeze(state, state.context.restrictions, writes));
     });
   }
@@ -119,7 +119,7 @@ export class OpenConversation implements Conversation {
 
   async isolate(name?: string) {
     const scene = this.#scene();
-    const { state } = await load(scene, this.#opening);
+    const state = await load(scene, this.#opening);
     const id = childId(this.id, name);
     await openChild(scene.session, state, scene.sceneOf(id).session, state.context.restrictions);
     return this.#opening.nest(id, this.id);
@@ -141,7 +141,7 @@ export class OpenConversation implements Conversation {
   }
 
   status({ stored = false }: { stored?: boolean | undefined } = {}) {
-    return statusOf(this.#scene(), stored);
+    return statusOf(this.#scene(), this.#opening, stored);
   }
 
   reset() {

@@ -27,11 +27,11 @@ import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
 import { listOf } from "../text/values.ts";
-import { askWhoCalls, type Caller, endedCaller, isRunning, runAs } from "./ambient.ts";
+import { type Caller, isRunning, runAs, whoCalls } from "./ambient.ts";
 import { OpenConversation } from "./conversation.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
 import { scenesOf } from "./scenes.ts";
-import { contradict, varsJson } from "./vars.ts";
+import { areOthers, contradict, varsJson } from "./vars.ts";
 
 export interface GuardOptions extends PolicyOptions {
   /** A policy, the path of one, or one written as an object. */
@@ -78,6 +78,7 @@ export class Guard {
   readonly #runtime: Runtime;
   readonly #approve: Approver | undefined;
   readonly #sceneOf: (id: string, vars: string) => Scene;
+  #justEnded: Caller | undefined;
 
   /** @internal */
   constructor(policy: Policy, options: GuardOptions) {
@@ -110,13 +111,20 @@ export class Guard {
    * const conversation = guard.conversation(`${user.id}/${chat.id}`, { vars: { customer } });
    */
   conversation(id: string, options: ConversationOptions = {}): Conversation {
+    const isLate = this.#justEnded !== undefined && this.#justEnded === whoCalls();
+    return this.#own(id, options, isLate ? this.#justEnded : undefined);
+  }
+
+  /** With `ended`, it is opened by work that this call left behind. */
+  #own(id: string, options: ConversationOptions, ended: Caller | undefined): Conversation {
     if (typeof (id as unknown) !== "string" || id.trim() === "" || /[\0\p{Cs}]/u.test(id)) {
       const message =
         "A conversation needs an id, as non-empty text. Without one, all users would share a budget.";
       throw new ChainCapsError("missing-conversation", message);
     }
-    const ended = endedCaller();
-    const leftBy = ended && !contradict(options.vars, ended.options.vars) ? ended : undefined;
+    const { variables } = this.#runtime.rules.policy;
+    const leftBy =
+      ended && !areOthers(options.vars, ended.options.vars, variables) ? ended : undefined;
     const approve = options.approve ?? this.#approve;
     // A copy, so that later changes to the caller's object reach neither a budget nor a sub-agent.
     const vars = JSON.parse(varsJson(options.vars)) as ConversationOptions["vars"];
@@ -148,27 +156,32 @@ export class Guard {
    * const conversation = guard.current() ?? guard.conversation(id);
    */
   current(): Conversation | undefined {
-    const caller = askWhoCalls();
-    return caller && isRunning(caller) ? this.#within(caller) : undefined;
+    const caller = whoCalls();
+    if (caller === undefined || isRunning(caller)) return caller && this.#within(caller);
+    // In the example above, the conversation that is opened next may be a late sub-agent's.
+    this.#justEnded = caller;
+    queueMicrotask(() => (this.#justEnded = undefined));
+    return undefined;
   }
 
   /**
    * The conversation of an agent that a tool may have started. While that tool's call runs, or
    * without an `id`, it is the call's; `vars` that contradict the call's are then refused.
-   * Afterwards it is `id`, which takes on the call's restrictions unless the `vars` contradict.
+   * Afterwards it is `id`, which takes on the call's restrictions unless the `vars` are another's.
    *
    * @example
    * const conversation = guard.join(job.chatId, { vars: { customer: job.customer } });
    */
   join(id: string | undefined, options: ConversationOptions = {}): Conversation {
-    const caller = askWhoCalls(id);
-    if (caller === undefined) return this.conversation(id ?? "", options);
+    const caller = whoCalls(id);
+    if (caller === undefined) return this.#own(id ?? "", options, undefined);
     if (id && !isRunning(caller)) {
       const vars =
         options.vars ?? (id === caller.conversation.id ? caller.options.vars : undefined);
-      return this.conversation(id, { ...options, vars });
+      return this.#own(id, { ...options, vars }, caller);
     }
-    if (!contradict(options.vars, caller.options.vars)) return this.#within(caller);
+    if (this.#runtime.shadow || !contradict(options.vars, caller.options.vars))
+      return this.#within(caller);
     throw new ChainCapsError(
       "invalid-input",
       "This run was started inside a tool call that has other vars. If it is a sub-agent, give " +

@@ -7,12 +7,13 @@ import { answered, seen, seenId } from "../kernel/facts.ts";
 import { planContext } from "../plan/given.ts";
 import { namingFacts } from "../plan/named.ts";
 import { withLabels } from "../storage/labels.ts";
-import { load, takeIn } from "./load.ts";
+import { isInTool, load, takeIn } from "./load.ts";
 import type { Opening, Scene } from "./scene.ts";
 
 export async function addUserMessage(scene: Scene, opening: Opening, text: string): Promise<void> {
   const facts = namingFacts(text, scene.rules);
-  if (facts.length > 0 && !(await load(scene, opening)).inTool) await scene.session.add(facts);
+  if (facts.length > 0 && !isInTool(opening, await load(scene, opening)))
+    await scene.session.add(facts);
 }
 
 export async function beginTurn(
@@ -21,7 +22,7 @@ export async function beginTurn(
   messages: readonly HistoryMessage[],
 ): Promise<Turn> {
   const { session, issued } = scene;
-  const { state, inTool } = await load(scene, opening);
+  const state = await load(scene, opening);
   if (!mayAskModel(state)) {
     const message = "This sub-agent was given a value that no model may see.";
     throw new ChainCapsError("not-displayable", message);
@@ -32,7 +33,7 @@ export async function beginTurn(
   await takeIn(scene, state, { tool: "(history)", added, more: [] });
   const { context } = added.length > 0 ? await session.load() : state;
   // Calls left over from an earlier reply were never run; a sub-agent's turn leaves its siblings be.
-  if (!inTool) issued.clear();
+  if (!isInTool(opening, state)) issued.clear();
   return {
     issue: ({ id, tool }) => issued.add(id, tool, context),
     record({ texts = [], callIds = [] }) {
@@ -50,6 +51,6 @@ export async function labelContext(scene: Scene, opening: Opening, label: Contex
   const added = [...read, ...given];
   const more = [...(text === undefined ? [] : [seen(seenId.text(text))]), ...answered(callId)];
   if (added.length === 0) return session.addRecords(more);
-  const { state } = await load(scene, opening);
+  const state = await load(scene, opening);
   await takeIn(scene, state, { tool: "(context)", added, more });
 }

@@ -104,7 +104,7 @@ async function withhold(
 export async function labelLate(scene: Scene, opening: Opening, call: Call, outcome: Outcome) {
   const { store, session, rules } = scene;
   try {
-    const { state } = await load(scene, opening);
+    const state = await load(scene, opening);
     const values = await scene.vault.load(handleIds(call.args));
     const filled = { ...call, args: filledInLoosely(call.args, values) };
     const plan = planAfterwards(filled, { context: state.context, ...carriedBy(values) }, rules);

@@ -40,21 +40,16 @@ export async function takeIn(
   await announce(listeners, decision);
 }
 
-/**
- * A conversation's state, and whether a message in the user's role may come from a model. Work that
- * an ended call left behind first takes on that call's budget, since its tool may have handed it data.
- */
-export async function load(
-  scene: Scene,
-  { nested, leftBy }: Opening,
-): Promise<{ state: State; inTool: boolean }> {
+/** A conversation's state. Work that an ended call left behind first takes on that call's budget. */
+export async function load(scene: Scene, { leftBy }: Opening): Promise<State> {
   const state = await scene.session.load();
-  if (leftBy === undefined) return { state, inTool: nested || state.hasParent };
-  const from = await leftBy.session.load();
-  const handed = [...leftBy.fed(), ...from.context.restrictions];
-  const { restrictions: added, records: more } = handOver(from, handed, state);
-  await takeIn(scene, state, { tool: "(inherited)", added, more });
-  // A model that had read nothing can only have passed on what its user wrote.
-  const inTool = state.hasParent || handed.some(({ origin }) => origin.kind !== "prompt");
-  return { state: await scene.session.load(), inTool };
+  const added = leftBy ? handOver(leftBy.state, leftBy.fed(), state) : [];
+  if (added.length === 0) return state;
+  await takeIn(scene, state, { tool: "(inherited)", added, more: [] });
+  return scene.session.load();
+}
+
+/** Whether a message in the user's role may have been written by a model. */
+export function isInTool({ nested, leftBy }: Opening, { hasParent }: State): boolean {
+  return nested || hasParent || leftBy !== undefined;
 }

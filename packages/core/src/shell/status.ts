@@ -6,13 +6,18 @@ import { NO_TERMS } from "../plan/terms.ts";
 import { reachOf } from "../records/reach.ts";
 import { decodeFacts } from "../store/facts.ts";
 import { spaceOf } from "../store/format.ts";
-import type { Runtime, Scene } from "./scene.ts";
+import { load } from "./load.ts";
+import type { Opening, Runtime, Scene } from "./scene.ts";
 
-export async function statusOf(scene: Scene, stored: boolean): Promise<ConversationStatus> {
+export async function statusOf(
+  scene: Scene,
+  opening: Opening,
+  stored: boolean,
+): Promise<ConversationStatus> {
   const { store, rules, session } = scene;
   const state = stored
     ? fold(new State(NO_TERMS), decodeFacts((await store.read(session.id)).facts, rules))
-    : await session.load();
+    : await load(scene, opening);
   const { restrictions } = state.context;
   const sources = restrictions.map(({ source, budget }) => ({
     ...source,

@@ -1,4 +1,5 @@
 import type { Budget } from "../budget/budget.ts";
+import type { Restriction } from "../budget/restriction.ts";
 import type { Fact } from "../kernel/facts.ts";
 import { fold, State } from "../kernel/state.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
@@ -21,6 +22,8 @@ export class Session {
   readonly #skips: (fact: Fact) => boolean;
   #reading: Reading | undefined;
   #unsaved: readonly Fact[] = [];
+  /** What was stored since the last load began. */
+  #added: (readonly Fact[])[] = [];
 
   constructor(id: string, store: Store, rules: Rulebook, skips: (fact: Fact) => boolean) {
     this.id = id;
@@ -33,6 +36,7 @@ export class Session {
   async load(): Promise<State> {
     // A page continues the reading that it was asked for, whatever other loads have done meanwhile.
     const before = this.#reading;
+    const added = this.#added;
     const page = await this.#store.read(this.id, before?.cursor);
     const reading: Reading =
       before && !page.whole
@@ -47,8 +51,18 @@ export class Session {
       ),
     );
     reading.cursor = page.cursor;
+    this.#added = this.#added.filter((facts) => !added.includes(facts));
     if (reading !== before) this.#reading = reading;
     return reading.state;
+  }
+
+  /** All the restrictions that this process has read or stored so far, without asking the store. */
+  snapshot(): () => Restriction[] {
+    const [context, added] = [this.#reading?.state.context, this.#added];
+    return () => [
+      ...(context?.restrictions ?? []),
+      ...added.flat().flatMap((one) => (one.is === "restriction" ? one.restriction : [])),
+    ];
   }
 
   /** Stores facts in one atomic step. */
@@ -57,6 +71,7 @@ export class Session {
     const texts = encodeFacts([...facts, ...unsaved]);
     if (texts.length > 0) await this.#store.add(this.id, texts);
     if (this.#unsaved === unsaved) this.#unsaved = [];
+    this.#added = [...this.#added, facts];
   }
 
   /**

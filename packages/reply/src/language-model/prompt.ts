@@ -41,13 +41,19 @@ function neverRan({ type, value }: NonNullable<PromptPart["output"]>): boolean {
   );
 }
 
-function fromResult(part: PromptPart, call: PromptPart | undefined, tools: KnownTools): Message {
+function fromResult(part: PromptPart, calls: readonly PromptPart[], tools: KnownTools): Message {
   const { toolCallId: id = "", toolName: tool = "", output } = part;
-  const isClients = tools.has(tool) || call?.providerOptions?.chaincaps?.client === true;
+  const isClients =
+    tools.has(tool) || calls.some((call) => call.providerOptions?.chaincaps?.client);
   if (!isClients || !output || neverRan(output)) return { role: "tool", callId: id };
   const { type, value } = output;
   const outcome = type.startsWith("error") ? { error: value } : { result: value };
-  return { role: "client", call: { tool, ...tools.get(tool), id, args: call?.input }, outcome };
+  const made = (calls.length > 0 ? calls : [part]).map(({ toolName = tool, input: args }) => ({
+    tool: toolName,
+    ...tools.get(toolName),
+    args,
+  }));
+  return { role: "client", callId: id, calls: made, outcome };
 }
 
 /** The kit's messages, each under the part of the prompt that it stands for. */
@@ -56,7 +62,9 @@ function translate<Given extends PromptMessage>(
   facts: PromptFacts<Given>,
 ) {
   const messages = new Map<object, Message>();
-  const calls = new Map<string | undefined, PromptPart>();
+  // For each id, the calls that have had it since its last result.
+  const calls = new Map<string, PromptPart[]>();
+  const answered = new Set<string>();
   for (const message of prompt) {
     const { role, content } = message;
     if (role === "system") continue;
@@ -67,10 +75,11 @@ function translate<Given extends PromptMessage>(
       for (const part of content) {
         const { type, text, toolCallId: id = "" } = part;
         if (type === "tool-call") {
-          calls.set(id, part);
+          calls.set(id, answered.delete(id) ? [part] : [...(calls.get(id) ?? []), part]);
           messages.set(part, { role: "assistant", callIds: [id] });
         } else if (type === "tool-result") {
-          messages.set(part, fromResult(part, calls.get(id), facts.clientTools));
+          answered.add(id);
+          messages.set(part, fromResult(part, calls.get(id) ?? [], facts.clientTools));
         } else if (type === "text" || type === "reasoning") {
           messages.set(part, { role: "assistant", text });
         } else if (type === "file" || type === "reasoning-file" || type === "custom") {

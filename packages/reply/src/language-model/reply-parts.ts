@@ -26,8 +26,9 @@ export async function addPart(reply: Reply, part: ReplyPart): Promise<void> {
     const { toolCallId: id, toolName: tool, result, preliminary: partial } = part;
     const outcome = part.isError ? { error: result, partial } : { result, partial };
     await reply.add({ type: "provider-result", id, tool, outcome });
-  } else if (part.type === "source" && part.sourceType === "url") {
-    await reply.add({ type: "citation", url: part.url });
+  } else if (part.type === "source") {
+    const isPage = part.sourceType === "url";
+    await reply.add(isPage ? { type: "citation", url: part.url } : { type: "provider-trace" });
   } else if (part.type === "file" || part.type === "reasoning-file" || part.type === "custom") {
     await reply.add({ type: "text", text: fileMarker });
   }
