@@ -1,0 +1,65 @@
+import { describe, expect, test } from "vitest";
+import { limits } from "../limits.ts";
+import { restrictedBy } from "./facts.ts";
+import { originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
+import { letIn, narrow, toKeep } from "./narrow.ts";
+
+const CAP = limits.originsPerRule;
+
+function underOneRule(count, fields) {
+  const one = source("doc:any", ["display"], { key: "doc:*", ...fields });
+  return Array.from({ length: count }, (_, at) => one.with({ origin: region(`doc:${at}`) }));
+}
+
+describe("past the cap on one rule's origins", () => {
+  const all = underOneRule(CAP + 2);
+  const [within, beyond] = [all.slice(0, CAP), all.slice(CAP)];
+
+  test("the rest of one result become the rule's region", () => {
+    expect(originsOf(toKeep(stateOf(), all))).toEqual([...originsOf(within), "doc:*"]);
+  });
+
+  test("origins that are stored already count, once", () => {
+    const state = stateOf(all.slice(0, CAP - 1));
+    expect(originsOf(toKeep(state, all))).toEqual([...originsOf(within), "doc:*"]);
+  });
+
+  test("another rule has a count of its own", () => {
+    expect(originsOf(toKeep(stateOf(within), [source("db:a")]))).toEqual(["db:a"]);
+  });
+
+  test("what no source gave is never merged", () => {
+    expect(toKeep(stateOf(), underOneRule(CAP + 2, { type: "given" }))).toHaveLength(CAP + 2);
+  });
+
+  test("a read after a request for approval is a new restriction, so no grant covers it", () => {
+    const asked = { is: "asked", binding: "call", request: "first" };
+    const idAfter = (facts, one) => toKeep(stateOf([...within, ...facts]), [one])[0].id;
+    expect(idAfter([], beyond[0])).toBe(idAfter([], beyond[1]));
+    expect(idAfter([asked], beyond[1])).not.toBe(idAfter([], beyond[0]));
+  });
+});
+
+test("a conversation holds so many restrictions, and no more", () => {
+  const [first, last, extra] = ["a", "b", "c"].map((name) => source(`doc:${name}`));
+  const state = stateOf([first]);
+  while (state.stored.size < limits.restrictions - 1) state.stored.add(`${state.stored.size}`);
+  expect(toKeep(state, [first, last, last])).toEqual([first, last]);
+  expect(() => toKeep(state, [last, extra])).toThrow(
+    expect.objectContaining({
+      code: "limit-exceeded",
+      message: `The conversation would hold more than ${limits.restrictions} restrictions.`,
+    }),
+  );
+});
+
+test("the prompt's budget is stored until it is there, and any other every time", () => {
+  const [prompt, read] = [source("prompt"), source("doc:a")];
+  expect(narrow(stateOf([], [prompt]), [read])).toEqual([prompt, read].map(restrictedBy));
+  expect(narrow(stateOf([prompt, read], [prompt]), [read])).toEqual([restrictedBy(read)]);
+});
+
+test("what shadow mode lets in is marked, and the prompt is not", () => {
+  const facts = letIn(stateOf([], [source("prompt")]), [source("doc:a")]);
+  expect(facts.map(({ restriction }) => restriction.marks)).toEqual([{}, { shadow: true }]);
+});
