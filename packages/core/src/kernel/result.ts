@@ -35,9 +35,10 @@ function labelOf(result: PlannedResult): { label: Restriction[]; isHidden: boole
   const isReleased = (one: Restriction) => mayRelease(declassifies, one);
   if (declassifies && fitsOutput) {
     const wider = fed.some(isReleased) ? [declassifies.to] : [];
+    const holdsMore = hidden.some((one) => !isReleased(one) && !one.budget.unrestricted);
     return {
       label: [...fed.filter((one) => !isReleased(one)), ...ceilings, ...wider],
-      isHidden: hidden.some((one) => !isReleased(one) && !one.budget.unrestricted),
+      isHidden: holdsMore || call.seal === true,
     };
   }
   const isHidden = isEnclosed(call) || child !== undefined || fed.some(isReleased);
