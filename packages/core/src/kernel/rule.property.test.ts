@@ -1,13 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createGuard, revealTool } from "../mod.ts";
-import {
-  namesIn,
-  referenceModel,
-  RELEASED,
-  rulesOn,
-  verdictOn,
-} from "./reference-model.test-helpers.ts";
+import { referenceModel } from "./reference-model.test-helpers.ts";
+import { allowing, namesIn, rulesOn, verdictOn } from "./small-world.test-helpers.ts";
 
 const oneOf = fc.constantFrom;
 const maybe = (arbitrary, freq = 2) => fc.option(arbitrary, { nil: undefined, freq });
@@ -63,7 +58,7 @@ const steps = fc.array(step, { minLength: 4, maxLength: 14, size: "max" });
 
 const modes = {
   isolate: { isolate: true },
-  release: { declassifies: { from: "doc:a/**", to: RELEASED } },
+  release: { declassifies: { from: "doc:a/**", to: allowing("display", "out:a/**") } },
 };
 
 /** Runs steps on the engine, each as a tool of its own. */
@@ -93,13 +88,29 @@ function engine(rules, all) {
   };
 }
 
+/** Runs the same steps on the reference model. */
+function reference(rules) {
+  const model = referenceModel(rules);
+  return ({ mode, ...one }, at) => {
+    const { isolate, declassifies } = modes[mode] ?? {};
+    const { verdict, fate } = model.play({
+      ...one,
+      is: mode === "reveal" ? "reveal" : "call",
+      id: `t${at}`,
+      isolate,
+      declassifies: declassifies && { ...declassifies, fits: true },
+    });
+    return { verdict, ...(fate && { shown: fate === "shown" }) };
+  };
+}
+
 test("the engine agrees with the reference model", async () => {
   const met = new Set();
   await fc.assert(
     fc.asyncProperty(sources, steps, async (rules, all) => {
-      const [real, model] = [engine(rules, all), referenceModel(rules)];
+      const [real, model] = [engine(rules, all), reference(rules)];
       for (const [at, one] of all.entries()) {
-        const expected = model(one);
+        const expected = model(one, at);
         expect({ at, ...(await real(one, at)) }).toEqual({ at, ...expected });
         met.add(`${expected.verdict} ${expected.shown}`);
       }
