@@ -120,7 +120,7 @@ const structure = [
 ];
 
 export default defineConfig(
-  { ignores: ["**/dist/", "**/.turbo/", "**/.examples/", ".tools/"] },
+  { ignores: ["**/dist/", "**/.turbo/", "**/.examples/", ".stryker/", ".tools/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
