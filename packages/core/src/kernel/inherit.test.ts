@@ -23,23 +23,18 @@ test("a child starts with its budget, its parent's names and records, and no gra
 });
 
 describe("a hand-over", () => {
-  test("brings only the restrictions and records that are lacking", () => {
+  test("brings only the restrictions that are lacking", () => {
     const [prompt, lacking] = [source("prompt"), source("db:new")];
     const single = source("doc:a", ["display"], { key: "doc:*" });
     const merged = source("doc:*", ["display"], { marks: { merged: 0 } });
-    const to = stateOf([single, merged, seen(1)], [prompt]);
-    const { restrictions, records } = handOver(
-      stateOf([seen(1), seen(2)]),
-      [prompt, single, merged, lacking],
-      to,
-    );
+    const to = stateOf([single, merged], [prompt]);
+    const restrictions = handOver(stateOf(), [prompt, single, merged, lacking], to);
     expect(originsOf(restrictions)).toEqual(["db:new"]);
-    expect(records).toEqual([seen(2)]);
   });
 
   test("keeps the destinations that the first user named, and gains none of the second's", () => {
     const read = source("doc:a", ["display", "email:$named"]);
-    const { restrictions } = handOver(stateOf([named("email:a@x.test")]), [read], stateOf());
+    const restrictions = handOver(stateOf([named("email:a@x.test")]), [read], stateOf());
     const state = stateOf([...restrictions, named("email:b@x.test")]);
     const verdict = (to) => judgeCall(state, plannedCall(state, { writes: [write(to)] })).verdict;
     expect(["email:a@x.test", "email:b@x.test"].map(verdict)).toEqual(["allow", "deny"]);
