@@ -5,12 +5,8 @@ import { withCheckedCallbacks } from "./model-callbacks.ts";
 import { providerParts } from "./provider-results.ts";
 import { defuse, defuseStrings, judgingOnce } from "./reply-text.ts";
 
-export async function labelProviderParts(
-  run: Run,
-  reply: Reply,
-  message: AIMessage,
-): Promise<void> {
-  for (const part of providerParts(message, run.guard)) await reply.add(part);
+export async function labelProviderParts(reply: Reply, message: AIMessage): Promise<void> {
+  for (const part of providerParts(message)) await reply.add(part);
 }
 
 /** After {@link labelProviderParts}, since the calls may carry what the provider fetched. */
@@ -54,7 +50,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
 
   async function finish(message: AIMessage): Promise<void> {
     if (finished.get(message) === message.content) return;
-    await labelProviderParts(run, reply, message);
+    await labelProviderParts(reply, message);
     if (checksReply) await defuse(links, message);
     finished.set(message, message.content);
   }

@@ -1,5 +1,4 @@
 // What a reply says of the tools that its provider ran. LangChain has standard blocks for only some.
-import type { Guard } from "@chaincaps/core";
 import type { ReplyPart } from "@chaincaps/core/kit";
 import type { AIMessage } from "@langchain/core/messages";
 
@@ -41,24 +40,12 @@ export function providerCalls(message: AIMessage): ProviderCall[] {
     const name = typeof call?.name === "string" ? call.name : "(provider)";
     return {
       id: typeof id === "string" ? id : "",
-      tool: name,
+      // Anthropic's code execution reports as several tools.
+      tool: name.replace(/^\w+_code_execution$/, "code_execution"),
       args: call?.args ?? call?.input,
       result: result?.output ?? result?.content,
     };
   });
-}
-
-/** Some tools report under another name than they are offered by. */
-const offeredAs: Readonly<Record<string, string>> = {
-  web_search: "web_search_preview",
-  mcp_call: "mcp",
-  mcp_list_tools: "mcp",
-  bash_code_execution: "code_execution",
-  text_editor_code_execution: "code_execution",
-};
-
-function keyFor(tool: string, guard: Guard): string {
-  return guard.hasManifest(tool) ? tool : (offeredAs[tool] ?? tool);
 }
 
 function urlsIn(value: unknown, key = ""): string[] {
@@ -75,7 +62,7 @@ function hasContent(value: unknown): boolean {
 }
 
 /** All that a reply tells of data which the provider gave the model. */
-export function providerParts(message: AIMessage, guard: Guard): ReplyPart[] {
+export function providerParts(message: AIMessage): ReplyPart[] {
   const calls = providerCalls(message);
   const blocks = rawBlocks(message);
   const lookUps = [message.additional_kwargs, message.response_metadata, ...blocks]
@@ -95,7 +82,7 @@ export function providerParts(message: AIMessage, guard: Guard): ReplyPart[] {
   return [
     ...calls.flatMap(({ id, tool, args, result }): ReplyPart[] => [
       { type: "provider-call", id, args },
-      { type: "provider-result", id, tool: keyFor(tool, guard), outcome: { result } },
+      { type: "provider-result", id, tool, outcome: { result } },
     ]),
     ...(hasTrace ? [{ type: "provider-trace" } as const] : []),
     ...[...new Set(cited)].map((url): ReplyPart => ({ type: "citation", url })),

@@ -9,6 +9,13 @@ interface Definition {
 /** Keys by which the providers' formats declare a function that the application runs. */
 const functionKeys = ["function", "functionDeclarations", "toolSpec", "input_schema", "schema"];
 
+/** By a tool's type, what LangChain calls its uses in a reply, where that is something else. */
+function reportedAs(type: unknown): string[] | undefined {
+  if (type === "mcp") return ["mcp_call", "mcp_list_tools"];
+  if (type === "mcp_toolset") return ["mcp_tool_use"];
+  return String(type).startsWith("web_search_") ? ["web_search"] : undefined;
+}
+
 function runsAtProvider(tool: object): boolean {
   if (Runnable.isRunnable(tool)) return false;
   const { type } = tool as Definition;
@@ -19,7 +26,12 @@ function runsAtProvider(tool: object): boolean {
 export function infoOf<Tool extends object>(tool: Tool): ToolInfo & { readonly tool: Tool } {
   const { name, type } = tool as Definition;
   const known = [name, type, ...Object.keys(tool)].find((key) => typeof key === "string");
-  return { name: known ?? "", atProvider: runsAtProvider(tool), tool };
+  return {
+    name: known ?? "",
+    atProvider: runsAtProvider(tool),
+    reportedAs: reportedAs(type),
+    tool,
+  };
 }
 
 /** Those that somebody runs. A bare function definition is answered by the application's own loop. */

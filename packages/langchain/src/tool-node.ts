@@ -34,7 +34,7 @@ export class GuardedToolNode<State = any, Context = unknown> extends ToolNode<St
     const at = unwitnessedReply(messages, run.conversation);
     if (at !== undefined) {
       const { reply } = await audit(run, messages.slice(0, at));
-      await labelProviderParts(run, reply, messages[at] as AIMessage);
+      await labelProviderParts(reply, messages[at] as AIMessage);
       await recordReply(run, reply, messages[at] as AIMessage);
     }
     await settleAnswers(run, config);

@@ -64,7 +64,12 @@ async function request(send: Request, params: ModelParams, tools: AgentTools, ho
     if (sent.type === "function") return [];
     // A provider's tool is sent under the provider's name for it.
     const [name, own] = Object.entries(tools).find(([, { id }]) => id === sent.id) ?? [sent.name];
-    return { ...host.infoOf(name, own ?? {}), atProvider: !own?.execute, sent };
+    return {
+      ...host.infoOf(name, own ?? {}),
+      atProvider: !own?.execute,
+      reportedAs: [sent.name],
+      sent,
+    };
   });
   const { prompt, offer, reply } = await host.beforeModel(withoutRequests(params.prompt), special);
   const offered = withTools(params, (sent) =>

@@ -25,6 +25,8 @@ export interface Request {
   readonly turn: Turn;
   /** The provider's tools that are on offer. */
   readonly offered: readonly Omit<Call, "args">[];
+  /** The tools whose manifests label a result that the provider reports under this name. */
+  readonly meantBy: (reported: string) => readonly Omit<Call, "args">[];
   /** The arguments of the provider's calls, by id. A result may come some replies later. */
   readonly providerArgs: Map<string, unknown>;
 }
@@ -51,7 +53,7 @@ export class Reply {
 
   /** Rejects if the provider gave the model what it may not see. Drop the reply then. */
   async add(part: ReplyPart): Promise<void> {
-    const { conversation, offered, providerArgs } = this.#request;
+    const { conversation, offered, meantBy, providerArgs } = this.#request;
     switch (part.type) {
       case "text":
         this.#texts.push(part.text);
@@ -66,9 +68,11 @@ export class Reply {
         return;
       case "provider-result": {
         const { id, tool, outcome } = part;
-        const call = { id, tool, args: providerArgs.get(id) };
-        const args = (await this.#canRead(call)) ? call.args : ANY_ARGUMENTS;
-        await this.#labelResult({ ...call, args }, outcome);
+        for (const known of meantBy(tool)) {
+          const call = { ...known, id, args: providerArgs.get(id) };
+          const args = (await this.#canRead(call)) ? call.args : ANY_ARGUMENTS;
+          await this.#labelResult({ ...call, args }, outcome);
+        }
         break;
       }
       case "provider-trace":

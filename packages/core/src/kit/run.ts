@@ -95,8 +95,22 @@ export class Run {
     for (const tool of tools)
       if (!tool.atProvider || (await this.#mayOffer(tool))) offer.push(tool);
     const offered = offer.filter(({ atProvider }) => atProvider).map(knownAs);
-    const reply = new Reply({ conversation, turn, offered, providerArgs: this.#providerArgs });
-    return { replace, offer, reply };
+    const meantBy = (reported: string) => this.#meantBy(reported, tools);
+    const providerArgs = this.#providerArgs;
+    return {
+      replace,
+      offer,
+      reply: new Reply({ conversation, turn, offered, meantBy, providerArgs }),
+    };
+  }
+
+  /** A result answers to the tool that was offered, and also to any manifest of its reported name. */
+  #meantBy(tool: string, tools: readonly ToolInfo[]): Omit<Call, "args">[] {
+    const meant = tools.filter(
+      ({ name, reportedAs }) => name !== tool && reportedAs?.includes(tool),
+    );
+    const counts = meant.length === 0 || this.guard.hasManifest(tool);
+    return [...meant.map(knownAs), ...(counts ? [{ tool }] : [])];
   }
 
   /** Its calls cannot be stopped, so a provider's tool is on offer only while any call is allowed. */

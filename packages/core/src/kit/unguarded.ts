@@ -13,6 +13,8 @@ export interface ToolInfo {
   readonly known?: Omit<Call, "args"> | undefined;
   /** The model's provider runs it, so no single call of it can be stopped. */
   readonly atProvider?: boolean | undefined;
+  /** The names under which the provider reports its results, if not that one. */
+  readonly reportedAs?: readonly string[] | undefined;
 }
 
 export function knownAs({ name, known = { tool: name } }: ToolInfo): Omit<Call, "args"> {
