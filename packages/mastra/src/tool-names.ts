@@ -32,9 +32,12 @@ export class McpTools {
     const server = this.#servers.get(id)?.serverName;
     if (server === undefined || !id?.startsWith(`${server}_`)) return { tool: name, alias };
     const bare = id.slice(server.length + 1);
-    const guard = this.#guard;
-    const isServersOwn = guard.hasManifest(bare, server) && !guard.hasManifest(bare);
-    return { server, alias, tool: !isServersOwn && guard.hasManifest(name, server) ? name : bare };
+    const keyOf = (tool: string) => this.#guard.manifestKey(tool, server);
+    // A key with no server in it may mean another tool of that bare name, so it comes last.
+    const scoped = [bare, bare.replace(/[^\w-]/g, "_")].filter((one) => keyOf(one)?.includes("/"));
+    const spelledOut = scoped.find((one) => keyOf(one)?.endsWith(`/${one}`));
+    if (!spelledOut && this.#guard.manifestKey(name) === name) return { server, alias, tool: name };
+    return { server, alias, tool: spelledOut ?? scoped[0] ?? (keyOf(name) ? name : bare) };
   }
 
   /** The server, if Mastra puts its instructions in the system prompt. */

@@ -207,13 +207,20 @@ export class Guard {
    * const offered = tools.filter((tool) => guard.hasManifest(tool.name));
    */
   hasManifest(tool: string, server?: string): boolean {
+    return tool === revealTool.name || this.manifestKey(tool, server) !== undefined;
+  }
+
+  /**
+   * The policy's key whose manifest this tool gets. There is none if two match equally well.
+   *
+   * @example
+   * guard.manifestKey("get_issue", "github"); // "github/get_*"
+   */
+  manifestKey(tool: string, server?: string): string | undefined {
     try {
-      return (
-        tool === revealTool.name ||
-        this.#runtime.rules.policy.tools.find(tool, server) !== undefined
-      );
+      return this.#runtime.rules.policy.tools.find(tool, server)?.manifest.location.key;
     } catch {
-      return false;
+      return undefined;
     }
   }
 
