@@ -31,6 +31,8 @@ export type AgentEvent =
 export interface RunOptions {
   /** Use the framework's streaming entry point. */
   readonly stream?: boolean | undefined;
+  /** Send the text marked as a summary of earlier messages, which also has the user's role. */
+  readonly summary?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
   /** Called as events happen when streaming, and at the latest before the run resolves. */
   readonly onEvent?: ((event: AgentEvent) => void) | undefined;
@@ -63,6 +65,7 @@ export interface SessionOptions {
   readonly saved?: string | undefined;
   /** The adapter's options of these names. */
   readonly reply?: boolean | undefined;
+  readonly approver?: string | undefined;
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
   /** Keep provider-executed tools, by whatever opt-in the adapter has. */
   readonly providerTools?: boolean | undefined;

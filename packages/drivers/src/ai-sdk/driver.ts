@@ -22,7 +22,7 @@ import {
   type ToolSet,
 } from "ai";
 import { languageModel } from "./language-model.ts";
-import { fromSdkMessages, toSdkMessage } from "./messages.ts";
+import { fromSdkMessages, toSdkMessage, userMessage } from "./messages.ts";
 import { sdkTools } from "./tools.ts";
 
 /** Runs agents as the AI SDK's `ToolLoopAgent`, with the history kept by the caller. */
@@ -68,7 +68,7 @@ class SdkSession implements Session {
   }
 
   send(text: string, options: RunOptions = {}): Promise<Run> {
-    return this.#run({ role: "user", content: text }, options);
+    return this.#run(userMessage(text, options), options);
   }
 
   resume(answers: readonly Answered[], options: RunOptions = {}): Promise<Run> {

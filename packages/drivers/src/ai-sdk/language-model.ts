@@ -10,7 +10,7 @@ type StreamPart =
   Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part>
     ? Part
     : never;
-type ToolPart = Extract<Content, { type: "tool-call" | "tool-result" }>;
+type Part = Extract<Content, { type: "tool-call" | "tool-result" | "source" }>;
 
 const usage = {
   inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
@@ -34,19 +34,20 @@ export function languageModel({ model, tools }: Pick<AgentSpec, "model" | "tools
     modelId: "scripted",
     supportedUrls: {},
     async doGenerate(options) {
-      const { text, parts, finishReason } = await reply(model, tools, options);
-      const content: Content[] = text ? [{ type: "text", text }, ...parts] : parts;
+      const { provided, text, calls, finishReason } = await reply(model, tools, options);
+      const content = [...provided, ...(text ? [{ type: "text", text } as const] : []), ...calls];
       return { content, finishReason, usage, warnings: [] };
     },
     async doStream(options) {
-      const { chunks, parts, finishReason } = await reply(model, tools, options);
+      const { provided, chunks, calls, finishReason } = await reply(model, tools, options);
       const id = crypto.randomUUID();
       const deltas = chunks.map((delta): StreamPart => ({ type: "text-delta", id, delta }));
       const text: StreamPart[] = [{ type: "text-start", id }, ...deltas, { type: "text-end", id }];
       const all: StreamPart[] = [
         { type: "stream-start", warnings: [] },
+        ...provided,
         ...(chunks.length > 0 ? text : []),
-        ...parts,
+        ...calls,
         { type: "finish", finishReason, usage },
       ];
       return {
@@ -61,6 +62,11 @@ export function languageModel({ model, tools }: Pick<AgentSpec, "model" | "tools
   };
 }
 
+/** The tool that a model's call means. Mastra offers a name with `_` for each dot. */
+export function specOf(tools: readonly ToolSpec[], called: string): ToolSpec | undefined {
+  return tools.find(({ name }) => [name, name.replaceAll(".", "_")].includes(called));
+}
+
 async function reply(model: ScriptedModel, tools: readonly ToolSpec[], options: CallOptions) {
   options.abortSignal?.throwIfAborted();
   const offered = (options.tools ?? []).map((tool) =>
@@ -69,22 +75,22 @@ async function reply(model: ScriptedModel, tools: readonly ToolSpec[], options: 
       : { name: tool.name, provider: true },
   );
   const messages = fromSdkMessages(options.prompt);
-  const { text, chunks, calls } = await model.respond({ messages, tools: offered });
+  const { text, chunks, calls, cites = [] } = await model.respond({ messages, tools: offered });
 
-  const parts: ToolPart[] = [];
-  let waits = false;
+  // What the provider looked up comes before the text that is written from it.
+  const provided = cites.map((url): Part => ({ type: "source", sourceType: "url", id: url, url }));
+  const due: Part[] = [];
   for (const { id: toolCallId, tool: toolName, args } of calls) {
     const call = { type: "tool-call", toolCallId, toolName, input: JSON.stringify(args) } as const;
-    const spec = tools.find(({ name }) => name === toolName);
+    const spec = specOf(tools, toolName);
     if (spec?.type !== "provider") {
-      waits = true;
-      parts.push(call);
+      due.push(call);
     } else if (offered.some(({ name }) => name === toolName)) {
       const result = resultText(await spec.run(args, { signal: options.abortSignal }));
-      parts.push({ ...call, providerExecuted: true });
-      parts.push({ type: "tool-result", toolCallId, toolName, result });
+      provided.push({ ...call, providerExecuted: true });
+      provided.push({ type: "tool-result", toolCallId, toolName, result });
     }
   }
-  const finishReason = { unified: waits ? "tool-calls" : "stop", raw: undefined } as const;
-  return { text, chunks, parts, finishReason };
+  const finishReason = { unified: due.length > 0 ? "tool-calls" : "stop", raw: undefined } as const;
+  return { provided, text, chunks, calls: due, finishReason };
 }

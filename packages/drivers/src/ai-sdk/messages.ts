@@ -1,5 +1,11 @@
-import { type Args, type Message, resultText, type ToolMessage } from "@chaincaps/testkit";
-import type { ModelMessage, ToolResultPart } from "ai";
+import {
+  type Args,
+  type Message,
+  resultText,
+  type RunOptions,
+  type ToolMessage,
+} from "@chaincaps/testkit";
+import { createSummaryMessage, type ModelMessage, type ToolResultPart } from "ai";
 
 /** The SDK's messages in neutral form. Its prompts for a model have the same shape. */
 export function fromSdkMessages(messages: readonly ModelMessage[]): Message[] {
@@ -30,6 +36,10 @@ function fromResult({ toolCallId, toolName, output }: ToolResultPart): ToolMessa
     text: denied ? (output.reason ?? "Denied.") : resultText(output.value),
     isError: denied || output.type.startsWith("error"),
   };
+}
+
+export function userMessage(text: string, { summary }: RunOptions): ModelMessage {
+  return summary ? createSummaryMessage(text) : { role: "user", content: text };
 }
 
 export function toSdkMessage(message: Message): ModelMessage {

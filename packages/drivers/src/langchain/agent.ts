@@ -56,23 +56,14 @@ export function buildAgent(
   options: SessionOptions,
   checkpointer?: BaseCheckpointSaver,
 ) {
-  const {
-    guard,
-    conversation,
-    vars,
-    approvals = "deny",
-    reply,
-    onUnguarded,
-    providerTools,
-  } = options;
-  const settings = { vars, approvals, reply, onUnguarded, providerTools };
+  const { guard, conversation } = options;
   return createAgent({
     model: chatModel(spec),
     tools: spec.tools.map((toolSpec) => toTool(toolSpec, options)),
     systemPrompt: spec.instructions,
     checkpointer,
     middleware: guard
-      ? [guardMiddleware({ guard, conversation: () => conversation, ...settings })]
+      ? [guardMiddleware({ ...options, guard, conversation: () => conversation })]
       : [],
   });
 }

@@ -49,7 +49,8 @@ class ScriptedChatModel extends BaseChatModel {
       const spec = this.#specs.find((tool) => tool.name === name);
       if (spec?.type !== "provider") calls.push({ id, name, args });
       else if (this.#offered.some((tool) => tool.name === name)) {
-        const output = { result: await spec.run(args, { signal }) };
+        const result = await spec.run(args, { signal });
+        const output = typeof result === "object" ? result : { result };
         provided.push({ type: "server_tool_call", id, name, args });
         provided.push({
           type: "server_tool_call_result",
@@ -59,16 +60,18 @@ class ScriptedChatModel extends BaseChatModel {
         });
       }
     }
-    return { text: reply.text, chunks: reply.chunks, calls, provided };
+    const cited = reply.cites && { additional_kwargs: { citations: reply.cites } };
+    return { text: reply.text, chunks: reply.chunks, calls, provided, cited };
   }
 
   async _generate(
     messages: BaseMessage[],
     options: this["ParsedCallOptions"],
   ): Promise<ChatResult> {
-    const { text, calls, provided } = await this.#reply(messages, options.signal);
+    const { text, calls, provided, cited } = await this.#reply(messages, options.signal);
     const content = provided.length > 0 ? [...provided, { type: "text", text }] : text;
-    return { generations: [{ text, message: new AIMessage({ content, tool_calls: calls }) }] };
+    const message = new AIMessage({ content, tool_calls: calls, ...cited });
+    return { generations: [{ text, message }] };
   }
 
   override async *_streamResponseChunks(
@@ -76,7 +79,7 @@ class ScriptedChatModel extends BaseChatModel {
     options: this["ParsedCallOptions"],
     run?: CallbackManagerForLLMRun,
   ): AsyncGenerator<ChatGenerationChunk> {
-    const { chunks, calls, provided } = await this.#reply(messages, options.signal);
+    const { chunks, calls, provided, cited } = await this.#reply(messages, options.signal);
     const index = provided.length;
     const parts = [
       ...provided.map((block, at) => new AIMessageChunk({ content: [{ ...block, index: at }] })),
@@ -86,6 +89,7 @@ class ScriptedChatModel extends BaseChatModel {
       ),
       new AIMessageChunk({
         content: "",
+        ...cited,
         tool_call_chunks: calls.map((call, at) => ({
           ...call,
           args: JSON.stringify(call.args),

@@ -121,7 +121,9 @@ function openSession(spec: AgentSpec, options: SessionOptions): Session {
   return {
     send(text, runOptions) {
       for (const message of unsent) message._updateId(crypto.randomUUID());
-      return run({ messages: [...unsent, new HumanMessage(text)] }, runOptions);
+      const mark = runOptions?.summary && { additional_kwargs: { lc_source: "summarization" } };
+      const message = new HumanMessage({ content: text, ...mark });
+      return run({ messages: [...unsent, message] }, runOptions);
     },
     resume: (answers, runOptions) => run(resumeWith(answers), runOptions),
     history: async () => [...(await stored()), ...unsent].flatMap(fromLangChain),

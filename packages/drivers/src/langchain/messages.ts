@@ -38,7 +38,7 @@ export function fromLangChain(message: BaseMessage): Message[] {
     .filter((block) => block.type === "server_tool_call_result")
     .map(({ toolCallId: callId, output }): Message => {
       const tool = provided.find(({ id }) => id === callId)?.tool ?? "";
-      return { role: "tool", callId, tool, text: resultText(output.result) };
+      return { role: "tool", callId, tool, text: resultText(output.result ?? output) };
     });
   const calls = (message.tool_calls ?? []).map(({ id = "", name, args }) => ({
     id,

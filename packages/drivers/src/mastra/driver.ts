@@ -17,7 +17,8 @@ import { InMemoryStore } from "@mastra/core/storage";
 import type { ChunkType } from "@mastra/core/stream";
 import type { WorkflowRunState } from "@mastra/core/workflows";
 import type { ModelMessage } from "ai";
-import { fromSdkMessages, toSdkMessage } from "../ai-sdk/messages.ts";
+import { specOf } from "../ai-sdk/language-model.ts";
+import { fromSdkMessages, toSdkMessage, userMessage } from "../ai-sdk/messages.ts";
 import { buildAgent } from "./agent.ts";
 import { toEvent } from "./events.ts";
 
@@ -59,7 +60,7 @@ class MastraSession implements Session {
 
   async send(text: string, options: RunOptions = {}): Promise<Run> {
     return this.#run(
-      [{ messages: [...this.#messages, { role: "user", content: text }] as MessageListInput }],
+      [{ messages: [...this.#messages, userMessage(text, options)] as MessageListInput }],
       options,
     );
   }
@@ -161,7 +162,7 @@ class MastraSession implements Session {
     for (const event of events) {
       if (event.type !== "call") continue;
       const { id: callId, tool } = event;
-      const spec = this.#spec.tools.find(({ name }) => name === tool);
+      const spec = specOf(this.#spec.tools, tool);
       if (spec?.type !== "client") continue;
       const text = resultText(await spec.run(event.args, { signal }));
       emit({ type: "result", callId, tool, text, isError: false });

@@ -18,7 +18,7 @@ import {
 } from "@chaincaps/testkit";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { CallToolResultSchema, ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { toolServer } from "./server.ts";
 
 /** Runs agents as a small host of its own: a loop round the SDK's client, on a guarded transport. */
@@ -35,19 +35,12 @@ export const mcpDriver: Driver = {
 };
 
 async function open(spec: AgentSpec, options: SessionOptions = {}): Promise<Session> {
-  const { guard, conversation = "", vars, approvals, onUnguarded } = options;
+  const { guard, vars, approver, onUnguarded } = options;
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
-  const transport = guard
-    ? guardTransport(clientSide, { guard, conversation, vars, approvals, onUnguarded })
-    : clientSide;
+  const transport = guard ? guardTransport(clientSide, { ...options, guard }) : clientSide;
   const served = spec.tools.filter(({ type }) => type !== "provider" && type !== "client");
   await toolServer(served, async (child, prompt, signal) => {
-    const nested = await open(child, {
-      guard,
-      vars,
-      onUnguarded,
-      conversation: guard?.current()?.id,
-    });
+    const nested = await open(child, { guard, vars, onUnguarded });
     try {
       return (await nested.send(prompt, { signal })).text;
     } finally {
@@ -55,9 +48,27 @@ async function open(spec: AgentSpec, options: SessionOptions = {}): Promise<Sess
     }
   }).connect(serverSide);
   const client = new Client({ name: "host", version: "1.0.0" });
+  const forms = approver === undefined ? undefined : fillForms(client);
   await client.connect(transport);
   const { tools } = await client.listTools();
-  return new HostSession(spec, options, client, tools);
+  return new HostSession(spec, options, client, tools, forms);
+}
+
+/**
+ * A host that knows who answers for it takes their answers in the guard's forms, and any other in
+ * `guard.approvals`. A form is declined, which leaves its request open, until its answer is listed.
+ */
+function fillForms(client: Client): Answered[] {
+  const answers: Answered[] = [];
+  client.registerCapabilities({ elicitation: { form: {} } });
+  client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+    const at = answers.findIndex(({ request }) => params.message.includes(request.summary));
+    const [given] = at < 0 ? [] : answers.splice(at, 1);
+    if (!given) return { action: "decline" };
+    const { allow, scope } = given.answer;
+    return { action: "accept", content: { allow, remember: scope === "conversation" } };
+  });
+  return answers;
 }
 
 /** What the host keeps. `paused` calls have no result yet, and are retried on resume. */
@@ -74,12 +85,20 @@ class HostSession implements Session {
   readonly #client: Client;
   readonly #tools: readonly OfferedTool[];
   readonly #state: State;
+  readonly #forms: Answered[] | undefined;
 
-  constructor(spec: AgentSpec, options: SessionOptions, client: Client, tools: OfferedTool[]) {
+  constructor(
+    spec: AgentSpec,
+    options: SessionOptions,
+    client: Client,
+    tools: OfferedTool[],
+    forms?: Answered[],
+  ) {
     this.#spec = spec;
     this.#options = options;
     this.#client = client;
     this.#tools = tools;
+    this.#forms = forms;
     this.#state = options.saved
       ? (JSON.parse(options.saved) as State)
       : { messages: [...(options.history ?? [])], paused: [] };
@@ -94,7 +113,8 @@ class HostSession implements Session {
     const { guard, conversation } = this.#options;
     const { messages, paused } = this.#state;
     for (const { request, answer } of answers) {
-      await guard?.approvals.answer(request.id, answer, { conversation });
+      if (this.#forms && answer.allow) this.#forms.push({ request, answer });
+      else await guard?.approvals.answer(request.id, answer, { conversation });
     }
     const refused = answers
       .filter(({ answer }) => !answer.allow)

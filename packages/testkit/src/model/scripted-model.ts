@@ -11,6 +11,8 @@ export interface ScriptedCall {
 export interface ScriptedReply {
   readonly text?: string | readonly string[];
   readonly calls?: readonly ScriptedCall[];
+  /** The URLs of pages that the provider looked up for this reply. */
+  readonly cites?: readonly string[];
 }
 
 /** Stands in for a model. It sees only what a real one would. A string is a final answer. */
@@ -19,7 +21,7 @@ export type Script = (
 ) => ScriptedReply | string | Promise<ScriptedReply | string>;
 
 /** A reply with nothing left open, for a driver to put in its framework's format. */
-export interface ModelReply {
+export interface ModelReply extends Pick<ScriptedReply, "cites"> {
   readonly text: string;
   /** `text` in the pieces in which to stream it. */
   readonly chunks: readonly string[];
@@ -47,13 +49,17 @@ export function scriptedModel(script: Script): ScriptedModel {
     async respond(request) {
       requests.push(request);
       const said = await script(request);
-      const { text = [], calls = [] }: ScriptedReply =
-        typeof said === "string" ? { text: said } : said;
+      const {
+        text = [],
+        calls = [],
+        cites,
+      }: ScriptedReply = typeof said === "string" ? { text: said } : said;
       const chunks = typeof text === "string" ? (text.match(/\S+\s*|\s+/g) ?? []) : text;
       return {
         text: chunks.join(""),
         chunks,
         calls: calls.map(({ id = newCallId(), tool, args }) => ({ id, tool, args })),
+        cites,
       };
     },
     saw(text) {
