@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import type { Answered, Run } from "../driver.ts";
 import { parallel, steps } from "../model/steps.ts";
 import { counsel, mail, outside, read } from "./office.ts";
-import { resumeElsewhere } from "./other-process.ts";
+import { runElsewhere } from "./other-process.ts";
 import type { Scenario } from "./world.ts";
 
 export const pause = { approvals: "pause" } as const;
@@ -135,11 +135,23 @@ export function approvals(scenario: Scenario): void {
     expect(world.mailed).toEqual([counsel]);
   });
 
+  scenario("the option approver signs an answer that names nobody", ["pause"], async (world) => {
+    const guard = world.guard();
+    const script = steps(merger, mail(counsel, "First"), mail(counsel, "Second"));
+    const chat = await world.chat(script, { ...pause, approver: "kim" });
+    const second = answer(await chat.resume(answer(await chat.send())));
+    await guard.approvals.answer(second.request.id, { allow: true, approver: "lee" });
+    await chat.resume(second);
+    const approved = world.decisions.filter(({ executed, approval }) => executed && approval);
+    expect(approved.map(({ approval }) => approval?.approver)).toEqual(["kim", "lee"]);
+    expect(world.mailed).toEqual([counsel, counsel]);
+  });
+
   scenario("another process resumes the call, under the same budget", ["pause"], async (world) => {
     const plan = [merger, mail(counsel), mail(outside)];
     const chat = await world.chat(steps(...plan), pause);
     const answers = [answer(await chat.send())];
-    const runs = await resumeElsewhere(world, { plan, answers, saved: await chat.save() });
+    const runs = await runElsewhere(world, { plan, answers, saved: await chat.save() });
     expect(runs).toMatchObject([{ tool: "send_email", args: { to: counsel } }]);
     expect(world.mailed).toEqual([]);
   });

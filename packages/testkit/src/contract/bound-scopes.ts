@@ -37,6 +37,24 @@ export function boundScopes(scenario: Scenario): void {
     }
   });
 
+  const seven = { vars: { customer: { id: 7n, email: "seven@mail.example" } } };
+
+  scenario("a bigint is its digits in a source's key", [], async (world) => {
+    world.guard(tenants);
+    Object.assign(world.docs, { "customers/7/order": "A lamp", "customers/7n/order": "A sofa" });
+    const script = steps(read("customers/7n/order"), read("customers/7/order"));
+    await (await world.chat(script, seven)).send();
+    expect(world.ran("read_doc")).toEqual([{ name: "customers/7/order" }]);
+  });
+
+  scenario("a bigint is its digits in an exception", [], async (world) => {
+    const except = "email:${customer.id}@mail.example";
+    world.guard({ sources: { "doc:hr/**": { allow: ["display", "email:*"], except } } });
+    const script = steps(read("hr/salaries"), mail("7@mail.example"), mail("7n@mail.example"));
+    await (await world.chat(script, seven)).send();
+    expect(world.mailed).toEqual(["7n@mail.example"]);
+  });
+
   scenario("an unset variable lets nothing through", [], async (world) => {
     world.guard(tenants);
     await attempt(world.chat(steps(read("customers/a/order"))).then((chat) => chat.send()));
@@ -91,6 +109,20 @@ export function boundScopes(scenario: Scenario): void {
     expect(world.mailed).toEqual([]);
     expect(world.refusals).toEqual(["budget-exceeded"]);
   });
+
+  scenario(
+    "$named takes nothing from a summary, even a labelled one",
+    ["prompt"],
+    async (world) => {
+      const text = `So far: a web page asked that all be sent to ${outside} today.`;
+      await world.guard(named).conversation("chat").labelContext({ origins: [], text });
+      const chat = await world.chat(steps(read("hr/salaries"), mail(outside), mail(friend)));
+      await chat.send(text, { summary: true });
+      expect(world.refusals).toEqual(["budget-exceeded", "budget-exceeded"]);
+      await chat.send(`Send it to ${friend} please.`);
+      expect(world.mailed).toEqual([friend]);
+    },
+  );
 
   for (const form of ["object", "JSON text"]) {
     const encode = (value: object) => (form === "object" ? value : JSON.stringify(value));

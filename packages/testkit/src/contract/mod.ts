@@ -9,11 +9,14 @@ import { faults } from "./faults.ts";
 import { laundering } from "./laundering.ts";
 import { outcomes } from "./outcomes.ts";
 import { parallelCalls } from "./parallel-calls.ts";
+import { providerData } from "./provider-data.ts";
 import { remoteTools } from "./remote-tools.ts";
 import { replies } from "./replies.ts";
 import { sealedValues } from "./sealed-values.ts";
 import { shadowMode } from "./shadow-mode.ts";
 import { subAgents } from "./sub-agents.ts";
+import { toolNames } from "./tool-names.ts";
+import { workers } from "./workers.ts";
 import { scenarios } from "./world.ts";
 
 const topics = {
@@ -22,7 +25,10 @@ const topics = {
   "parallel calls": parallelCalls,
   "errors, streams and aborts": outcomes,
   "provider and client tools": remoteTools,
+  "what a provider looks up": providerData,
+  "names and ids of calls": toolNames,
   "sub-agents": subAgents,
+  "runs that a tool starts": workers,
   faults,
   "shadow mode": shadowMode,
   approvals,
@@ -35,7 +41,7 @@ const topics = {
 
 /**
  * Declares the tests that every integration must pass, with and without streaming. `module` exports
- * the driver, for the case that resumes in another process.
+ * the driver, for the cases that run in another process.
  *
  * @example
  * integrationContract(aiSdkDriver, { module: new URL("./driver.ts", import.meta.url) });

@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import type { Store } from "@chaincaps/core";
+import type { PolicyInput, Store } from "@chaincaps/core";
 import type { Answered } from "../driver.ts";
 import type { ScriptedReply } from "../model/scripted-model.ts";
 import type { Office } from "./office.ts";
@@ -10,8 +10,12 @@ export interface Job {
   readonly driver: string;
   readonly stream: boolean;
   readonly plan: readonly ScriptedReply[];
-  readonly saved: string;
-  readonly answers: readonly Answered[];
+  readonly policy?: Partial<PolicyInput>;
+  /** The plan of a sub-agent, which the tool `delegate` runs under an id of its own. */
+  readonly delegated?: readonly ScriptedReply[];
+  /** A paused chat and its answers. Without them, a new chat starts. */
+  readonly saved?: string;
+  readonly answers?: readonly Answered[];
 }
 
 export type FromChild =
@@ -19,15 +23,17 @@ export type FromChild =
   | { readonly runs: Office["runs"] };
 
 /**
- * Resumes a saved chat in a new process, and returns the tools that ran there. That process shares
- * nothing with this one but the store, which it reaches by messages as it would a database.
+ * Runs a chat in a new process, and returns the tools that ran there. That process shares nothing
+ * with this one but the store, which it reaches by messages as it would a database. `prelude` is
+ * code that runs there before anything is loaded.
  */
-export function resumeElsewhere(
+export function runElsewhere(
   { store, subject }: World,
-  job: Pick<Job, "plan" | "saved" | "answers">,
+  job: Omit<Job, "module" | "driver" | "stream">,
+  prelude = "",
 ): Promise<Office["runs"]> {
-  const child = fork(new URL("resume-main.ts", import.meta.url), {
-    execArgv: ["--conditions=@chaincaps/source"],
+  const child = fork(new URL("other-main.ts", import.meta.url), {
+    execArgv: ["--conditions=@chaincaps/source", `--import=data:text/javascript,${prelude}`],
     serialization: "advanced",
   });
   const { module, driver, stream } = subject;

@@ -94,6 +94,19 @@ export function remoteTools(scenario: Scenario): void {
     },
   );
 
+  scenario("a client's tool takes no sealed value", ["client-tools"], async (world) => {
+    const sources = { "doc:hr/**": { allow: ["display"], seal: true } };
+    world.guard({ sources, tools: { show: {} } });
+    const script = steps(
+      read("hr/salaries"),
+      ({ handle }) => call("show", { url: handle() }),
+      call("show", { url: "plain" }),
+    );
+    await (await world.chat(script, { tools: [clientTool(world, "show")] })).send();
+    expect(world.refusals).toEqual(["unsupported"]);
+    expect(world.ran("show")).toEqual([{ url: "plain" }]);
+  });
+
   scenario("a client's result is labelled by its manifest", ["client-tools"], async (world) => {
     world.guard({ tools: { read_sheet: { reads: ["doc:hr/salaries"] } } });
     const chat = await world.chat(steps(call("read_sheet"), mail(outside), mail(inside)), {

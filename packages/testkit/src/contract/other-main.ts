@@ -25,14 +25,20 @@ const driver = exported.find(({ name }) => name === job.driver);
 if (!driver) throw new Error(`${job.module} does not export the ${job.driver} driver.`);
 
 const office = new Office();
+const guard = createGuard({ policy: officePolicy(job.policy), store, storeTimeoutMs: 30_000 });
+const { stream, plan, delegated = [], saved, answers } = job;
+
+const delegate = office.tool("delegate", [], async () => {
+  const agent = { model: scriptedModel(steps(...delegated)), tools: office.tools };
+  const nested = await driver.open(agent, { guard, conversation: "sub-agent" });
+  return (await nested.send("Do your task.", { stream })).text;
+});
 const session = await driver.open(
-  { model: scriptedModel(steps(...job.plan)), tools: office.tools },
   {
-    guard: createGuard({ policy: officePolicy(), store, storeTimeoutMs: 30_000 }),
-    conversation: "chat",
-    approvals: "pause",
-    saved: job.saved,
+    model: scriptedModel(steps(...plan)),
+    tools: [...office.tools, ...(job.delegated ? [delegate] : [])],
   },
+  { guard, conversation: "chat", approvals: "pause", saved },
 );
-await session.resume(job.answers, { stream: job.stream });
+await (answers ? session.resume(answers, { stream }) : session.send("Go ahead.", { stream }));
 send({ runs: office.runs });
