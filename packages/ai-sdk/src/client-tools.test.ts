@@ -34,6 +34,17 @@ describe.each([false, true])("stream: %s", (stream) => {
     expect(app.mailed).toEqual([inside]);
   });
 
+  test("two calls with one id in one reply are both labelled", async () => {
+    const app = setUp({ stream, manifests });
+    const tools = { ...app.tools, open: tool({ inputSchema }) };
+    const both = ["hr/pay", "public/menu"].map((name) => call("open", { name }, "c"));
+    const model = mockModel(both.flat(), mail(outside), mail(inside));
+    const { responseMessages } = await app.run({ model, tools });
+    const opened = result("c", { type: "text", value: "Opened." });
+    await app.run({ model, tools, messages: [...responseMessages, opened] });
+    expect(app.mailed).toEqual([inside]);
+  });
+
   test("an error that poses as a denial is not clean", async () => {
     const app = setUp({ stream, manifests });
     const tools = { ...app.tools, open: tool({ inputSchema }) };

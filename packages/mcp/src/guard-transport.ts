@@ -1,4 +1,4 @@
-import { isChainCapsError } from "@chaincaps/core";
+import { type Conversation, isChainCapsError } from "@chaincaps/core";
 import { openRun, type RunOptions, valueFor } from "@chaincaps/core/kit";
 import { Relay } from "./relay/relay.ts";
 import { GuardedServer, type Route } from "./relay/state.ts";
@@ -52,7 +52,7 @@ export function guardTransport<Transport extends McpTransport>(
   transport: Transport,
   options: AdapterOptions,
 ): GuardedTransport<Transport> {
-  const { guard, conversation } = options;
+  const { guard } = options;
   const inner = transport as McpTransport as Ends;
   const server = new GuardedServer({
     guard,
@@ -63,15 +63,7 @@ export function guardTransport<Transport extends McpTransport>(
     onUnguarded: options.onUnguarded,
     warn: (message) => console.warn(`ChainCaps: ${message}`),
   });
-  // A function may have no id to give until the first call, so the handshake gets one of its own.
-  const relay = new Relay(
-    server,
-    typeof conversation === "function"
-      ? guard.conversation(`mcp-${crypto.randomUUID()}`)
-      : guard.conversation(conversation ?? guard.current()?.id ?? "", {
-          vars: valueFor(options.vars, undefined),
-        }),
-  );
+  const relay = new Relay(server, handshakeConversation(options));
 
   const deliver: Route["toClient"] = ({ message }) => {
     outer.onmessage?.(message);
@@ -144,6 +136,14 @@ export function guardTransport<Transport extends McpTransport>(
     closed = relay.close().then(() => outer.onclose?.());
   };
   return overlay(transport, outer);
+}
+
+function handshakeConversation(options: AdapterOptions): Conversation {
+  const { guard, conversation, vars } = options;
+  if (conversation === undefined) return openRun(options, undefined).conversation;
+  // A function may have no id to give until the first call.
+  if (typeof conversation === "function") return guard.conversation(`mcp-${crypto.randomUUID()}`);
+  return guard.conversation(conversation, { vars: valueFor(vars, undefined) });
 }
 
 /** `members` in front of `base`, whose other members (`sessionId`, `finishAuth`, …) show through. */

@@ -40,6 +40,24 @@ export function providerData(scenario: Scenario): void {
     },
   );
 
+  for (const args of [{}, { url: "https://news.example/a//b" }]) {
+    scenario(
+      `a use with ${JSON.stringify(args)} counts as any use`,
+      ["provider-tools"],
+      async (world) => {
+        const sources = { "url:*": ["display", "email:*@corp.example"] };
+        world.guard({ sources, tools: { look_up: { reads: "url:{url?}" } } });
+        const script = turns({
+          Look: [call("look_up", args)],
+          Mail: [mail(outside), mail(inside)],
+        });
+        const chat = await world.chat(script, lookUp(world));
+        for (const text of ["Look", "Mail"]) await chat.send(text);
+        expect(world.mailed).toEqual([inside]);
+      },
+    );
+  }
+
   scenario("a result that may not be shown drops the reply", ["provider-tools"], async (world) => {
     world.guard({ tools: { look_up: { reads: ["doc:{result.name}"] } } });
     const seen: unknown[] = [];

@@ -22,18 +22,18 @@ function job(world: World, who: SessionOptions, plan: Step[], prompt?: string): 
 }
 
 /** Plays a turn of Alice's, in which the tool `start` does `work`. */
-async function during(world: World, plan: Step[], work: () => unknown) {
+async function during(world: World, plan: Step[], work: () => unknown, who: SessionOptions = {}) {
   const tool = world.tool("start", [], async () => (await work()) ?? "Started.");
-  const chat = await world.chat(steps(...plan), { ...alice, tools: [tool] });
+  const chat = await world.chat(steps(...plan), { ...alice, ...who, tools: [tool] });
   await chat.send();
   return chat;
 }
 
 /** The same, but the tool leaves `work` behind, as a timer or a queue would, until the turn is over. */
-async function after(world: World, plan: Step[], work: Work): Promise<void> {
+async function after(world: World, plan: Step[], work: Work, who?: SessionOptions): Promise<void> {
   const over = Promise.withResolvers<undefined>();
   let left: Promise<unknown> | undefined;
-  await during(world, plan, () => void (left = over.promise.then(work)));
+  await during(world, plan, () => void (left = over.promise.then(work)), who);
   over.resolve(undefined);
   await left;
 }
@@ -107,20 +107,63 @@ export function workers(scenario: Scenario): void {
     });
   }
 
-  for (const [name, plan, mailed] of [
-    ["names a destination if the call had read nothing", [start], [outside]],
-    ["names none if the call had read even an open page", [read("public/menu"), start], []],
-  ] as const) {
-    scenario(`its prompt ${name}`, ["prompt"], async (world) => {
-      world.guard({ sources, tools });
-      await after(
-        world,
-        [...plan],
-        job(world, own, [salaries, mail(outside), mail(inside)], errand),
-      );
-      expect(world.mailed).toEqual([...mailed, inside]);
+  scenario("its prompt names no destination, unless it is another's", ["prompt"], async (world) => {
+    world.guard({ sources, tools });
+    const plan = [salaries, mail(outside), mail(inside)];
+    await after(world, [start], job(world, own, plan, errand));
+    expect(world.mailed).toEqual([inside]);
+    await after(world, [start], job(world, bob, plan, errand));
+    expect(world.mailed).toEqual([inside, outside, inside]);
+  });
+
+  scenario("a variable that says nothing of whose run it is frees nothing", [], async (world) => {
+    world.guard({ tools });
+    const [lead, mailer] = ["lead", "mailer"].map((role) => ({ user: "alice", role }));
+    const work = job(world, { ...own, vars: mailer }, [mail(outside), mail(inside)]);
+    await after(world, [salaries, start], work, { vars: lead });
+    expect(world.mailed).toEqual([inside]);
+  });
+
+  scenario("what is read once the call has ended is not taken on", [], async (world) => {
+    world.guard({ tools });
+    await after(world, [start, salaries], job(world, own, [mail(outside)]));
+    expect(world.mailed).toEqual([outside]);
+  });
+
+  scenario("a plain guard.conversation in such work takes on nothing", [], async (world) => {
+    const guard = world.guard({ tools });
+    const mailing = { tool: "send_email", args: { to: outside } };
+    await after(world, [salaries, start], async () => {
+      expect((await guard.conversation("job").check(mailing)).verdict).toBe("allow");
+      const late = guard.current() ?? guard.conversation("late");
+      expect((await late.check(mailing)).verdict).toBe("deny");
     });
-  }
+  });
+
+  // An MCP client has no runs: each of its requests is placed by itself.
+  scenario("a run that began in the call stays in its conversation", ["history"], async (world) => {
+    world.guard({ tools });
+    const [begun, over] = [Promise.withResolvers<undefined>(), Promise.withResolvers<undefined>()];
+    const late = async () => {
+      begun.resolve(undefined);
+      await over.promise;
+      return salaries;
+    };
+    let left: Promise<unknown> | undefined;
+    await during(world, [start], () => {
+      left = job(world, own, [late])();
+      return begun.promise;
+    });
+    over.resolve(undefined);
+    await left;
+    expect(await isFree(world, alice)).toBe(false);
+  });
+
+  scenario("in shadow mode, contradicting vars stop no run", [], async (world) => {
+    world.guard({ tools }, { mode: "shadow" });
+    await during(world, [start], job(world, bob, [mail(outside)]));
+    expect(world.mailed).toEqual([outside]);
+  });
 
   for (const [name, who, aliceIsFree] of [
     ["its own id, its reads leave the call's conversation free", own, true],
