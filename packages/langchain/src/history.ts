@@ -54,16 +54,18 @@ export function messagesIn(state: unknown): BaseMessage[] {
 }
 
 /** Replies that this process saw the model give, with the conversation that each belongs to. */
-const witnessed = new WeakMap<BaseMessage, Conversation>();
+const witnessed = new WeakMap<object, Conversation>();
 
 export function witness(reply: BaseMessage, conversation: Conversation): void {
   witnessed.set(reply, conversation);
+  // LangGraph keeps a streamed reply as a copy, which shares this member.
+  witnessed.set(reply.additional_kwargs, conversation);
 }
 
 /** The conversation of the run that is under way in these messages, if it has had a reply. */
 export function conversationSoFar(messages: readonly BaseMessage[]): Conversation | undefined {
   const last = messages.findLast(({ type }) => type === "ai" || type === "human");
-  return last && witnessed.get(last);
+  return last && witnessed.get(last.additional_kwargs);
 }
 
 /** The position of the reply whose calls are due, unless its history is known to be audited. */

@@ -86,11 +86,12 @@ function budgetFinding(state: State, write: Write, inflow: Inflow): Finding | un
 /** A budget that allows a write by itself allows it for every origin that has that budget. */
 function conversationInflows(state: State, write: Write, { context }: PlannedCall): Inflow[] {
   const bounds = boundsOf(state, write);
-  return context.groups.flatMap(({ budget, members }) =>
-    budget.allows(write, bounds)
-      ? []
-      : members.map((restriction): Inflow => ({ restriction, through: "conversation" })),
-  );
+  const inflows: Inflow[] = [];
+  for (const { budget, members } of context.groups) {
+    if (budget.allows(write, bounds)) continue;
+    for (const restriction of members) inflows.push({ restriction, through: "conversation" });
+  }
+  return inflows;
 }
 
 function requireFewPairs(pairs: number): void {

@@ -98,10 +98,9 @@ export function planCall(
   unseen = false,
 ): Plan {
   const origins = originsOf(resolved, rules).map((origin) => planRead(origin, rules, unseen));
-  const writes = [
-    ...serverWrites(resolved.server, rules),
-    ...resolved.manifest.writes.flatMap((template) => writesOf(template, resolved, origins, rules)),
-  ];
+  const writes = serverWrites(resolved.server, rules);
+  for (const template of resolved.manifest.writes)
+    writes.push(...writesOf(template, resolved, origins, rules));
   // Labels beneath a guess matter only to writes. The result's real origins are looked up later.
   const reads = origins.map((one) =>
     one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,

@@ -1,5 +1,5 @@
 // Calls whose arguments hold handles.
-import { distinct } from "../budget/restriction.ts";
+import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import type { Write } from "../kernel/planned.ts";
 import { type Circumstances, type Plan, planCall, type Planner, writesOf } from "../plan/call.ts";
@@ -9,9 +9,8 @@ import { isRecord } from "../text/values.ts";
 import { fieldText, fillHandles, HANDLE_START, handleIds, handlePattern } from "./handles.ts";
 import type { SealedValues } from "./values.ts";
 
-export function carriedBy(values: SealedValues): Pick<Circumstances, "hasSealed" | "carried"> {
-  const carried = distinct([...values.values()].flatMap((value) => value.restrictions));
-  return { hasSealed: values.size > 0, carried };
+export function carriedBy(values: SealedValues): readonly Restriction[] {
+  return distinct([...values.values()].flatMap((value) => value.restrictions));
 }
 
 /** The arguments for a tool. Throws if a handle stands for no data. */

@@ -84,7 +84,7 @@ async function start(
     await openChild(session, state, scene.sceneOf(child).session, judgement.child);
   }
   await storeLabels(store, judgement.labelled, judgement.label);
-  await hold?.keepReads();
+  if (hold) await hold.keepReads();
   const decision = callRecord(scene.heading, judged, { executed: true, child, approval });
   await announce(scene.listeners, decision);
   return new AdmittedCall(scene, opening, judged, decision, hold);

@@ -14,12 +14,13 @@ export class AdmittedCall implements Admitted {
   readonly status = "admitted";
   readonly decision: Decision;
   readonly args: unknown;
-  readonly conversation: Conversation;
   readonly #scene: Scene;
+  readonly #opening: Opening;
   readonly #judged: Examination;
   readonly #hold: Hold | undefined;
-  readonly #caller: Caller;
-  #readInside: () => Restriction[] = () => [];
+  /** Made when the tool's work first needs it. */
+  #caller: Caller | undefined;
+  #readInside: (() => Restriction[]) | undefined;
 
   constructor(
     scene: Scene,
@@ -30,30 +31,37 @@ export class AdmittedCall implements Admitted {
   ) {
     this.decision = decision;
     this.args = judged.args;
-    this.conversation = opening.nest(decision.child ?? scene.session.id);
     this.#scene = scene;
+    this.#opening = opening;
     this.#judged = judged;
     this.#hold = hold;
-    this.#caller = {
-      guard: opening.guard,
-      conversation: this.conversation,
-      options: opening.options,
-      state: judged.state,
+  }
+
+  #asCaller(): Caller {
+    const { state, plan, judgement } = this.#judged;
+    return (this.#caller ??= {
+      guard: this.#opening.guard,
+      conversation: this.#opening.nest(this.decision.child ?? this.#scene.session.id),
+      options: this.#opening.options,
+      state,
       fed: () => [
-        ...judged.plan.context.restrictions,
-        ...this.#readInside(),
-        ...judged.judgement.inflows.map(({ restriction }) => restriction),
+        ...plan.context.restrictions,
+        ...judgement.inflows.map(({ restriction }) => restriction),
+        ...(this.#readInside?.() ?? []),
       ],
       outer: runningCaller(),
-      ended: false,
-    };
+      ended: this.#readInside !== undefined,
+    });
   }
 
   #end(): void {
-    if (this.#caller.ended) return;
     const { child } = this.decision;
-    this.#readInside = (child ? this.#scene.sceneOf(child) : this.#scene).session.snapshot();
-    end(this.#caller);
+    this.#readInside ??= (child ? this.#scene.sceneOf(child) : this.#scene).session.snapshot();
+    if (this.#caller) end(this.#caller);
+  }
+
+  get conversation(): Conversation {
+    return this.#asCaller().conversation;
   }
 
   get sealed(): boolean {
@@ -61,7 +69,7 @@ export class AdmittedCall implements Admitted {
   }
 
   // Arrow functions, so that callers may pass them on alone.
-  readonly enter = <T>(work: () => T): T => runAs(this.#caller, work);
+  readonly enter = <T>(work: () => T): T => runAs(this.#asCaller(), work);
 
   readonly label = async (outcome: Outcome): Promise<Labelled> => {
     const { call, state, plan } = this.#judged;

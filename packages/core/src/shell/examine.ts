@@ -30,8 +30,11 @@ export interface Standing {
   readonly alongside?: readonly string[] | undefined;
 }
 
+const NO_VALUES: SealedValues = new Map();
+
 async function judge({ store, rules }: Scene, call: Call, state: State, bare: Plan): Promise<Case> {
-  const plan = { ...bare, reads: await withLabels(store, rules, bare.reads) };
+  const reads = await withLabels(store, rules, bare.reads);
+  const plan = reads === bare.reads ? bare : { ...bare, reads };
   return { call, state, plan, judgement: judgeCall(state, plan) };
 }
 
@@ -39,10 +42,11 @@ async function judge({ store, rules }: Scene, call: Call, state: State, bare: Pl
 export async function examine(scene: Scene, call: Call, standing: Standing): Promise<Examination> {
   const { state, context, seal, alongside = [] } = standing;
   await scene.definitions.check(call);
-  const values = await scene.vault.load([...alongside, ...handleIds(call.args)]);
-  const given = { context, seal, ...carriedBy(values) };
+  const ids = [...alongside, ...handleIds(call.args)];
+  const values = ids.length > 0 ? await scene.vault.load(ids) : NO_VALUES;
+  const given = { context, seal, hasSealed: ids.length > 0, carried: carriedBy(values) };
   const resolved = resolveManifest(call, scene.rules);
-  if (values.size === 0 || call.tool === revealTool.name) {
+  if (!given.hasSealed || call.tool === revealTool.name) {
     const { plan, judgement } = await judge(scene, call, state, planCall(resolved, given, scene));
     const args = plan.reveals ? revealed(call.args, values) : call.args;
     return { call, state, plan, judgement, args, values };
@@ -78,6 +82,6 @@ export function unexamined(call: Call, error: unknown, standing?: Standing): Exa
     plan,
     judgement: judgeCall(state, plan),
     args: call.args,
-    values: new Map(),
+    values: NO_VALUES,
   };
 }

@@ -107,7 +107,12 @@ export async function labelLate(scene: Scene, opening: Opening, call: Call, outc
     const state = await load(scene, opening);
     const values = await scene.vault.load(handleIds(call.args));
     const filled = { ...call, args: filledInLoosely(call.args, values) };
-    const plan = planAfterwards(filled, { context: state.context, ...carriedBy(values) }, rules);
+    const given = {
+      context: state.context,
+      hasSealed: values.size > 0,
+      carried: carriedBy(values),
+    };
+    const plan = planAfterwards(filled, given, rules);
     const id = childId(session.id, call.id);
     const child = plan.isolate || state.children.has(id) ? id : undefined;
     const labelled = await label(scene, { call, state, plan, child }, outcome);

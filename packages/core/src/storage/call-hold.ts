@@ -16,9 +16,9 @@ function prefixOf(conversation: string, call: Call): string {
 export async function holdFor(store: Store, conversation: string, { call, plan, judgement }: Case) {
   const { moved, labelled, label, bringsMore } = judgement;
   const restricts = label.some(({ budget }) => !budget.unrestricted);
+  if (!restricts && moved.length === 0) return undefined;
   const writes = restricts ? labelled.flatMap(namesOf).map(labelKey) : [];
   const reads = moved.flatMap(namesOf).map(labelKey);
-  if (reads.length + writes.length === 0) return undefined;
   const id = (reads.length > 0 ? prefixOf(conversation, call) : "") + randomHex(8);
   const context = plan.context.digest;
   return Hold.take(store, id, { conversation, context, reads, writes, bringsMore });

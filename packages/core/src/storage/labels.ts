@@ -59,9 +59,8 @@ export async function withLabels(
       prefixes: [...new Set(regions.flatMap(namesOf).map(labelKey))],
     };
   };
-  const storage = reads.flatMap((read) => read.storage);
-  if (storage.length === 0) return reads;
-  const found = await store.findLabels(queryOf(storage));
+  if (reads.every(({ storage }) => storage.length === 0)) return reads;
+  const found = await store.findLabels(queryOf(reads.flatMap(({ storage }) => storage)));
   return reads.map((read) => {
     const { keys, prefixes } = queryOf(read.storage);
     const beneath = prefixes.flatMap((prefix) =>

@@ -42,18 +42,19 @@ export class Session {
       before && !page.whole
         ? before
         : { state: fold(new State(termsOf(this.rules)), this.#unsaved), budgets: new Map() };
-    const facts = decodeFacts(page.facts, this.rules, reading.budgets);
-    fold(
-      reading.state,
-      withToday(
-        facts.filter((fact) => !this.#skips(fact)),
-        this.rules,
-      ),
-    );
+    if (page.facts.length > 0) fold(reading.state, this.#decode(page.facts, reading));
     reading.cursor = page.cursor;
     this.#added = this.#added.filter((facts) => !added.includes(facts));
     if (reading !== before) this.#reading = reading;
     return reading.state;
+  }
+
+  #decode(texts: readonly string[], { budgets }: Reading): Fact[] {
+    return decodeFacts(texts, this.rules, budgets)
+      .filter((fact) => !this.#skips(fact))
+      .map((fact) =>
+        fact.is === "restriction" ? { ...fact, today: this.rules.today(fact.restriction) } : fact,
+      );
   }
 
   /** All the restrictions that this process has read or stored so far, without asking the store. */
@@ -87,10 +88,4 @@ export class Session {
     if (storeIsDown) keep();
     else await this.add(records).catch(keep);
   }
-}
-
-function withToday(facts: readonly Fact[], rules: Rulebook): Fact[] {
-  return facts.map((fact) =>
-    fact.is === "restriction" ? { ...fact, today: rules.today(fact.restriction) } : fact,
-  );
 }

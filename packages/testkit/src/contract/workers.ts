@@ -156,6 +156,7 @@ export function workers(scenario: Scenario): void {
     });
     over.resolve(undefined);
     await left;
+    expect(world.ran("read_doc")).toHaveLength(1);
     expect(await isFree(world, alice)).toBe(false);
   });
 
