@@ -61,7 +61,7 @@ export class GuardedRun {
   readonly #settings: Settings;
   readonly #run: Run;
   readonly #admissions: Admissions;
-  readonly #clientTools = new Map<string, { tool: string }>();
+  readonly #clientTools = new Set<string>();
   readonly #users: UserMessages;
   #resumed: Promise<Set<string>> | undefined;
   #hasAskedModel = false;
@@ -83,7 +83,7 @@ export class GuardedRun {
         case "server":
           return [name, guardServerTool(name, tool, { run, admissions: this.#admissions })];
         case "client":
-          this.#clientTools.set(name, { tool: name });
+          this.#clientTools.add(name);
           refine[name] = admitClientCall(run, name, own(refine, name));
           return [name, guardClientTool(tool)];
         default:

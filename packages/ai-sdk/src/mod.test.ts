@@ -9,12 +9,15 @@ test("exports exactly the public names", () => {
     "guardAgent",
     "guardCalls",
     "guardReply",
+    "guardRetriever",
     "isChainCapsError",
     "isSealedOutput",
     "loadPolicy",
+    "manifestsOf",
     "memoryStore",
     "parsePolicy",
     "replyFilter",
     "sealableTools",
+    "withManifest",
   ]);
 });

@@ -14,7 +14,7 @@ export function kindOf(tool: Tool): ToolKind {
 export function infoOf(name: string, tool: Tool): ToolInfo {
   // The SDK's own keyword search touches nothing, so it needs no manifest.
   const known = { tool: name, manifest: isBuiltInSearch(tool) ? {} : undefined };
-  return { name, known, atProvider: kindOf(tool) === "provider" };
+  return { name, known, schema: tool.inputSchema, atProvider: kindOf(tool) === "provider" };
 }
 
 export function infosOf(tools: ToolSet = {}): ToolInfo[] {

@@ -12,6 +12,14 @@ export type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "./policy/specs
 export type { CompiledPolicy } from "./policy/compiled.ts";
 export { compiledOf } from "./policy/policy.ts";
 export { policySchema } from "./policy/schema.ts";
+export {
+  type Argument,
+  argumentsOf,
+  isFreeText,
+  mayHave,
+  takesAnything,
+} from "./schemas/arguments.ts";
+export { toJsonSchema } from "./schemas/json-schema.ts";
 export { type Segment, STAR } from "./scope/glob.ts";
 export { EVERYTHING, Region, URL_HEAD } from "./scope/region.ts";
 export { RegionIndex } from "./scope/region-index.ts";

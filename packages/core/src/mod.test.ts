@@ -8,13 +8,16 @@ test("exports only what was chosen", () => {
     "StoreError",
     "createGuard",
     "definePolicy",
+    "guardRetriever",
     "handlePattern",
     "isChainCapsError",
     "limits",
     "loadPolicy",
+    "manifestsOf",
     "memoryStore",
     "parsePolicy",
     "revealTool",
     "visible",
+    "withManifest",
   ]);
 });

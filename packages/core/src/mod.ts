@@ -23,11 +23,13 @@ export { createGuard } from "./shell/guard.ts";
 export type { ConversationOptions } from "./api/conversation.ts";
 export type { Guard, GuardOptions } from "./shell/guard.ts";
 export type { ContextLabel } from "./api/call.ts";
-export type { HistoryMessage } from "./kernel/context.ts";
+export type { HistoryMessage } from "./api/conversation.ts";
 export type { Turn } from "./api/conversation.ts";
 export { revealTool } from "./api/reveal.ts";
-export type { DecisionListener } from "./api/decision.ts";
+export type { DecisionListener, Wording } from "./api/decision.ts";
 export type { ConversationStatus } from "./api/conversation.ts";
+export { guardRetriever, type RetrieverOptions } from "./kit/retriever.ts";
+export { manifestsOf, withManifest } from "./kit/with-manifest.ts";
 export { limits } from "./limits.ts";
 export { type Diagnostic, PolicyError } from "./policy/diagnostic.ts";
 export type {

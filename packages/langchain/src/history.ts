@@ -1,4 +1,4 @@
-import type { Conversation } from "@chaincaps/core";
+import type { Call, Conversation } from "@chaincaps/core";
 import type { Message, Run, ToolInfo } from "@chaincaps/core/kit";
 import { AIMessage, BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { providerCalls } from "./provider-results.ts";
@@ -26,12 +26,18 @@ function callIdsOf(message: AIMessage): string[] {
   return [...calls, ...invalid, ...providerCalls(message)].flatMap(({ id }) => id || []);
 }
 
-function toMessage(message: BaseMessage): Message {
+function toMessage(message: BaseMessage, calls = new Map<string | undefined, Call>()): Message {
   if (message.type === "system") return { role: "system" };
-  if (ToolMessage.isInstance(message)) return { role: "tool", callId: message.tool_call_id };
+  if (ToolMessage.isInstance(message)) {
+    const { tool_call_id: callId, status, content } = message;
+    const outcome = status === "error" ? { error: content } : { result: content };
+    return { role: "tool", callId, call: calls.get(callId), outcome };
+  }
   const text = textOf(message);
-  if (AIMessage.isInstance(message))
+  if (AIMessage.isInstance(message)) {
+    for (const { id, name, args } of message.tool_calls ?? []) calls.set(id, { tool: name, args });
     return { role: "assistant", text, callIds: callIdsOf(message) };
+  }
   return { role: message.type === "human" && !isSynthetic(message) ? "user" : "summary", text };
 }
 
@@ -43,7 +49,9 @@ export function audit<Tool extends ToolInfo>(
 ) {
   const newest = kept.findLast(({ type }) => type !== "system");
   if (newest) run.hear([toMessage(newest)]);
-  return run.beforeModel(sent.map(toMessage), tools);
+  const calls = new Map<string | undefined, Call>();
+  const messages = sent.map((message) => toMessage(message, calls));
+  return run.beforeModel(messages, tools);
 }
 
 export function messagesIn(state: unknown): BaseMessage[] {

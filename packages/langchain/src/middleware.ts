@@ -38,7 +38,10 @@ export function guardMiddleware<Context = unknown>(
       const run = runOf(options, request.runtime, request.state);
       reportUnguarded(options, runnableInfos(request.tools));
       const infos = request.tools.map(infoOf);
-      const turn = await beginModelTurn(run, infos, request.messages, request.state.messages);
+      const turn = await beginModelTurn(run, infos, request.messages, {
+        kept: request.state.messages,
+        isStructured: Boolean(request.responseFormat),
+      });
       const tools = turn.offer.map(({ tool }) => tool);
       const passed = { ...request, model: turn.watch(request.model), tools };
       const response = await sendModelRequest(guard, passed, handler, turn);

@@ -11,6 +11,7 @@ export type {
   ModelOptions,
   ToolOptions,
 } from "./options.ts";
+export { guardRetriever } from "./retriever.ts";
 export { guardSummarization } from "./summarization.ts";
 export { GuardedToolNode } from "./tool-node.ts";
 export { guardTools, revealTool } from "./tools.ts";

@@ -14,15 +14,49 @@ import { filterEvents, filterTokens } from "./token-stream.ts";
 
 /** What stands between a model and those who listen to it. */
 export interface ReplyCheck {
-  readonly conversation: ReplyConversation;
+  /** Undefined if links are not checked. */
+  readonly conversation: ReplyConversation | undefined;
   /** Send no token before {@link ReplyCheck.finish}, as the reply itself may narrow the budget. */
   readonly buffered: boolean;
+  /** Hears what listeners have been sent of the text so far. */
+  show(part: string, text: string): void;
   finish(reply: AIMessage): Promise<void>;
 }
 
+/** The run's two ways to stream, each of which first tells `show` of the text that it has carried. */
+function noting(run: CallbackManagerForLLMRun, check: ReplyCheck) {
+  const [token, event] = [
+    run.handleLLMNewToken.bind(run),
+    run.handleChatModelStreamEvent.bind(run),
+  ];
+  const shown = { tokens: "", events: "" };
+  const note = (way: keyof typeof shown, text: string) => {
+    if (text) check.show(`${run.runId} ${way}`, (shown[way] += text));
+  };
+  const sendToken: typeof token = (...args) => {
+    const chunk = args[5]?.chunk;
+    note("tokens", chunk && "message" in chunk ? textOf(chunk.message) : args[0]);
+    return token(...args);
+  };
+  const sendEvent: typeof event = (sent) => {
+    const block =
+      "delta" in sent ? sent.delta : sent.event === "content-block-start" && sent.content;
+    if (block && "text" in block && typeof block.text === "string") note("events", block.text);
+    return event(sent);
+  };
+  return [sendToken, sendEvent] as const;
+}
+
 function checkRun(run: CallbackManagerForLLMRun, check: ReplyCheck): void {
-  const tokens = filterTokens(check.conversation, run.handleLLMNewToken.bind(run));
-  const events = filterEvents(check.conversation, run.handleChatModelStreamEvent.bind(run));
+  const { conversation } = check;
+  const [sendToken, sendEvent] = noting(run, check);
+  const asItIs = { end: () => Promise.resolve() };
+  const tokens = conversation
+    ? filterTokens(conversation, sendToken)
+    : { ...asItIs, push: sendToken };
+  const events = conversation
+    ? filterEvents(conversation, sendEvent)
+    : { ...asItIs, push: sendEvent };
   const end = run.handleLLMEnd.bind(run);
   const held: (() => Promise<void>)[] = [];
   // Some models do not wait for one token's callback before they send the next.

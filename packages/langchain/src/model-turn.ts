@@ -3,7 +3,7 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import { audit, textOf, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
 import { providerParts } from "./provider-results.ts";
-import { defuse, defuseStrings, judgingOnce } from "./reply-text.ts";
+import { defuse, defuseJson, defuseStrings, judgingOnce } from "./reply-text.ts";
 
 export async function labelProviderParts(reply: Reply, message: AIMessage): Promise<void> {
   for (const part of providerParts(message)) await reply.add(part);
@@ -38,7 +38,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
   run: Run,
   tools: readonly Tool[],
   messages: readonly BaseMessage[],
-  kept = messages,
+  { kept = messages, isStructured = false } = {},
 ): Promise<ModelTurn<Tool>> {
   const prepared = await audit(run, messages, { kept, tools });
   const { offer } = prepared;
@@ -51,14 +51,21 @@ export async function beginModelTurn<Tool extends ToolInfo>(
   async function finish(message: AIMessage): Promise<void> {
     if (finished.get(message) === message.content) return;
     await labelProviderParts(reply, message);
-    if (checksReply) await defuse(links, message);
+    if (checksReply && !(isStructured && (await defuseJson(links, message))))
+      await defuse(links, message);
     finished.set(message, message.content);
   }
 
   return {
     offer,
     watch: (model) =>
-      checksReply ? withCheckedCallbacks(model, { conversation: links, buffered, finish }) : model,
+      withCheckedCallbacks(model, {
+        conversation: checksReply ? links : undefined,
+        buffered: buffered && checksReply,
+        // Text that streams before the provider's results are labelled must not count as ours.
+        show: (part, text) => (buffered && !checksReply ? undefined : reply.show(part, text)),
+        finish,
+      }),
     async accept(message) {
       await finish(message);
       await recordReply(run, reply, message);

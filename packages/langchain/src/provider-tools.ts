@@ -28,6 +28,7 @@ export function infoOf<Tool extends object>(tool: Tool): ToolInfo & { readonly t
   const known = [name, type, ...Object.keys(tool)].find((key) => typeof key === "string");
   return {
     name: known ?? "",
+    schema: (tool as { schema?: unknown }).schema,
     atProvider: runsAtProvider(tool),
     reportedAs: reportedAs(type),
     tool,

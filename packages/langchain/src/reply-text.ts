@@ -1,11 +1,8 @@
 import type { Conversation } from "@chaincaps/core";
-import {
-  guardReply,
-  replyFilter,
-  type ReplyConversation,
-  type ReplyFilter,
-} from "@chaincaps/reply";
+import { replyFilter, type ReplyConversation, type ReplyFilter } from "@chaincaps/reply";
+import { fieldFilter, jsonFilter } from "@chaincaps/reply/language-model";
 import type { BaseMessage } from "@langchain/core/messages";
+import { textOf } from "./history.ts";
 import { replaceContent } from "./internals.ts";
 
 /** A reply passes as tokens and again whole. This makes one decision of each link in it. */
@@ -70,12 +67,33 @@ export async function defuse(conversation: ReplyConversation, message: BaseMessa
   replaceContent(message, defused);
 }
 
+async function filtered(filter: ReplyFilter, text: string): Promise<string> {
+  return (await filter.push(text)) + (await filter.end());
+}
+
+/** Defuses a reply that LangChain is about to parse as structured output. Says whether it was JSON. */
+export async function defuseJson(conversation: ReplyConversation, message: BaseMessage) {
+  const { content } = message;
+  const blocks = typeof content === "string" ? [] : content.filter(({ type }) => type === "text");
+  const text = textOf(message);
+  if (blocks.length > 1 || !text.trimStart().startsWith("{")) return false;
+  const safe = await filtered(
+    jsonFilter(() => replyFilter(conversation)),
+    text,
+  );
+  const inBlocks = (all: Exclude<typeof content, string>) =>
+    all.map((block) => (block.type === "text" ? { ...block, text: safe } : block));
+  if (safe !== text)
+    replaceContent(message, typeof content === "string" ? safe : inBlocks(content));
+  return true;
+}
+
 /** A copy of plain data with forbidden links defused in each string. */
 export async function defuseStrings(
   conversation: ReplyConversation,
   data: unknown,
 ): Promise<unknown> {
-  if (typeof data === "string") return guardReply(conversation, data);
+  if (typeof data === "string") return filtered(fieldFilter(replyFilter(conversation)), data);
   if (Array.isArray(data))
     return Promise.all(data.map((item) => defuseStrings(conversation, item)));
   if (!data || Object.getPrototypeOf(data) !== Object.prototype) return data;

@@ -15,16 +15,19 @@ test("exports", () => {
     "guardMiddleware",
     "guardModel",
     "guardReply",
+    "guardRetriever",
     "guardSummarization",
     "guardTools",
     "isChainCapsError",
     "loadPolicy",
+    "manifestsOf",
     "memoryStore",
     "parsePolicy",
     "pendingApprovals",
     "replyFilter",
     "resumeWith",
     "revealTool",
+    "withManifest",
   ]);
 });
 

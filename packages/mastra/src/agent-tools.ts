@@ -12,6 +12,7 @@ export interface AgentTool extends InputCallbacks {
   readonly type?: string | undefined;
   readonly execute?: ((args: unknown, context: ToolContext) => unknown) | undefined;
   hasSuspendSchema?: boolean | undefined;
+  readonly inputSchema?: unknown;
   readonly validateInput?: Parse | undefined;
   readonly parameters?: { readonly jsonSchema?: { readonly properties?: object } } | undefined;
   readonly toModelOutput?: ((output: unknown) => unknown) | undefined;

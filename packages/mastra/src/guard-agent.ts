@@ -155,6 +155,7 @@ function fixedTools(agent: Agent, { mcp }: AgentSetup): ToolInfo[] {
   return Object.entries(all).map(([name, tool]) => ({
     name,
     known: mcp.identify(name, tool.id, shownName(agent, name)),
+    schema: tool.inputSchema,
     atProvider: runsAtProvider(tool),
   }));
 }

@@ -35,6 +35,7 @@ export function guardTools<Tools extends Record<string, { readonly id: string }>
     name,
     tool,
     known: mcp.identify(name, tool.id),
+    schema: (tool as MastraTool).inputSchema,
   }));
   reportUnguarded(options, entries);
   return Object.fromEntries(

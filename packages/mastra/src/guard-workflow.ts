@@ -53,17 +53,18 @@ export function guardWorkflow<Given extends AnyWorkflow>(
     throw unsupported(`The workflow "${workflow.id}" needs Mastra's default engine to be guarded.`);
   }
   const entries = () => workflow.stepGraph.flatMap(leaves);
-  const names = entries().flatMap((entry) => {
+  const tools = entries().flatMap((entry) => {
     if (entry.type === "agent" && entry.agent)
       requireGuarded(guard, "agent", entry.id, entry.agent as object);
-    if (entry.type === "step") return isDelegate(guard, entry.step as Step) ? [] : [entry.step.id];
-    return entry.type === "tool" || entry.type === "classifier" ? [entry.id] : [];
+    if (entry.type === "step") {
+      const step = entry.step as Step;
+      return isDelegate(guard, step) ? [] : { name: step.id, schema: step.inputSchema };
+    }
+    if (entry.type !== "tool" && entry.type !== "classifier") return [];
+    return { name: entry.id, schema: (entry as { tool?: Partial<Step> }).tool?.inputSchema };
   });
   markGuarded(workflow, `The workflow "${workflow.id}"`);
-  reportUnguarded(
-    options,
-    names.map((name) => ({ name })),
-  );
+  reportUnguarded(options, tools);
 
   engine.executeStep = (params) => {
     const { step } = params;

@@ -38,6 +38,7 @@ export class GuardedRun implements ToolHost, ModelHost {
   readonly #setup: AgentSetup;
   readonly #memory: SharedMemory;
   readonly #instructors = new Set<string>();
+  readonly #known = new Map<string, Omit<Call, "args">>();
   readonly #guarded = new WeakSet<object>();
   readonly #emitted = new Set<string | undefined>();
   #reply: Reply | undefined;
@@ -63,6 +64,7 @@ export class GuardedRun implements ToolHost, ModelHost {
       if (server !== undefined) this.#instructors.add(`server:${server}`);
       if (!tool.execute && !runsAtProvider(tool))
         this.clientTools.known.set(name, this.identify(name, tool));
+      this.#known.set(name, this.identify(name, tool));
       guarded[name] = guardAgentTool(name, tool, this);
     }
     return this.adopt(guarded);
@@ -97,7 +99,12 @@ export class GuardedRun implements ToolHost, ModelHost {
 
   infoOf(shown: string, tool: AgentTool): ToolInfo {
     const name = this.ownNames.get(shown) ?? shown;
-    return { name, known: this.identify(shown, tool), atProvider: runsAtProvider(tool) };
+    return {
+      name,
+      known: this.identify(shown, tool),
+      schema: tool.inputSchema ?? tool.parameters,
+      atProvider: runsAtProvider(tool),
+    };
   }
 
   async beforeModel<Tool extends ToolInfo>(
@@ -106,15 +113,13 @@ export class GuardedRun implements ToolHost, ModelHost {
   ) {
     const { conversation } = this.run;
     // Memory is no source of its own: it holds just the restrictions of those who wrote it.
-    const { read } = this.#memory;
-    if (read.length > 0) await conversation.labelContext({ origins: read, budget: ["*"] });
+    const { read, recurring } = this.#memory;
+    if (read.length > 0)
+      await conversation.labelContext({ origins: read, budget: ["*"], recurring });
     await conversation.labelContext({ origins: [...this.#instructors] });
-    const prepared = await guardPrompt(
-      this.run,
-      prompt,
-      { clientTools: this.clientTools.known },
-      tools,
-    );
+    const identify = (name: string) => this.#known.get(name) ?? { tool: name };
+    const facts = { clientTools: this.clientTools.known, identify };
+    const prepared = await guardPrompt(this.run, prompt, facts, tools);
     this.#reply = prepared.reply;
     await this.labelSaved();
     return prepared;

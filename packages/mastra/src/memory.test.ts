@@ -47,6 +47,25 @@ describe("working memory", () => {
     expect(world.mailed()).toEqual([inside, outside, inside]);
   });
 
+  test("a denial that it causes does not advise a new thread", async () => {
+    const world = office({ sources: mayRemember });
+    const { agent, model } = await world.agent(script, working());
+    const told = async (thread, resource) => {
+      await agent.generate("Mail", at(thread, resource));
+      return JSON.stringify(model.requests.at(-1));
+    };
+    await agent.generate("Read", at("own", "bo"));
+    expect(await told("own", "bo")).toContain("start a new conversation");
+    await agent.generate("Note", at("one"));
+    const fromMemory = await told("two");
+    expect(fromMemory).toContain("forget its label");
+    expect(fromMemory).not.toContain("start a new conversation");
+
+    await world.guard.forget("memory:mastra/ada/working");
+    await told("three");
+    expect(world.mailed().slice(-2)).toEqual([outside, inside]);
+  });
+
   test("takes nothing that the budget keeps out of it", async () => {
     const world = office();
     const { agent, model } = await world.agent(script, working());

@@ -1,4 +1,4 @@
-import type { Call } from "@chaincaps/core";
+import type { Call, ContextLabel } from "@chaincaps/core";
 import { refuseUnguarded, type Run } from "@chaincaps/core/kit";
 import type { MemoryConfig } from "@mastra/core/memory";
 import { isRecord } from "./guarded.ts";
@@ -63,11 +63,20 @@ export function requireResourceBudget(
 export interface SharedMemory {
   /** What Mastra puts in the prompt. */
   readonly read: readonly string[];
+  /** A new thread gets all that again, so starting one cures no denial. */
+  readonly recurring?: ContextLabel["recurring"];
   /** What the model writes with a tool. */
   readonly working?: string | undefined;
   /** Where Mastra saves the messages, which another agent may recall. */
   readonly saved?: string | undefined;
 }
+
+const workingMemory =
+  "That data is in this user's working memory, so a new thread gets it too. Whoever runs this " +
+  "application can empty that memory and forget its label; a new thread is then free of it.";
+const sharedThreads =
+  "This user's threads recall each other and share one budget, so a new thread gets that data too. " +
+  "Whoever runs this application can delete the user's threads and reset that conversation.";
 
 export function sharedMemory(reach: MemoryReach, resourceId: string): SharedMemory {
   const escape = (char: string) => `_${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -76,6 +85,7 @@ export function sharedMemory(reach: MemoryReach, resourceId: string): SharedMemo
   const messages = `${root}/messages`;
   return {
     read: [...(working ? [working] : []), ...(reach.messages ? [messages] : [])],
+    recurring: { all: reach.messages, advice: reach.messages ? sharedThreads : workingMemory },
     working,
     // Runs that recall share one budget already, and a stored label would freeze its `$named`.
     saved: reach.saves && !reach.messages ? messages : undefined,

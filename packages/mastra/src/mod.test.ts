@@ -8,14 +8,17 @@ test("exports exactly the public names", () => {
     "definePolicy",
     "guardAgent",
     "guardReply",
+    "guardRetriever",
     "guardTools",
     "guardWorkflow",
     "isChainCapsError",
     "loadPolicy",
+    "manifestsOf",
     "memoryStore",
     "parsePolicy",
     "pendingApprovals",
     "replyFilter",
     "resumeWith",
+    "withManifest",
   ]);
 });

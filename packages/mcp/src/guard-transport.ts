@@ -60,6 +60,7 @@ export function guardTransport<Transport extends McpTransport>(
     approvals: options.approvals === "pause" ? "elicit" : "deny",
     unnamedHint: "The `conversation` or `vars` function given to guardTransport failed.",
     approver: () => valueFor(options.approver, undefined),
+    onWarning: options.onWarning,
     onUnguarded: options.onUnguarded,
     warn: (message) => console.warn(`ChainCaps: ${message}`),
   });

@@ -66,6 +66,7 @@ export interface SessionOptions {
   /** The adapter's options of these names. */
   readonly reply?: boolean | undefined;
   readonly approver?: string | undefined;
+  readonly onWarning?: ((message: string) => void) | undefined;
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
   /** Keep provider-executed tools, by whatever opt-in the adapter has. */
   readonly providerTools?: boolean | undefined;

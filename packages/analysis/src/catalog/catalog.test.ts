@@ -1,8 +1,8 @@
+import { argumentsOf } from "@chaincaps/core/engine";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { tool } from "../office.test-helpers.ts";
-import { argumentsOf } from "./arguments.ts";
 import { parseCatalog, toolsOf } from "./catalog.ts";
 
 const tools = [tool("lire_été", "path"), tool("send", "to")];

@@ -1,6 +1,5 @@
 import { ChainCapsError } from "@chaincaps/core";
-import { decodeText, isRecord } from "@chaincaps/core/engine";
-import { toJsonSchema } from "./json-schema.ts";
+import { decodeText, isRecord, toJsonSchema } from "@chaincaps/core/engine";
 
 /** A tool as its server or framework describes it. Nothing in it is trusted. */
 export interface CatalogTool {

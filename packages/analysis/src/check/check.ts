@@ -6,7 +6,7 @@ import { Model } from "../flows/model.ts";
 import { checkAssertions } from "./assertions.ts";
 import type { Finding } from "./finding.ts";
 import { checkManifests, withServers } from "./manifests.ts";
-import { bareFolders, deadRules, wildcardBudgets } from "./rules.ts";
+import { bareFolders, deadRules, unlabelledHistory, wildcardBudgets } from "./rules.ts";
 import { uncoveredOrigins, unusableTools } from "./tools.ts";
 
 export interface CheckOptions {
@@ -73,6 +73,7 @@ export async function checkPolicy(
     ...bareFolders(model, isFolder),
     ...unlabelledStorage(flows),
     ...wildcardBudgets(model),
+    ...unlabelledHistory(model),
     ...uncoveredOrigins(model),
     ...(await unusableTools(model)),
   ];

@@ -15,6 +15,7 @@ export const findingCodes = [
   "wildcard-budget",
   "unusable-tool",
   "unlabelled-storage",
+  "unlabelled-history",
   "assertion-failed",
   "assertion-unproven",
 ] as const;

@@ -1,5 +1,11 @@
-import { closest, type Manifest, type Template } from "@chaincaps/core/engine";
-import { type Argument, argumentsOf, mayHave } from "../catalog/arguments.ts";
+import {
+  type Argument,
+  argumentsOf,
+  closest,
+  type Manifest,
+  mayHave,
+  type Template,
+} from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
 import { type ArgumentRole, argumentRoles, isDelivery } from "../infer/argument-role.ts";
 import { destinationKinds } from "../infer/manifest.ts";

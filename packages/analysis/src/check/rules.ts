@@ -11,7 +11,7 @@ import { type Finding, isFromPack } from "./finding.ts";
 
 /** Kinds that need no tool: the user's message and screen, links in replies, MCP's other channels. */
 const alwaysLive = {
-  reads: new Set(["*", "prompt", "resource", "mcp-prompt", "ifc", "server"]),
+  reads: new Set(["*", "prompt", "resource", "mcp-prompt", "ifc", "server", "unlabelled"]),
   writes: new Set(["*", "display", "url", "server"]),
 };
 
@@ -144,4 +144,18 @@ export function wildcardBudgets({ compiled }: Model): Finding[] {
     const fix = "Name the destinations, unless the data is public and no outsider can write it.";
     return [{ code: "wildcard-budget", severity: "warning", message, fix, rule }];
   });
+}
+
+/** The key is meant for old chats, but nothing tells those from a history that a client has copied. */
+export function unlabelledHistory({ compiled }: Model): Finding[] {
+  return compiled.sources
+    .filter(({ location }) => location.key === "unlabelled:*")
+    .map(({ location: rule }) => ({
+      code: "unlabelled-history",
+      severity: "warning",
+      message:
+        'A chat that is copied to a new id without a fork gets the budget of "unlabelled:*", in place of its own.',
+      fix: "Keep this budget narrow, or use adopt and fixedTexts and remove the key.",
+      rule,
+    }));
 }

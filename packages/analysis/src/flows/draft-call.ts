@@ -1,5 +1,4 @@
-import { type Field, type Hole, STAR, type Template } from "@chaincaps/core/engine";
-import { argumentsOf } from "../catalog/arguments.ts";
+import { argumentsOf, type Field, type Hole, STAR, type Template } from "@chaincaps/core/engine";
 import type { ReplayStep } from "../replay/cases.ts";
 import type { Tool } from "./model.ts";
 

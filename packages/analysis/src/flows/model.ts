@@ -1,7 +1,8 @@
 import type { FileAccess, Policy } from "@chaincaps/core";
 import {
-  type CompiledPolicy,
+  argumentsOf,
   compiledOf,
+  type CompiledPolicy,
   expand,
   lexicalContext,
   localFiles,
@@ -15,7 +16,6 @@ import {
   STAR,
   type Template,
 } from "@chaincaps/core/engine";
-import { argumentsOf } from "../catalog/arguments.ts";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { type Placeholders, placeholdersFor } from "./placeholders.ts";
 import { type Depth, distinct, meet, sampleScope } from "./regions.ts";

@@ -1,4 +1,4 @@
-import { type Argument, argumentsOf, isFreeText } from "../catalog/arguments.ts";
+import { type Argument, argumentsOf, isFreeText } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { changeVerbs, payVerbs, runVerbs } from "./verbs.ts";
 import { withoutS, wordSet, wordsOf } from "./words.ts";

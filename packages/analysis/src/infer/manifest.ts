@@ -1,4 +1,4 @@
-import { type Argument, argumentsOf, isFreeText } from "../catalog/arguments.ts";
+import { type Argument, argumentsOf, isFreeText } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { type ArgumentRole, argumentRoles, isDelivery } from "./argument-role.ts";
 import { isHarmless, roleOf, searchesTheWeb, type ToolRole } from "./tool-role.ts";

@@ -1,4 +1,4 @@
-import { argumentsOf, takesAnything } from "../catalog/arguments.ts";
+import { argumentsOf, takesAnything } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { switchesToChange } from "./argument-role.ts";
 import { alsoNouns, changeVerbs, readVerbs } from "./verbs.ts";

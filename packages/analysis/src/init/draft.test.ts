@@ -1,6 +1,6 @@
 import { parsePolicy } from "@chaincaps/core";
+import { argumentsOf } from "@chaincaps/core/engine";
 import { describe, expect, test } from "vitest";
-import { argumentsOf } from "../catalog/arguments.ts";
 import { checkPolicy } from "../check/check.ts";
 import { tool } from "../office.test-helpers.ts";
 import { replay } from "../replay/replay.ts";

@@ -1,8 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { loadPolicy } from "@chaincaps/core";
-import { compiledOf, type Manifest, memo } from "@chaincaps/core/engine";
+import { argumentsOf, compiledOf, isFreeText, type Manifest, memo } from "@chaincaps/core/engine";
 import { type PackName, packNames, packUrl } from "@chaincaps/packs";
-import { argumentsOf, isFreeText } from "../catalog/arguments.ts";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { lintManifest } from "../check/manifests.ts";
 

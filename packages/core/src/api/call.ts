@@ -89,8 +89,16 @@ export interface ContextLabel {
   readonly origins?: readonly string[] | undefined;
   /** Its budget, in place of the default for origins that no source names. */
   readonly budget?: BudgetInput | undefined;
+  /**
+   * For context that every new conversation gets again, such as a memory of the user. Denials that it
+   * causes give `advice` in place of starting anew; with `all`, so do those of any earlier read.
+   */
+  readonly recurring?: { readonly advice: string; readonly all?: boolean | undefined } | undefined;
   /** The text of the message that holds it, which then counts as recorded. */
   readonly text?: string | undefined;
   /** The call whose result holds it, which then counts as recorded. */
   readonly callId?: string | undefined;
 }
+
+/** Where a document is from, such as `file:/srv/docs/plan.md`. */
+export type OriginOf<Document> = (document: Document) => string | readonly string[] | undefined;

@@ -1,11 +1,13 @@
 import type { Source } from "../budget/source.ts";
-import type { HistoryMessage } from "../kernel/context.ts";
+import type { Message } from "../kernel/context.ts";
+import type { BudgetInput } from "../policy/input.ts";
 import type { ApprovalRequest, Approver } from "./approval-request.ts";
 import type {
   AdmitOptions,
   Call,
   ContextLabel,
   Labelled,
+  OriginOf,
   Outcome,
   Paused,
   Refused,
@@ -40,6 +42,17 @@ export interface Admitted<Args = unknown> {
 
 export type Admission<Args = unknown> = Admitted<Args> | Refused | Paused;
 
+/** A message that is about to be sent to the model. */
+export type HistoryMessage =
+  | Exclude<Message, { role: "tool" }>
+  | {
+      readonly role: "tool";
+      readonly callId: string;
+      /** With these, a result that we have no record of also meets what its tool reads. */
+      readonly call?: Call | undefined;
+      readonly outcome?: Outcome | undefined;
+    };
+
 /** One request to the model. */
 export interface Turn {
   /**
@@ -47,6 +60,11 @@ export interface Turn {
    * verdicts of parallel calls do not depend on which of them finishes first.
    */
   issue(call: { readonly id: string; readonly tool: string }): void;
+  /**
+   * Notes all the text of one part of the reply that has been streamed so far. Any start of it then
+   * counts as recorded, wherever the user presses Stop.
+   */
+  show(part: string, text: string): void;
   /** Records the reply, as it will come back in the history. */
   record(reply: {
     readonly texts?: readonly string[];
@@ -130,6 +148,18 @@ export interface Conversation {
   labelContext(label: ContextLabel): Promise<void>;
 
   /**
+   * Returns those of the retrieved documents that the model may see, and narrows the budget by them.
+   * One whose origin is missing, in doubt or sealed is dropped too. A decision records each drop.
+   *
+   * @example
+   * const context = await conversation.labelDocuments(found, ({ path }) => `file:${path}`);
+   */
+  labelDocuments<Document>(
+    documents: readonly Document[],
+    origin: OriginOf<Document>,
+  ): Promise<Document[]>;
+
+  /**
    * Records the present budget on storage that a framework writes by itself, such as its memory.
    * Call it before that write, and `labelContext` with the same name before it is read back.
    *
@@ -158,6 +188,25 @@ export interface Conversation {
    * await turn.record({ texts: [reply] });
    */
   beginTurn(messages: readonly HistoryMessage[]): Promise<Turn>;
+
+  /**
+   * Takes over a chat from before the guard. Its history, up to the next reply, gets this budget and
+   * that of what its tools read, in place of `[display]`. A second call, or one after a reset, lets
+   * no further history in.
+   *
+   * @example
+   * if (chat.createdAt < launch) await guard.conversation(chat.id).adopt("internal");
+   */
+  adopt(budget: BudgetInput): Promise<void>;
+
+  /**
+   * Gives the conversation `id` this one's budget, records and sealed values, so that a chat can
+   * branch. From then on each narrows by itself. Approvals and grants are not copied.
+   *
+   * @example
+   * await guard.conversation(chat.id).fork(branch.id);
+   */
+  fork(id: string): Promise<void>;
 
   /**
    * The open approval request for exactly this call.

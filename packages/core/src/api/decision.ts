@@ -1,6 +1,7 @@
 import type { RuleLocation, Source } from "../budget/source.ts";
 import type { DenialCode } from "../errors.ts";
 import type { Verdict } from "../kernel/findings.ts";
+import type { ApprovalRequest } from "./approval-request.ts";
 
 /** One thing that stands in the way of a call. */
 export interface Reason {
@@ -75,3 +76,15 @@ export interface Decision {
 
 /** Hears of each decision before it takes effect. If it throws or rejects, the call is denied. */
 export type DecisionListener = (decision: Decision) => unknown;
+
+/** The application's own words, for its customers. Where one gives no text, ours is used. */
+export interface Wording {
+  /**
+   * What a refused call answers. The model reads it too, so `decision` names only the sources that
+   * the model has seen named.
+   */
+  readonly denial?: ((decision: Decision, ours: string) => string | undefined) | undefined;
+  /** The `summary` of a request. It is for a person alone, and should show `request.arguments`. */
+  readonly approval?:
+    ((request: ApprovalRequest, decision: Decision) => string | undefined) | undefined;
+}

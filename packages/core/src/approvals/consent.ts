@@ -27,6 +27,7 @@ export interface Asking {
   readonly token: string | undefined;
   /** The model has just emitted this call, so it is no replay of an earlier one with the same id. */
   readonly isFresh: boolean;
+  readonly summarise: (request: ApprovalRequest) => string;
 }
 
 function denied(code: DenialCode, message?: string, approval?: Unmet["approval"]): Consent {
@@ -83,7 +84,8 @@ export async function seekConsent(
     return denied("approval-invalid", message);
   }
   if (!canAsk) return denied("approval-required");
-  const request = requestFor(session.id, judged, desk.ttlMs);
+  const ours = requestFor(session.id, judged, desk.ttlMs);
+  const request = { ...ours, summary: asking.summarise(ours) };
   await session.add([{ is: "asked", binding, request: request.id }]);
   if (await desk.open(binding, request, lineageOf(judged), filed))
     return { is: "awaited", request };

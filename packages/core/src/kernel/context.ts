@@ -1,12 +1,12 @@
 // What reaches the model without being a tool's result narrows Bctx in the same way.
 import { type Restriction, unknownOrigin } from "../budget/restriction.ts";
-import { type Fact, seenId } from "./facts.ts";
+import { answered, type Fact, seen, seenId } from "./facts.ts";
 import { isNew, narrow, toKeep } from "./narrow.ts";
 import { mayShow } from "./show.ts";
 import type { State } from "./state.ts";
 
 /** A message that is about to be sent to the model. */
-export type HistoryMessage =
+export type Message =
   | { readonly role: "system" }
   | { readonly role: "user"; readonly text: string }
   | {
@@ -34,16 +34,26 @@ export function judgeContext(state: State, added: readonly Restriction[]): Conte
   };
 }
 
-function isRecorded({ seen }: State, message: HistoryMessage): boolean {
+export function isRecorded({ seen: records }: State, message: Message): boolean {
   if (message.role === "system" || message.role === "user") return true;
-  if (message.role === "tool") return seen.has(seenId.result(message.callId));
-  if (message.text?.trim() && !seen.has(seenId.text(message.text))) return false;
+  if (message.role === "tool") return records.has(seenId.result(message.callId));
+  if (message.text?.trim() && !records.has(seenId.text(message.text))) return false;
   if (message.role === "summary" || message.callIds === undefined) return true;
-  return message.callIds.every((id) => seen.has(seenId.result(id)) || seen.has(seenId.call(id)));
+  return message.callIds.every(
+    (id) => records.has(seenId.result(id)) || records.has(seenId.call(id)),
+  );
+}
+
+/** The facts by which a message counts as recorded from then on. */
+export function recordsOf(message: Message): Fact[] {
+  if (message.role === "tool") return answered(message.callId);
+  const texts = "text" in message && message.text ? [seenId.text(message.text)] : [];
+  const calls = message.role === "assistant" ? (message.callIds ?? []) : [];
+  return [...texts, ...calls.map(seenId.call)].map(seen);
 }
 
 /** What a history adds to the budget: a message of which there is no record may be from anywhere. */
-export function auditHistory(state: State, messages: readonly HistoryMessage[]): Restriction[] {
+export function auditHistory(state: State, messages: readonly Message[]): Restriction[] {
   const roles = messages.filter((message) => !isRecorded(state, message)).map(({ role }) => role);
   return [...new Set(roles)].map((role) => unknownOrigin(`${role}-message`));
 }

@@ -3,10 +3,13 @@ export {
   ChainCapsError,
   createGuard,
   definePolicy,
+  guardRetriever,
   isChainCapsError,
   loadPolicy,
+  manifestsOf,
   memoryStore,
   parsePolicy,
+  withManifest,
 } from "../mod.ts";
 export type {
   ApprovalAnswer,
@@ -16,4 +19,5 @@ export type {
   Guard,
   GuardOptions,
   PolicyInput,
+  Wording,
 } from "../mod.ts";

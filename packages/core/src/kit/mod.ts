@@ -5,5 +5,6 @@ export { auditCalls, type ClientResult } from "./client-results.ts";
 export { amend, deliver, errorFor, holdsHandle, refuseHandles } from "./delivery.ts";
 export { type Answered, type RunOptions, type Unnamed, valueFor } from "./options.ts";
 export type { Reply, ReplyPart } from "./reply.ts";
+export { guardRetriever, type RetrieverOptions } from "./retriever.ts";
 export { type Message, openRun, type Prepared, Run } from "./run.ts";
 export { refuseUnguarded, reportUnguarded, type ToolInfo, unlessShadow } from "./unguarded.ts";

@@ -29,6 +29,8 @@ export interface RunOptions<Context> {
   readonly providerTools?: boolean | undefined;
   /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
+  /** Told once of each place where a manifest does not fit its tool's schema. By default `console.warn`. */
+  readonly onWarning?: ((message: string) => void) | undefined;
 }
 
 /** A person's answer to one request. */

@@ -86,9 +86,17 @@ export class Reply {
     this.#turn = await conversation.beginTurn([]);
   }
 
+  /** Notes all of one streamed text that has been passed on so far. */
+  show(part: string, text: string): void {
+    this.#request.turn.show(part, text);
+  }
+
   /** Records what was added so far, so that it counts as ours in a later history. */
   async end(): Promise<void> {
-    await this.#turn.record({ texts: this.#texts.splice(0), callIds: this.#callIds.splice(0) });
+    await this.#request.turn.record({
+      texts: this.#texts.splice(0),
+      callIds: this.#callIds.splice(0),
+    });
   }
 
   /** Providers report some calls without their arguments, and run others that we would have refused. */

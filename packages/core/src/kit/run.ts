@@ -1,7 +1,7 @@
 import type { AdmitOptions, Call, Refused, Substitute } from "../api/call.ts";
 import type { Admission, Conversation } from "../api/conversation.ts";
+import type { HistoryMessage } from "../api/conversation.ts";
 import { isChainCapsError } from "../errors.ts";
-import type { HistoryMessage } from "../kernel/context.ts";
 import type { Guard } from "../shell/guard.ts";
 import { ANY_ARGUMENTS } from "../template/hole.ts";
 import { type ClientResult, ClientResults } from "./client-results.ts";

@@ -28,7 +28,7 @@ export function callRecord(
     origins: sourcesOf([...sureOrigins(plan), ...plan.carried]),
     lineage: plan.context.lineage,
     reasons: fields.reasons ?? reasonsOf(findings),
-    routes: routesOf(judged),
+    routes: routesOf(judged, heading),
     approval: fields.approval ?? (granted ? { id: granted, scope: "granted" } : undefined),
   });
   return concealed(decision, concealerFor(call.args, plan.carried));

@@ -9,7 +9,10 @@ type Lists = "destinations" | "origins" | "lineage" | "reasons" | "routes";
 export type DecisionFields = Omit<Decision, Common | Lists> & Partial<Pick<Decision, Lists>>;
 
 /** What all records of one conversation have in common. */
-export type Heading = Pick<Decision, "conversation" | "policy" | "enforced">;
+export interface Heading extends Pick<Decision, "conversation" | "policy" | "enforced"> {
+  /** Advice for the restrictions that a new conversation would get again, by their facts or `*`. */
+  readonly recurring: Map<string, string>;
+}
 
 let processId: string | undefined;
 let count = 0;

@@ -9,6 +9,7 @@ import type { State } from "../kernel/state.ts";
 import type { Case } from "../plan/call.ts";
 import { Region } from "../scope/region.ts";
 import { takesIn } from "./reach.ts";
+import type { Heading } from "./record.ts";
 
 const MOST_CANDIDATES = 24;
 const MOST_HINTS = 6;
@@ -72,7 +73,15 @@ function isEarlierRead({ through, restriction }: Finding): boolean {
   return through === "conversation" && restriction?.origin.kind !== "prompt";
 }
 
-export function routesOf(judged: Case): Route[] {
+/** What to do instead, if starting anew would not get rid of what stands in the way. */
+export function adviceOn({ judgement }: Case, { recurring }: Heading): string | undefined {
+  return deciding(judgement.findings)
+    .filter(isEarlierRead)
+    .map(({ restriction }) => recurring.get("*") ?? recurring.get(restriction?.fact ?? ""))
+    .find(Boolean);
+}
+
+export function routesOf(judged: Case, heading: Heading): Route[] {
   const firm = deciding(judged.judgement.findings);
   const [first] = firm;
   if (first === undefined) return [];
@@ -84,7 +93,7 @@ export function routesOf(judged: Case): Route[] {
     if (allowed.length > 0) routes.push({ type: "destinations", allowed });
   }
   if (first.askable) routes.push({ type: "approval" });
-  if (firm.every(isEarlierRead)) {
+  if (firm.every(isEarlierRead) && !adviceOn(judged, heading)) {
     if (firm.every((finding) => finding.restriction?.budget.seal))
       routes.push({ type: "sealed-read" });
     routes.push({ type: "new-conversation" });

@@ -1,4 +1,5 @@
 // The first phase of a call: load, examine, hold, ask, store, record.
+import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { AdmitOptions, Call } from "../api/call.ts";
 import type { Admission } from "../api/conversation.ts";
 import type { Decision } from "../api/decision.ts";
@@ -7,6 +8,7 @@ import { ChainCapsError } from "../errors.ts";
 import { childId, openChild } from "../isolation/children.ts";
 import { callRecord } from "../records/call-record.ts";
 import { announce, announceRefusal } from "../records/record.ts";
+import { orOurs } from "../records/wording.ts";
 import { holdFor } from "../storage/call-hold.ts";
 import type { Hold } from "../storage/holds.ts";
 import { storeLabels } from "../storage/labels.ts";
@@ -45,8 +47,16 @@ export async function admit(
     // Only the labels that are read under the hold are sure to stay as they are.
     if (hold && judged.judgement.moved.length > 0) judged = await examine(scene, call, standing);
 
+    const summarise = (request: ApprovalRequest) => summaryOf(scene, judged, request);
     const canAsk = approve !== undefined || options.pause === true;
-    const asking = { desk, session, canAsk, token: options.token, isFresh: issued !== undefined };
+    const asking = {
+      desk,
+      session,
+      canAsk,
+      token: options.token,
+      isFresh: issued !== undefined,
+      summarise,
+    };
     const consent: Consent | undefined =
       judged.judgement.verdict === "deny" ? undefined : await seekConsent(judged, asking);
     if (consent?.is === "given") return await start(scene, opening, judged, hold, consent.approval);
@@ -66,6 +76,12 @@ export async function admit(
     await announceRefusal(scene.listeners, decision);
     return new AdmittedCall(scene, opening, failed, decision);
   }
+}
+
+function summaryOf({ wording, heading }: Scene, judged: Examination, request: ApprovalRequest) {
+  const theirs = () =>
+    wording.approval?.(request, callRecord(heading, judged, { executed: false }));
+  return orOurs(theirs, request.summary);
 }
 
 /** Stores all that must be in the store before the tool runs, and then records that it does. */

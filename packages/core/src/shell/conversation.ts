@@ -1,22 +1,47 @@
-import type { AdmitOptions, Call, ContextLabel, Outcome, RunResult } from "../api/call.ts";
-import type { Admission, Conversation, Turn } from "../api/conversation.ts";
+import type {
+  AdmitOptions,
+  Call,
+  ContextLabel,
+  OriginOf,
+  Outcome,
+  RunResult,
+} from "../api/call.ts";
+import type { Admission, Conversation, HistoryMessage, Turn } from "../api/conversation.ts";
 import { bindingOf } from "../approvals/request.ts";
 import { ChainCapsError, isChainCapsError } from "../errors.ts";
+import { fork } from "../history/fork.ts";
+import { markReset } from "../history/resets.ts";
+import { recallVars } from "../history/vars.ts";
 import { childId, openChild } from "../isolation/children.ts";
 import { freeze } from "../kernel/bound.ts";
-import type { HistoryMessage } from "../kernel/context.ts";
 import { planAfterwards } from "../plan/call.ts";
 import { parseResource } from "../plan/given.ts";
+import type { BudgetInput } from "../policy/input.ts";
 import { storeLabels } from "../storage/labels.ts";
 import { admit, check } from "./admit.ts";
-import { addUserMessage, beginTurn, labelContext } from "./history.ts";
+import { addUserMessage, labelContext } from "./context.ts";
+import { labelDocuments } from "./documents.ts";
 import { label, labelLate } from "./label.ts";
 import { checkLink } from "./link.ts";
 import { load } from "./load.ts";
 import type { Opening, Scene } from "./scene.ts";
 import { deleteConversation, statusOf } from "./status.ts";
+import { adopt, beginTurn } from "./turn.ts";
+import { varsJson } from "./vars.ts";
 
-const IDLE_TURN: Turn = { issue: () => undefined, record: () => Promise.resolve() };
+export function requireId(id: string): void {
+  if (typeof (id as unknown) !== "string" || id.trim() === "" || /[\0\p{Cs}]/u.test(id)) {
+    const message =
+      "A conversation needs an id, as non-empty text. Without one, all users would share a budget.";
+    throw new ChainCapsError("missing-conversation", message);
+  }
+}
+
+const IDLE_TURN: Turn = {
+  issue: () => undefined,
+  show: () => undefined,
+  record: () => Promise.resolve(),
+};
 
 /** Each method is described on {@link Conversation}. */
 export class OpenConversation implements Conversation {
@@ -42,6 +67,14 @@ export class OpenConversation implements Conversation {
       if (!scene.shadow || isMisuse) throw error;
       return undefined;
     }
+  }
+
+  /** For a step that runs no tool: without variables of its own, it has those of the chat's runs. */
+  async #recalled(): Promise<Scene> {
+    const scene = this.#scene();
+    const hasOwn = Object.keys(this.#opening.options.vars ?? {}).length > 0;
+    if (hasOwn || scene.rules.policy.variables.size === 0) return scene;
+    return scene.sceneOf(this.id, varsJson(await recallVars(scene.store, this.id)));
   }
 
   admit<Args>(call: Call<Args>, options: AdmitOptions = {}): Promise<Admission<Args>> {
@@ -79,11 +112,18 @@ export class OpenConversation implements Conversation {
   }
 
   labelContext(given: ContextLabel) {
-    return this.#record((scene) => labelContext(scene, this.#opening, given));
+    return this.#record(async () => labelContext(await this.#recalled(), this.#opening, given));
+  }
+
+  async labelDocuments<Document>(documents: readonly Document[], origin: OriginOf<Document>) {
+    const step = async () =>
+      labelDocuments(await this.#recalled(), this.#opening, documents, origin);
+    return (await this.#record(step)) ?? [...documents];
   }
 
   labelStorage(resource: string) {
-    return this.#record(async (scene) => {
+    return this.#record(async () => {
+      const scene = await this.#recalled();
       const { store, rules } = scene;
       const writes = parseResource(resource, rules).map((place) => rules.asWrite(place));
       if (!writes.every(({ isStorage }) => isStorage)) {
@@ -101,6 +141,15 @@ export class OpenConversation implements Conversation {
 
   async beginTurn(messages: readonly HistoryMessage[]) {
     return (await this.#record((scene) => beginTurn(scene, this.#opening, messages))) ?? IDLE_TURN;
+  }
+
+  adopt(budget: BudgetInput) {
+    return this.#record(async () => adopt(await this.#recalled(), this.#opening, budget));
+  }
+
+  async fork(id: string) {
+    requireId(id);
+    await this.#record(({ store, replies }) => fork(store, replies, this.id, id));
   }
 
   async pendingApproval(call: Call) {
@@ -140,13 +189,14 @@ export class OpenConversation implements Conversation {
       : { handle: labelled.handle, message: labelled.message };
   }
 
-  status({ stored = false }: { stored?: boolean | undefined } = {}) {
-    return statusOf(this.#scene(), this.#opening, stored);
+  async status({ stored = false }: { stored?: boolean | undefined } = {}) {
+    return statusOf(await this.#recalled(), this.#opening, stored);
   }
 
-  reset() {
+  async reset() {
     const scene = this.#scene();
     scene.issued.clear();
-    return deleteConversation(scene, this.id);
+    await markReset(scene.store, this.id);
+    await deleteConversation(scene, this.id);
   }
 }

@@ -42,6 +42,7 @@ async function judge({ store, rules }: Scene, call: Call, state: State, bare: Pl
 export async function examine(scene: Scene, call: Call, standing: Standing): Promise<Examination> {
   const { state, context, seal, alongside = [] } = standing;
   await scene.definitions.check(call);
+  scene.schemas.check(call);
   const ids = [...alongside, ...handleIds(call.args)];
   const values = ids.length > 0 ? await scene.vault.load(ids) : NO_VALUES;
   const given = { context, seal, hasSealed: ids.length > 0, carried: carriedBy(values) };

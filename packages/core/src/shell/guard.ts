@@ -1,6 +1,7 @@
 import type { Approver } from "../api/approval-request.ts";
+import type { Call } from "../api/call.ts";
 import type { Conversation, ConversationOptions } from "../api/conversation.ts";
-import type { DecisionListener } from "../api/decision.ts";
+import type { DecisionListener, Wording } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
 import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { sourcesOf } from "../budget/context.ts";
@@ -22,13 +23,15 @@ import {
   type Policy,
   type PolicyOptions,
 } from "../policy/policy.ts";
+import type { Fit } from "../schemas/fit.ts";
+import { SchemaReview } from "../schemas/review.ts";
 import { deleteLabels, listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
 import { listOf } from "../text/values.ts";
 import { type Caller, isRunning, runAs, whoCalls } from "./ambient.ts";
-import { OpenConversation } from "./conversation.ts";
+import { OpenConversation, requireId } from "./conversation.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
 import { scenesOf } from "./scenes.ts";
 import { areOthers, contradict, varsJson } from "./vars.ts";
@@ -51,6 +54,10 @@ export interface GuardOptions extends PolicyOptions {
   readonly protect?: readonly string[] | undefined;
   /** How long to wait for the store before denying. By default five seconds. */
   readonly storeTimeoutMs?: number | undefined;
+  /** Assistant messages that the application writes itself, such as a welcome. They restrict nothing. */
+  readonly fixedTexts?: readonly string[] | undefined;
+  /** The application's own words for denials and approval requests. */
+  readonly wording?: Wording | undefined;
   /** Added to denials that a new conversation would cure, to say how one is started. */
   readonly newConversationHint?: string | undefined;
 }
@@ -96,6 +103,9 @@ export class Guard {
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
       definitions: new DefinitionPins(store),
       protectedPaths: new ProtectedPaths(rules, options.protect ?? []),
+      schemas: new SchemaReview(rules.policy.tools),
+      wording: options.wording ?? {},
+      fixedTexts: new Set(options.fixedTexts?.map((text) => text.trim())),
       newConversationHint: options.newConversationHint,
     };
     this.#sceneOf = scenesOf(this.#runtime);
@@ -117,11 +127,7 @@ export class Guard {
 
   /** With `ended`, it is opened by work that this call left behind. */
   #own(id: string, options: ConversationOptions, ended: Caller | undefined): Conversation {
-    if (typeof (id as unknown) !== "string" || id.trim() === "" || /[\0\p{Cs}]/u.test(id)) {
-      const message =
-        "A conversation needs an id, as non-empty text. Without one, all users would share a budget.";
-      throw new ChainCapsError("missing-conversation", message);
-    }
+    requireId(id);
     const { variables } = this.#runtime.rules.policy;
     const leftBy =
       ended && !areOthers(options.vars, ended.options.vars, variables) ? ended : undefined;
@@ -222,6 +228,17 @@ export class Guard {
     } catch {
       return undefined;
     }
+  }
+
+  /**
+   * Compares a tool's manifest with the schema of its arguments. With a `problem`, a hole that seems
+   * to be misspelt, the tool is denied from now on. The integrations call this by themselves.
+   *
+   * @example
+   * const { problem, warnings } = guard.reviewSchema({ tool: "send_email" }, inputSchema);
+   */
+  reviewSchema(tool: Omit<Call, "args">, schema: unknown): Fit {
+    return this.#runtime.schemas.review(tool, schema);
   }
 
   /**

@@ -1,6 +1,7 @@
 import { sourcesOf } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
+import { rememberVars } from "../history/vars.ts";
 import { judgeContext } from "../kernel/context.ts";
 import type { Fact } from "../kernel/facts.ts";
 import { handOver } from "../kernel/inherit.ts";
@@ -40,9 +41,21 @@ export async function takeIn(
   await announce(listeners, decision);
 }
 
+/** The states whose variables are stored. A reset makes a new state. */
+const withVars = new WeakSet<State>();
+
+async function keepVars({ store, session, rules }: Scene, state: State, vars = {}): Promise<void> {
+  const used = Object.entries(vars).filter(([name]) => rules.policy.variables.has(name));
+  if (used.length === 0) return;
+  await rememberVars(store, session.id, Object.fromEntries(used));
+  withVars.add(state);
+}
+
 /** A conversation's state. Work that an ended call left behind first takes on that call's budget. */
-export async function load(scene: Scene, { leftBy }: Opening): Promise<State> {
+export async function load(scene: Scene, { leftBy, options }: Opening): Promise<State> {
   const state = await scene.session.load();
+  if (scene.rules.policy.variables.size > 0 && !withVars.has(state))
+    await keepVars(scene, state, options.vars);
   const added = leftBy ? handOver(leftBy.state, leftBy.fed(), state) : [];
   if (added.length === 0) return state;
   await takeIn(scene, state, { tool: "(inherited)", added, more: [] });

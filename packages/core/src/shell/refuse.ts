@@ -6,10 +6,12 @@ import type { Unmet } from "../approvals/consent.ts";
 import { answered } from "../kernel/facts.ts";
 import type { Finding } from "../kernel/findings.ts";
 import { sureOrigins } from "../kernel/show.ts";
+import type { Case } from "../plan/call.ts";
 import { callRecord } from "../records/call-record.ts";
 import { denialMessage, findingOf, reasonsOf, sealedMessage } from "../records/denial.ts";
 import { announceRefusal } from "../records/record.ts";
-import { routesOf } from "../records/routes.ts";
+import { adviceOn, routesOf } from "../records/routes.ts";
+import { wordDenial } from "../records/wording.ts";
 import type { Examination } from "./examine.ts";
 import type { Opening, Scene } from "./scene.ts";
 
@@ -24,15 +26,15 @@ async function masked({ vault }: Scene, { plan }: Examination, decision: Decisio
   );
 }
 
-function openly({ newConversationHint: hint }: Scene, judged: Examination, decision: Decision) {
-  const { open } = judged;
-  const { verdict, findings } = (open ?? judged).judgement;
+function openly({ newConversationHint: hint, heading }: Scene, judged: Case) {
+  const { verdict, findings } = judged.judgement;
   // With nobody to ask, an approval is no route for the model.
-  const routes = (open ? routesOf(open) : decision.routes).filter(
-    ({ type }) => type !== "approval",
-  );
-  const message = denialMessage(findings, { routes, hint });
-  return verdict === "ask" ? `${message}\nThere is nobody to approve it here.` : message;
+  const routes = routesOf(judged, heading).filter(({ type }) => type !== "approval");
+  const notes = [
+    adviceOn(judged, heading),
+    verdict === "ask" && "There is nobody to approve it here.",
+  ];
+  return [denialMessage(findings, { routes, hint }), ...notes.filter(Boolean)].join("\n");
 }
 
 /** `unmet` says why a call that no budget denies has no consent. */
@@ -62,7 +64,12 @@ export async function refuse(
   // With nobody to ask, it would have been refused whatever the sealed values hold.
   if (!isOpen && !(openVerdict === "ask" && !options.approve))
     return { status: "refused", decision, ...(await masked(scene, judged, decision)) };
-  const message = isOpen && said.length > 0 ? denialMessage(said) : openly(scene, judged, decision);
+  const told = judged.open ?? judged;
+  const ours = isOpen && said.length > 0 ? denialMessage(said) : openly(scene, told);
+  const known = judged.open
+    ? callRecord(scene.heading, told, { executed: false, code: unmet?.code })
+    : decision;
+  const message = wordDenial(scene.wording, known, told, ours);
   return { status: "refused", decision, message, isError: true };
 }
 

@@ -1,9 +1,11 @@
 import type { Conversation, ConversationOptions } from "../api/conversation.ts";
-import type { DecisionListener } from "../api/decision.ts";
+import type { DecisionListener, Wording } from "../api/decision.ts";
 import type { ApprovalDesk } from "../approvals/approvals.ts";
+import type { Replies } from "../history/replies.ts";
 import type { DefinitionPins } from "../pins/definitions.ts";
 import type { Planner } from "../plan/call.ts";
 import type { Heading } from "../records/record.ts";
+import type { SchemaReview } from "../schemas/review.ts";
 import type { Vault } from "../sealed/values.ts";
 import type { Session } from "../store/session.ts";
 import type { Store } from "../store/store.ts";
@@ -17,6 +19,9 @@ export interface Runtime extends Planner {
   readonly listeners: readonly DecisionListener[];
   readonly approvals: ApprovalDesk;
   readonly definitions: DefinitionPins;
+  readonly schemas: SchemaReview;
+  readonly wording: Wording;
+  readonly fixedTexts: ReadonlySet<string>;
   readonly newConversationHint: string | undefined;
 }
 
@@ -25,9 +30,10 @@ export interface Scene extends Runtime {
   readonly session: Session;
   readonly issued: Issued;
   readonly vault: Vault;
+  readonly replies: Replies;
   readonly heading: Heading;
-  /** Another conversation, under the same variables. */
-  sceneOf(id: string): Scene;
+  /** Another conversation, by default under the same variables. */
+  sceneOf(id: string, vars?: string): Scene;
 }
 
 /** How a conversation was opened. */

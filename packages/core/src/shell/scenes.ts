@@ -1,3 +1,4 @@
+import { Replies } from "../history/replies.ts";
 import type { Fact } from "../kernel/facts.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { Vault } from "../sealed/values.ts";
@@ -28,8 +29,14 @@ export function scenesOf(runtime: Runtime): (id: string, vars: string) => Scene 
       session: new Session(id, store, rules, skips),
       issued: new Issued(),
       vault: new Vault(store, id, rules),
-      heading: { conversation: id, policy: rules.policy.hash, enforced: !shadow },
-      sceneOf: (other) => sceneOf(other, vars),
+      replies: new Replies(store, id),
+      heading: {
+        conversation: id,
+        policy: rules.policy.hash,
+        enforced: !shadow,
+        recurring: new Map(),
+      },
+      sceneOf: (other, others = vars) => sceneOf(other, others),
     };
   }
 

@@ -1,6 +1,7 @@
 import type { ConversationStatus } from "../api/conversation.ts";
 import { grantText } from "../budget/budget.ts";
 import { isChainCapsError } from "../errors.ts";
+import { repliesOf } from "../history/replies.ts";
 import { fold, State } from "../kernel/state.ts";
 import { NO_TERMS } from "../plan/terms.ts";
 import { reachOf } from "../records/reach.ts";
@@ -45,6 +46,7 @@ export async function deleteConversation(runtime: Runtime, id: string): Promise<
     const [, child] = /^\{"v":1,"is":"child","conversation":(".*")\}$/s.exec(fact) ?? [];
     if (child !== undefined) await deleteConversation(runtime, JSON.parse(child) as string);
   }
+  await store.clear(repliesOf(id));
   await store.clear(spaceOf(id));
   await store.delete(id);
   // Listing drops the pointers to requests that are gone.

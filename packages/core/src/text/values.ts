@@ -23,7 +23,11 @@ export function parseStructure(text: string): object | undefined {
 }
 
 /** The value under `key`, made and kept at first use. */
-export function memo<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+export function memo<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  make: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;

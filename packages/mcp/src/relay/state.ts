@@ -29,6 +29,7 @@ export interface ServerOptions {
   /** Tells a person what to do about a call that names no conversation. */
   readonly unnamedHint: string;
   readonly approver?: () => string | undefined;
+  readonly onWarning?: ((message: string) => void) | undefined;
   readonly onUnguarded?: ((tools: string[]) => void) | undefined;
   /** Gets notes for the operator. None holds message content. */
   readonly warn: (message: string) => void;

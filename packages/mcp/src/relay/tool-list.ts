@@ -55,12 +55,27 @@ export async function reviewTools(server: GuardedServer, tools: readonly { name:
   return held;
 }
 
-function report(server: GuardedServer, tools: readonly { name: string }[]): void {
+function report(
+  server: GuardedServer,
+  tools: readonly { name: string; inputSchema?: unknown }[],
+): void {
   const { guard, name: serverName, warn } = server.options;
   const byWarning = (names: string[]) =>
     warn(
       `the policy has no manifest for these tools, so it denies them: ${visible(names.join(", "))}`,
     );
-  const infos = tools.map(({ name }) => ({ name, known: { tool: name, server: serverName } }));
-  reportUnguarded({ guard, onUnguarded: server.options.onUnguarded ?? byWarning }, infos, server);
+  const infos = tools.map(({ name, inputSchema: schema }) => ({
+    name,
+    schema,
+    known: { tool: name, server: serverName },
+  }));
+  reportUnguarded(
+    {
+      guard,
+      onWarning: server.options.onWarning ?? warn,
+      onUnguarded: server.options.onUnguarded ?? byWarning,
+    },
+    infos,
+    server,
+  );
 }

@@ -4,17 +4,12 @@ import type { FilterFor } from "./guard-content.ts";
 import type { ReplyPart, TextKind } from "./parts.ts";
 import { addPart } from "./reply-parts.ts";
 
-/** A client that stops a stream keeps some prefix of it. This many of the latest are recorded. */
-const prefixesRecorded = 256;
-
 interface OpenText {
   readonly kind: TextKind;
   readonly id: string;
   readonly filter: ReplyFilter | undefined;
   written: string;
   shown: string;
-  /** Where each delta that was passed on ends in `shown`. */
-  readonly ends: number[];
   /** Provider metadata, kept until it is known whether the text changed. */
   readonly metadata: ReplyPart[];
 }
@@ -37,7 +32,7 @@ export function guardStream<Part extends { type: string }>(
     const key = `${kind} ${id}`;
     const text = open.get(key) ?? {
       ...{ kind, id, filter: filterFor(kind) },
-      ...{ written: "", shown: "", ends: [], metadata: [] },
+      ...{ written: "", shown: "", metadata: [] },
     };
     open.set(key, text);
     return text;
@@ -46,7 +41,7 @@ export function guardStream<Part extends { type: string }>(
   function show(text: OpenText, delta: string): ReplyPart[] {
     if (!delta) return [];
     text.shown += delta;
-    text.ends.push(text.shown.length);
+    reply.show(`${text.kind} ${text.id}`, text.shown);
     return [{ type: `${text.kind}-delta`, id: text.id, delta }];
   }
 
@@ -93,10 +88,6 @@ export function guardStream<Part extends { type: string }>(
 
   /** If this fails, the stopped reply stays unrecorded, which only narrows the budget. */
   async function recordSoFar(): Promise<void> {
-    const prefixes = [...open.values()].flatMap(({ shown, ends }) =>
-      ends.slice(-prefixesRecorded).map((end) => shown.slice(0, end)),
-    );
-    await Promise.all(prefixes.map((text) => reply.add({ type: "text", text })));
     await reply.end().catch(() => undefined);
   }
 

@@ -1,4 +1,5 @@
 import type { ReplyFilter } from "../filter.ts";
+import { fieldFilter } from "./field-filter.ts";
 
 // The longest run of a string's body in which no escape is cut short.
 const stringBody = /^(?:[^"\\]|\\u[\da-fA-F]{4}|\\[^u])*/;
@@ -33,7 +34,7 @@ export function jsonFilter(newFilter: () => ReplyFilter): ReplyFilter {
           }
           shown += syntax;
           rest = rest.slice(syntax.length);
-          if (quote >= 0) inString = newFilter();
+          if (quote >= 0) inString = fieldFilter(newFilter());
         }
       }
       return shown;

@@ -4,12 +4,11 @@ import type { Message, Prepared, Run, ToolInfo } from "@chaincaps/core/kit";
 import { withoutForbiddenFiles } from "./file-links.ts";
 import { fileMarker, type PromptMessage, type PromptPart } from "./parts.ts";
 
-type KnownTools = ReadonlyMap<string, Omit<Call, "args">>;
-
 /** What only the adapter knows about a prompt. */
 export interface PromptFacts<Given> {
-  /** How the policy knows each tool that the client runs, by the name that the model calls. */
-  readonly clientTools: KnownTools;
+  readonly clientTools: { has(name: string): boolean };
+  /** How the policy knows a tool, if not by its name alone. */
+  readonly identify?: (name: string) => Omit<Call, "args">;
   /** Whether something other than the user made this message in the user's role. */
   readonly isSynthetic?: (message: Given) => boolean;
 }
@@ -41,19 +40,25 @@ function neverRan({ type, value }: NonNullable<PromptPart["output"]>): boolean {
   );
 }
 
-function fromResult(part: PromptPart, calls: readonly PromptPart[], tools: KnownTools): Message {
-  const { toolCallId: id = "", toolName: tool = "", output } = part;
-  const isClients =
-    tools.has(tool) || calls.some((call) => call.providerOptions?.chaincaps?.client);
-  if (!isClients || !output || neverRan(output)) return { role: "tool", callId: id };
+function fromResult(
+  part: PromptPart,
+  calls: readonly PromptPart[],
+  facts: PromptFacts<never>,
+): Message {
+  const { clientTools, identify = (tool) => ({ tool }) } = facts;
+  const { toolCallId: callId = "", toolName: tool = "", output } = part;
+  if (!output || neverRan(output)) return { role: "tool", callId };
   const { type, value } = output;
   const outcome = type.startsWith("error") ? { error: value } : { result: value };
   const made = (calls.length > 0 ? calls : [part]).map(({ toolName = tool, input: args }) => ({
-    tool: toolName,
-    ...tools.get(toolName),
+    ...identify(toolName),
     args,
   }));
-  return { role: "client", callId: id, calls: made, outcome };
+  const isClients =
+    clientTools.has(tool) || calls.some((call) => call.providerOptions?.chaincaps?.client);
+  return isClients
+    ? { role: "client", callId, calls: made, outcome }
+    : { role: "tool", callId, call: made.at(-1), outcome };
 }
 
 /** The kit's messages, each under the part of the prompt that it stands for. */
@@ -79,7 +84,7 @@ function translate<Given extends PromptMessage>(
           messages.set(part, { role: "assistant", callIds: [id] });
         } else if (type === "tool-result") {
           answered.add(id);
-          messages.set(part, fromResult(part, calls.get(id) ?? [], facts.clientTools));
+          messages.set(part, fromResult(part, calls.get(id) ?? [], facts));
         } else if (type === "text" || type === "reasoning") {
           messages.set(part, { role: "assistant", text });
         } else if (type === "file" || type === "reasoning-file" || type === "custom") {
@@ -120,7 +125,7 @@ function substitutes(messages: Map<object, Message>, replace: ReadonlyMap<Messag
 export async function labelClientResults<Given extends PromptMessage>(
   run: Run,
   prompt: readonly Given[],
-  clientTools: KnownTools,
+  clientTools: { has(name: string): boolean },
 ): Promise<Given[]> {
   const messages = translate(prompt, { clientTools });
   const replace = await run.labelClientResults([...messages.values()]);

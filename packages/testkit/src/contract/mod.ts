@@ -7,8 +7,10 @@ import { endpoint } from "./endpoint.ts";
 import { falseApprovals } from "./false-approvals.ts";
 import { faults } from "./faults.ts";
 import { laundering } from "./laundering.ts";
+import { oldChats } from "./old-chats.ts";
 import { outcomes } from "./outcomes.ts";
 import { parallelCalls } from "./parallel-calls.ts";
+import { product } from "./product.ts";
 import { providerData } from "./provider-data.ts";
 import { remoteTools } from "./remote-tools.ts";
 import { replies } from "./replies.ts";
@@ -22,6 +24,8 @@ import { scenarios } from "./world.ts";
 const topics = {
   laundering,
   "conversations and history": conversations,
+  "stopped, old and forked chats": oldChats,
+  "warnings and wording": product,
   "parallel calls": parallelCalls,
   "errors, streams and aborts": outcomes,
   "provider and client tools": remoteTools,

@@ -64,6 +64,7 @@ export class World extends Office {
         guard: this.#guard ?? this.guard(),
         conversation: "chat",
         onUnguarded: () => undefined,
+        onWarning: () => undefined,
         ...options,
       },
     );

@@ -1,4 +1,4 @@
-import { isRecord } from "@chaincaps/core/engine";
+import { isRecord } from "../text/values.ts";
 
 type Schema = Record<string, unknown>;
 

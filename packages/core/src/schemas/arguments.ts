@@ -1,5 +1,9 @@
-import { isRecord, listOf } from "@chaincaps/core/engine";
-import type { CatalogTool } from "./catalog.ts";
+import { isRecord, listOf } from "../text/values.ts";
+
+/** A tool, as far as its arguments go. */
+export interface Described {
+  readonly inputSchema?: Readonly<Record<string, unknown>> | undefined;
+}
 
 /** One argument of a tool, or a field inside one. Lists are looked through, as templates do. */
 export interface Argument {
@@ -95,23 +99,23 @@ function listArguments(root: Schema): Argument[] {
   return all;
 }
 
-const known = new WeakMap<CatalogTool, readonly Argument[]>();
+const known = new WeakMap<Described, readonly Argument[]>();
 
-export function argumentsOf(tool: CatalogTool): readonly Argument[] {
+export function argumentsOf(tool: Described): readonly Argument[] {
   const found = known.get(tool) ?? listArguments(tool.inputSchema ?? {});
   known.set(tool, found);
   return found;
 }
 
 /** Whether the schema has this path, or leaves room for it. */
-export function mayHave(tool: CatalogTool, path: string): boolean {
+export function mayHave(tool: Described, path: string): boolean {
   const all = argumentsOf(tool);
   if (all.length === 0) return !tool.inputSchema || takesAnything(tool);
   return all.some((one) => one.path === path || (one.isOpen && path.startsWith(`${one.path}.`)));
 }
 
 /** Whether the schema lists no argument, and yet invites some. */
-export function takesAnything(tool: CatalogTool): boolean {
+export function takesAnything(tool: Described): boolean {
   const more = tool.inputSchema?.additionalProperties;
   return argumentsOf(tool).length === 0 && (more === true || isRecord(more));
 }

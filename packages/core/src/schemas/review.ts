@@ -1,0 +1,37 @@
+import type { Call } from "../api/call.ts";
+import { ChainCapsError } from "../errors.ts";
+import type { ToolTable } from "../policy/tool-table.ts";
+import { type Fit, fitOf } from "./fit.ts";
+import { toJsonSchema } from "./json-schema.ts";
+
+const keyOf = ({ server, tool }: Omit<Call, "args">) => `${server ?? ""}\0${tool}`;
+
+/** Remembers the tools whose manifests do not fit their schemas. */
+export class SchemaReview {
+  readonly #tools: ToolTable;
+  readonly #problems = new Map<string, string>();
+
+  constructor(tools: ToolTable) {
+    this.#tools = tools;
+  }
+
+  review(known: Omit<Call, "args">, schema: unknown): Fit {
+    let fit: Fit;
+    try {
+      const match = this.#tools.find(known.tool, known.server, known.alias);
+      if (!match || (known.manifest && !match.exact)) return { warnings: [] };
+      fit = fitOf(match.manifest, { inputSchema: toJsonSchema(schema) });
+    } catch {
+      // Keys that tie deny the tool anyway, and a schema that cannot be printed shows no typo.
+      return { warnings: [] };
+    }
+    if (fit.problem) this.#problems.set(keyOf(known), fit.problem);
+    return fit;
+  }
+
+  /** Throws if a review found a problem with the call's tool. */
+  check(call: Call): void {
+    const problem = this.#problems.size > 0 && this.#problems.get(keyOf(call));
+    if (problem) throw new ChainCapsError("missing-argument", problem);
+  }
+}
