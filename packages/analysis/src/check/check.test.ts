@@ -108,6 +108,12 @@ test("storage that keeps labels is no way out, and one that does not is reported
   expect(codesOf(await checkPolicy(officeWith(notes)))).toContain("warning unlabelled-storage");
 });
 
+test("a budget for unknown history is warned of, and is no dead rule", async () => {
+  const report = await checkPolicy(officeWith({ sources: { "unlabelled:*": "display" } }));
+  expect(codesOf(report)).toContain("warning unlabelled-history");
+  expect(codesOf(report).join()).not.toContain("dead-rule");
+});
+
 test("an open budget with no example is not taken for proof", async () => {
   const changes = {
     tools: { read_file: null, send_email: null, grep: { reads: "file:{dir}/**" } },

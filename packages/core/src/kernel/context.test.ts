@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { auditHistory, judgeContext, mayAskModel } from "./context.ts";
+import { auditHistory, judgeContext, mayAskModel, recordsOf } from "./context.ts";
 import { answered, restrictedBy, seen, seenId } from "./facts.ts";
 import { originsOf, source, stateOf } from "./inputs.test-helpers.ts";
 
@@ -56,4 +56,15 @@ test("no model runs in a child that holds what none may see", () => {
   expect(mayAskModel(stateOf([parent, open, prompt]))).toBe(true);
   // As after a policy was tightened: the model has seen it already.
   expect(mayAskModel(stateOf([secret]))).toBe(true);
+});
+
+test.each([
+  [{ role: "tool", callId: "a" }, [seenId.result("a")]],
+  [{ role: "summary", text: "So far." }, [seenId.text("So far.")]],
+  [{ role: "assistant", text: "Hi.", callIds: ["a"] }, [seenId.text("Hi."), seenId.call("a")]],
+  [{ role: "assistant", text: "" }, []],
+  [{ role: "system" }, []],
+])("%j is put on record by its own ids", (message, ids) => {
+  expect(recordsOf(message)).toEqual(ids.map(seen));
+  expect(auditHistory(stateOf(recordsOf(message)), [message])).toEqual([]);
 });
