@@ -1,4 +1,4 @@
-import type { Admitted, Guard } from "@chaincaps/core";
+import type { Admitted, Call, Guard } from "@chaincaps/core";
 import type { Run } from "@chaincaps/core/kit";
 import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
 import type { ToolCall } from "@langchain/core/messages";
@@ -13,7 +13,7 @@ import {
 } from "@langchain/core/tools";
 import { interopParseAsync, isInteropZodSchema } from "@langchain/core/utils/types";
 import { bodyOf, replaceBody, throughInvoke, unobserved } from "./internals.ts";
-import { runCall } from "./run-call.ts";
+import { type Execution, runCall } from "./run-call.ts";
 import { checkFileLinks } from "./tool-output.ts";
 import { asGuardedCall, refusingSubAgents } from "./unguarded-calls.ts";
 
@@ -34,6 +34,12 @@ const stock = [StructuredTool, Tool, DynamicTool, DynamicStructuredTool].map(
   ({ prototype }) => prototype as unknown as ToolMembers,
 );
 const originals = new WeakMap<object, { tool: ClientTool; guard: Guard }>();
+
+/** For tools whose arguments alone do not say what they touch: each call as the policy knows it. */
+export const describers = new WeakMap<
+  object,
+  (call: Call, config: RunnableConfig) => Promise<Pick<Execution, "call" | "refuse">>
+>();
 
 function isToolCall(input: unknown): input is ToolCall {
   return typeof input === "object" && (input as Partial<ToolCall> | null)?.type === "tool_call";
@@ -67,9 +73,11 @@ function guardInside(tool: ToolMembers, guard: Guard, resolve: Resolve) {
     const config = given ?? ensureConfig();
     // A tool of one string is offered to the model as `{ input }`.
     const single = typeof input === "string";
+    const call = { tool: tool.name, args: single ? { input } : input, id: config.toolCall?.id };
     let raw: unknown;
     const ended = await runCall(resolve(config), {
-      call: { tool: tool.name, args: single ? { input } : input, id: config.toolCall?.id },
+      call,
+      ...(await describers.get(tool)?.(call, config)),
       config,
       headless: tool.metadata?.headlessTool === true,
       async run(admitted) {

@@ -1,4 +1,4 @@
-import type { Admitted, Call, Labelled, Outcome, Substitute } from "@chaincaps/core";
+import type { AdmitOptions, Admitted, Call, Labelled, Outcome, Substitute } from "@chaincaps/core";
 import { deliver, refuseHandles, type Run } from "@chaincaps/core/kit";
 import { ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
@@ -9,7 +9,7 @@ import { hasCheckpointer, nextResumeValue } from "./internals.ts";
 import { markAddedMessages, outcomeOf } from "./tool-output.ts";
 
 /** One call, at the point where its tool is about to run. */
-export interface Execution {
+export interface Execution extends Pick<AdmitOptions, "refuse"> {
   readonly call: Call;
   readonly config: RunnableConfig & { state?: unknown };
   /** The tool runs on the client, and the run is resumed with its result. */
@@ -36,8 +36,8 @@ function ending(call: Call, labelled: Labelled): Ending {
   return labelled.status === "shown" ? { shown: true } : substitute(call, labelled);
 }
 
-async function admit(run: Run, { call, config, headless }: Execution) {
-  const refuse = headless ? refuseHandles(call) : undefined;
+async function admit(run: Run, { call, config, headless, refuse: given }: Execution) {
+  const refuse = headless ? refuseHandles(call) : given;
   for (;;) {
     await settleAnswers(run, config);
     // The call was admitted when it went out to the client. Only its result is new.
