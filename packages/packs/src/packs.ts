@@ -13,6 +13,7 @@ export const packNames = [
   "web-search",
   "mail",
   "shell",
+  "deepagents",
 ] as const;
 
 export type PackName = (typeof packNames)[number];
