@@ -1,0 +1,1 @@
+export { type DeepAgentOptions, guardDeepAgent } from "./agent.ts";
