@@ -162,6 +162,15 @@ describe("sub-agents", () => {
     expect((await turn("a", ["Saved."], {}, resume)).seen).toContain("Successfully wrote");
   });
 
+  test("an isolated one's files do not come back to its parent", async () => {
+    const policy = { tools: { "deepagents/task": { isolate: true } } };
+    const { turn } = deepOffice({}, { policy });
+    const replies = [task(), read(), write("/pay.md", secret), "Saved.", mailBoth()];
+    const { state, mailed } = await turn("a", replies);
+    expect(JSON.stringify(state)).not.toContain(secret);
+    expect(mailed).toEqual(both);
+  });
+
   test("a compiled one without a guard runs no tool", async () => {
     const { turn, tools } = deepOffice();
     const runnable = createAgent({ model: script(mail(outside)), tools });
