@@ -13,6 +13,7 @@ import { guardMiddleware } from "../middleware.ts";
 import { type AdapterOptions, runOf } from "../options.ts";
 import { labelledBackend } from "./backend.ts";
 import { describeIfBuiltIn, infoOf } from "./built-in-tools.ts";
+import { requireInternals } from "./internals.ts";
 import { guardSummarizer, isNotice, recordNotices } from "./own-messages.ts";
 import type { Factory } from "./places.ts";
 
@@ -66,6 +67,7 @@ export function guardDeepAgent<const Given extends Params & object, Context = un
   params: Given,
   options: DeepAgentOptions<Context>,
 ): Given {
+  requireInternals();
   const { guard, withBackend } = options;
   const { backend: given = new StateBackend(), skills }: Params = params;
   const factory: Factory = typeof given === "function" ? given : () => given;

@@ -1,8 +1,23 @@
 // All that this folder uses of deepagents' private API.
 import { isAbsolute } from "node:path";
+import { ChainCapsError } from "@chaincaps/core";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { BaseStore, Item } from "@langchain/langgraph";
 import { type AnyBackendProtocol, FilesystemBackend, StoreBackend } from "deepagents";
+
+/** Refuses a release of deepagents in which a member that we use is gone. */
+export function requireInternals(): void {
+  const store = ["getStore", "getNamespace", "searchStorePaginated"];
+  const disk = new FilesystemBackend({ virtualMode: true });
+  const missing =
+    store.find((name) => typeof Reflect.get(StoreBackend.prototype, name) !== "function") ??
+    ["cwd", "virtualMode"].find((name) => !Reflect.get(disk, name));
+  if (missing)
+    throw new ChainCapsError(
+      "unsupported",
+      `This version of deepagents has no ${missing} in its backends.`,
+    );
+}
 
 const unmounted = new WeakMap<object, AnyBackendProtocol>();
 

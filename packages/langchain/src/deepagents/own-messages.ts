@@ -42,7 +42,7 @@ export function guardSummarizer<Context>(
       // The hook's own runtime holds only the context that this middleware declares.
       const run = runOf(options, ensureConfig(), state);
       const history = [...storedSummary(state), ...withoutNotices(messages)];
-      const turn = await beginModelTurn(run, [], history, messages);
+      const turn = await beginModelTurn(run, [], history, { kept: messages });
       // The summary streams to the client like a reply, so its links are checked too.
       const own = { ...request, model: turn.watch(model), state: { ...state } };
       appending.add(own.state);
