@@ -17,6 +17,7 @@ import { guardModel } from "./guard-model.ts";
 import { withReveal } from "./sealable-tools.ts";
 import { admitOptions, guardServerTool } from "./server-tools.ts";
 import { infoOf, infosOf, kindOf, own } from "./tool-kind.ts";
+import { withoutUnanswered } from "./unanswered-calls.ts";
 import { UserMessages } from "./user-messages.ts";
 
 type PrepareStep = PrepareStepFunction<ToolSet>;
@@ -112,7 +113,10 @@ export class GuardedRun {
       ? await labelClientResults(run, step.messages, this.#clientTools)
       : step.messages;
     const prepared = await prepareStep?.({ ...step, messages });
-    const { prompt, offer, reply } = await this.#audit(prepared?.messages ?? messages, tools);
+    const { prompt, offer, reply } = await this.#audit(
+      withoutUnanswered(prepared?.messages ?? messages),
+      tools,
+    );
     this.#hasAskedModel = true;
     const hasClientTools = this.#clientTools.size > 0;
     return {

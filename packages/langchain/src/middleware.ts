@@ -40,7 +40,7 @@ export function guardMiddleware<Context = unknown>(
       const infos = request.tools.map(infoOf);
       const turn = await beginModelTurn(run, infos, request.messages, {
         kept: request.state.messages,
-        isStructured: Boolean(request.responseFormat),
+        format: request.responseFormat,
       });
       const tools = turn.offer.map(({ tool }) => tool);
       const passed = { ...request, model: turn.watch(request.model), tools };

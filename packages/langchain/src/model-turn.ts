@@ -3,7 +3,7 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import { audit, textOf, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
 import { providerParts } from "./provider-results.ts";
-import { defuse, defuseJson, defuseStrings, judgingOnce } from "./reply-text.ts";
+import { defuse, defuseJson, defuseStrings, judgingOnce, urlFields } from "./reply-text.ts";
 
 export async function labelProviderParts(reply: Reply, message: AIMessage): Promise<void> {
   for (const part of providerParts(message)) await reply.add(part);
@@ -38,7 +38,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
   run: Run,
   tools: readonly Tool[],
   messages: readonly BaseMessage[],
-  { kept = messages, isStructured = false } = {},
+  { kept = messages, format }: { kept?: readonly BaseMessage[]; format?: unknown } = {},
 ): Promise<ModelTurn<Tool>> {
   const prepared = await audit(run, messages, { kept, tools });
   const { offer } = prepared;
@@ -51,7 +51,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
   async function finish(message: AIMessage): Promise<void> {
     if (finished.get(message) === message.content) return;
     await labelProviderParts(reply, message);
-    if (checksReply && !(isStructured && (await defuseJson(links, message))))
+    if (checksReply && !(format && (await defuseJson(links, message))))
       await defuse(links, message);
     finished.set(message, message.content);
   }
@@ -73,7 +73,10 @@ export async function beginModelTurn<Tool extends ToolInfo>(
     async acceptStructured(response) {
       const { structuredResponse } = response as { structuredResponse?: unknown };
       if (!checksReply) return response;
-      return { ...response, structuredResponse: await defuseStrings(links, structuredResponse) };
+      return {
+        ...response,
+        structuredResponse: await defuseStrings(links, structuredResponse, urlFields(format)),
+      };
     },
     async reaudit(sent) {
       const audited = new Set(messages);

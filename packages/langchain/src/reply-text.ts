@@ -1,4 +1,5 @@
 import type { Conversation } from "@chaincaps/core";
+import { argumentsOf, toJsonSchema } from "@chaincaps/core/engine";
 import { replyFilter, type ReplyConversation, type ReplyFilter } from "@chaincaps/reply";
 import { fieldFilter, jsonFilter } from "@chaincaps/reply/language-model";
 import type { BaseMessage } from "@langchain/core/messages";
@@ -88,16 +89,32 @@ export async function defuseJson(conversation: ReplyConversation, message: BaseM
   return true;
 }
 
-/** A copy of plain data with forbidden links defused in each string. */
+/** The names of the fields that a response format declares to be URLs. */
+export function urlFields(responseFormat: unknown): Set<string> {
+  const fields = [responseFormat].flat().flatMap((format) => {
+    const { schema = format } = Object(format) as { schema?: unknown };
+    return argumentsOf({ inputSchema: toJsonSchema(schema) });
+  });
+  return new Set(fields.flatMap(({ name, format }) => (format === "uri" ? name : [])));
+}
+
+/** A copy of plain data with forbidden links defused in each string. Those of `urls` stay URLs. */
 export async function defuseStrings(
   conversation: ReplyConversation,
   data: unknown,
+  urls: ReadonlySet<string>,
+  name = "",
 ): Promise<unknown> {
-  if (typeof data === "string") return filtered(fieldFilter(replyFilter(conversation)), data);
-  if (Array.isArray(data))
-    return Promise.all(data.map((item) => defuseStrings(conversation, item)));
+  const inner = (value: unknown, key = name) => defuseStrings(conversation, value, urls, key);
+  if (typeof data === "string") {
+    const filter = replyFilter(conversation);
+    return filtered(urls.has(name) ? fieldFilter(filter) : filter, data);
+  }
+  if (Array.isArray(data)) return Promise.all(data.map((item) => inner(item)));
   if (!data || Object.getPrototypeOf(data) !== Object.prototype) return data;
-  return Object.fromEntries(
-    (await defuseStrings(conversation, Object.entries(data))) as [string, unknown][],
-  );
+  const entries = Object.entries(data).map(async ([key, value]) => [
+    await inner(key, ""),
+    await inner(value, key),
+  ]);
+  return Object.fromEntries((await Promise.all(entries)) as [string, unknown][]);
 }

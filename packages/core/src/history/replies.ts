@@ -37,7 +37,8 @@ export class Replies {
     this.#space = repliesOf(conversation);
   }
 
-  newCopy(): Copy {
+  /** Nothing is stored once `isStale` says that the conversation has been reset. */
+  newCopy(isStale: () => Promise<boolean>): Copy {
     const parts = new Map<string, string>();
     let key: string | undefined;
     let from: string | undefined;
@@ -45,7 +46,7 @@ export class Replies {
     let saving = Promise.resolve();
     const write = async () => {
       const to = encode<Stored>({ texts: [...new Set(parts.values())] });
-      if (parts.size === 0 || to === from) return;
+      if (parts.size === 0 || to === from || (await isStale())) return;
       key ??= `${new Date().toISOString()} ${randomHex(4)}`;
       if (await this.#store.swap(this.#space, key, { from, to })) from = to;
     };

@@ -3,8 +3,9 @@ import type { Call, Outcome } from "../api/call.ts";
 import type { Context } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import type { Read } from "../kernel/planned.ts";
+import { ANY_ARGUMENTS } from "../template/hole.ts";
 import { planAfterwards, type Planner } from "./call.ts";
-import { planResultReads } from "./result.ts";
+import { isFailure, planResultReads } from "./result.ts";
 import type { Rulebook } from "./rulebook.ts";
 
 /** Only this very key counts. The key `*` is for what tools read. */
@@ -23,6 +24,14 @@ export function planUnrecorded(
   context: Context,
   planner: Planner,
 ): { reads: Read[]; pass: Restriction[] } {
-  const plan = planAfterwards(call, { context, hasSealed: false, carried: [] }, planner.rules);
-  return { reads: planResultReads(plan, outcome, planner), pass: plan.pass ? [plan.pass] : [] };
+  const planWith = (args: unknown) =>
+    planAfterwards({ ...call, args }, { context, hasSealed: false, carried: [] }, planner.rules);
+  const failed = isFailure(outcome);
+  // Arguments that do not fit today's manifest may have named anything, unless the call failed too.
+  const exact = planWith(call.args);
+  const plan = exact.resolved || failed ? exact : planWith(ANY_ARGUMENTS);
+  const reads = planResultReads(plan, outcome, planner).filter(
+    ({ isGuess }) => !(failed && isGuess),
+  );
+  return { reads, pass: plan.pass ? [plan.pass] : [] };
 }

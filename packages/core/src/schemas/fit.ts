@@ -11,22 +11,28 @@ export interface Fit {
   readonly warnings: readonly string[];
 }
 
-const addressName = /^(to|b?cc|recipients?)$|(^|_)(e_?mails?|email_address(es)?)$/;
-const urlName = /(^|_)(ur[il]s?|href|webhook)$/;
+const addressName =
+  /^(reply_)?to$|(^|_)(b?cc|recipients?)($|_)|(^|_)e_?mails?$|(to|email)_address(es)?$/;
+const urlName = /(^|_)(ur[il]s?|href|links?|webhook|endpoint)$/;
 
 function pathsIn({ reads, writes, readers, vouches }: Manifest) {
   return [...reads, ...writes, ...readers, ...vouches].flatMap((template) =>
-    template.holes
-      .flatMap(({ fields }) => fields)
-      .filter(({ from }) => from === "args")
-      .map(({ path }) => ({ template, path: path.join(".") })),
+    template.holes.flatMap((hole) => {
+      const paths = hole.fields.flatMap(({ from, path }) =>
+        from === "args" ? path.join(".") : [],
+      );
+      const isSpare = hole.optional || hole.fallback !== undefined;
+      return paths.map((path) => ({ template, path, isSpare, others: paths }));
+    }),
   );
 }
 
 function isNearly(a: string, b: string): boolean {
   const [x = "", y = ""] = [a, b].map((name) => foldLoosely(name).replace(/[_-]/g, ""));
   const shorter = Math.min(x.length, y.length);
-  if (x.length === y.length && x !== y) {
+  // Another case or joint is refused call by call, and a schema may well rename it on the way in.
+  if (x === y) return false;
+  if (x.length === y.length) {
     // Swapped letters, or others in their place. Short words differ that way by chance.
     const isSwap = Array.from(x).sort().join() === Array.from(y).sort().join();
     if (isSwap) return shorter > 2 && distance(x, y) <= 2;
@@ -50,12 +56,23 @@ function kindOf({ name, format }: Argument): "email" | "url" | undefined {
   return format === "uri" || format === "url" || urlName.test(words) ? "url" : undefined;
 }
 
+function isNumberOrFlag({ types }: Argument): boolean {
+  return types.length > 0 && types.every((type) => ["number", "integer", "boolean"].includes(type));
+}
+
+const UNREADABLE =
+  "Its schema cannot be read, so a misspelt optional hole in its manifest would go unseen.";
+
 export function fitOf(manifest: Manifest, tool: Described): Fit {
   const holes = pathsIn(manifest);
   const isCovered = ({ path }: Argument) =>
     holes.some((hole) => `${path}.`.startsWith(`${hole.path}.`) && mayHave(tool, hole.path));
-  const loose = argumentsOf(tool).filter((one) => isFreeText(one) && !isCovered(one));
-  for (const { template, path } of holes.filter((hole) => !mayHave(tool, hole.path))) {
+  if (tool.inputSchema === undefined)
+    return { warnings: holes.some(({ isSpare }) => isSpare) ? [UNREADABLE] : [] };
+  const loose = argumentsOf(tool).filter((one) => !isCovered(one) && !isNumberOrFlag(one));
+  for (const { template, path, isSpare, others } of holes) {
+    // A hole that must be filled, and that another argument can fill, hides nothing.
+    if (mayHave(tool, path) || (!isSpare && others.some((one) => mayHave(tool, one)))) continue;
     const meant = loose.find((one) => isMisspelling(path, one.path));
     if (!meant) continue;
     const problem = `Its manifest has ${template.text}, but its argument is called "${meant.path}", and nothing checks that.`;
@@ -63,7 +80,7 @@ export function fitOf(manifest: Manifest, tool: Described): Fit {
   }
   const isWhole = (kind: string) =>
     manifest.writes.some(({ text }) => text === "*" || text === `${kind}:*`);
-  const warnings = loose.flatMap((argument) => {
+  const warnings = loose.filter(isFreeText).flatMap((argument) => {
     const kind = kindOf(argument);
     // A tool that only reads takes an address to search by.
     const isSearch = kind === "email" && manifest.writes.length === 0 && manifest.reads.length > 0;

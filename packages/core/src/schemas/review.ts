@@ -6,6 +6,15 @@ import { toJsonSchema } from "./json-schema.ts";
 
 const keyOf = ({ server, tool }: Omit<Call, "args">) => `${server ?? ""}\0${tool}`;
 
+/** Keys that tie deny a tool anyway, and a schema that cannot be printed is warned of. */
+function attempt<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Remembers the tools whose manifests do not fit their schemas. */
 export class SchemaReview {
   readonly #tools: ToolTable;
@@ -16,15 +25,9 @@ export class SchemaReview {
   }
 
   review(known: Omit<Call, "args">, schema: unknown): Fit {
-    let fit: Fit;
-    try {
-      const match = this.#tools.find(known.tool, known.server, known.alias);
-      if (!match || (known.manifest && !match.exact)) return { warnings: [] };
-      fit = fitOf(match.manifest, { inputSchema: toJsonSchema(schema) });
-    } catch {
-      // Keys that tie deny the tool anyway, and a schema that cannot be printed shows no typo.
-      return { warnings: [] };
-    }
+    const match = attempt(() => this.#tools.find(known.tool, known.server, known.alias));
+    if (!match || (known.manifest && !match.exact)) return { warnings: [] };
+    const fit = fitOf(match.manifest, { inputSchema: attempt(() => toJsonSchema(schema)) });
     if (fit.problem) this.#problems.set(keyOf(known), fit.problem);
     return fit;
   }

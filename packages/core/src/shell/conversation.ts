@@ -116,8 +116,9 @@ export class OpenConversation implements Conversation {
   }
 
   async labelDocuments<Document>(documents: readonly Document[], origin: OriginOf<Document>) {
+    const origins = documents.map((document) => origin(document));
     const step = async () =>
-      labelDocuments(await this.#recalled(), this.#opening, documents, origin);
+      labelDocuments(await this.#recalled(), this.#opening, documents, origins);
     return (await this.#record(step)) ?? [...documents];
   }
 

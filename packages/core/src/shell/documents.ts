@@ -23,13 +23,18 @@ const NO_ORIGIN: Finding = {
   message: "A document names no origin.",
 };
 
+/** A template string spells out a field that the metadata lacks. */
+function isOrigin(origin: unknown): origin is string {
+  return typeof origin === "string" && !/[:/](undefined|null)(\/|$)/.test(origin);
+}
+
 /** A document whose origin is missing or in doubt is no reason to lose the others. */
-function plan(origins: readonly string[], rules: Rulebook): { reads: Read[]; obstacle?: Finding } {
-  if (origins.length === 0) return { reads: [], obstacle: NO_ORIGIN };
+function plan(origins: readonly unknown[], rules: Rulebook): { reads: Read[]; obstacle?: Finding } {
+  if (origins.length === 0 || !origins.every(isOrigin)) return { reads: [], obstacle: NO_ORIGIN };
   try {
     return planContext({ origins }, rules);
   } catch (error) {
-    if (!isChainCapsError(error) || error.code !== "ambiguous-argument") throw error;
+    if (!isChainCapsError(error) || error.code === "unset-variable") throw error;
     return { reads: [], obstacle: findingOf(error) };
   }
 }
@@ -38,12 +43,12 @@ export async function labelDocuments<Document>(
   scene: Scene,
   opening: Opening,
   documents: readonly Document[],
-  originOf: OriginOf<Document>,
+  origins: readonly ReturnType<OriginOf<Document>>[],
 ): Promise<Document[]> {
   const { store, rules, shadow } = scene;
   const judged = await Promise.all(
-    documents.map(async (document) => {
-      const { reads, obstacle } = plan(listOf(originOf(document)), rules);
+    documents.map(async (document, at) => {
+      const { reads, obstacle } = plan(listOf(origins[at]), rules);
       const label = (await withLabels(store, rules, reads)).flatMap((read) => read.restrictions);
       // A document cannot become a handle, so one that would be sealed is dropped too.
       const findings = label

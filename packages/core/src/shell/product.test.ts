@@ -13,7 +13,7 @@ describe("retrieval", () => {
     "doc:board": { allow: "display", seal: true },
   };
   const found = ["open", "pay", "keys", "board", undefined, "a/../b"].map((name) => ({ name }));
-  const origin = ({ name }) => name && `doc:${name}`;
+  const origin = ({ name }) => `doc:${name}`;
   const search = (guard) => guardRetriever(() => found, { guard, conversation: "one", origin })();
 
   test("drops what may not be shown, and is narrowed by the rest alone", async () => {
@@ -73,6 +73,22 @@ describe("a conversation's vars", () => {
   });
 });
 
+test.each([
+  ["arguments that no longer fit", { employee: "ada" }, { result: "91000" }, "budget-exceeded"],
+  ["a result that may not be shown", { name: "keys" }, { result: "x" }, "budget-exceeded"],
+  ["a call that failed on its arguments", {}, { error: "No name." }, "ran"],
+  ["a search that failed", { name: "menu" }, { error: "Timed out." }, "ran"],
+])("an adopted chat with %s", async (_, args, outcome, mailed) => {
+  const sources = { "doc:menu": "*", "doc:pay": "display", "doc:keys": [] };
+  const tools = { look: { reads: ["doc:{name}", "doc:{result.more}"] } };
+  const { conversation, call } = setUp({ sources, tools });
+  await conversation.adopt("*");
+  await conversation.beginTurn([
+    { role: "tool", callId: "a", call: { tool: "look", args }, outcome },
+  ]);
+  expect(await call("mail", outside)).toBe(mailed);
+});
+
 describe("wording", () => {
   test("is not told of an origin that the model has not seen named", async () => {
     const root = folder({ "secret-name": "x", link: "-> secret-name" });
@@ -105,11 +121,21 @@ describe("a manifest and its tool's schema", () => {
     ["ccs", "cc"],
     ["cc", "bcc"],
     ["emial", "email"],
-    ["reply_to", "replyTo"],
     ["recipent", "recipients"],
     ["url", "uri"],
   ])("{%s?} is a misspelling of %s", (hole, name) => {
     expect(review(hole, { [name]: text }).problem).toContain(`"${name}"`);
+  });
+
+  test.each([{ type: "array" }, { type: "array", items: { type: "object" } }, { enum: ["a"] }])(
+    "whatever the argument holds: %j",
+    (cc) => expect(review("ccs", { cc }).problem).toContain('"cc"'),
+  );
+
+  test("a schema that cannot be read is warned of", () => {
+    const guard = createGuard({ policy: { version: 1, tools: { post: { writes: "out:{cc?}" } } } });
+    const { warnings } = guard.reviewSchema({ tool: "post" }, { jsonSchema: Promise.resolve({}) });
+    expect(warnings).toEqual([expect.stringContaining("cannot be read")]);
   });
 
   test("so is a step of a path", () => {
@@ -157,6 +183,17 @@ describe("the copy of a reply", () => {
     await vi.waitFor(async () => expect((await store.list("replies:one")).size).toBe(1));
     expect(await mayMailAfter(store, "Once up")).toBe(true);
     expect(await mayMailAfter(store, "upon a time")).toBe(false);
+  });
+
+  test("is not kept, and the reply not recorded, if a reset comes first", async () => {
+    const store = memoryStore();
+    const { conversation } = setUp({}, { store });
+    const turn = await conversation.beginTurn([]);
+    await setUp({}, { store }).conversation.reset();
+    turn.show("a", "Ada earns");
+    await turn.record({ texts: ["Ada earns 91000."] });
+    expect(await mayMailAfter(store, "Ada earns 91000.")).toBe(false);
+    expect((await store.list("replies:one")).size).toBe(0);
   });
 
   test("knows structured output again under other spacing", async () => {

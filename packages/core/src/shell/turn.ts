@@ -1,11 +1,12 @@
 // One request to the model: the audit of its history, and the record of its reply.
 import type { HistoryMessage, Turn } from "../api/conversation.ts";
-import { givenRestriction, type Restriction } from "../budget/restriction.ts";
+import { givenRestriction, type Restriction, unknownOrigin } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { isPartOf } from "../history/replies.ts";
-import { wasReset } from "../history/resets.ts";
+import { resetMark, wasReset } from "../history/resets.ts";
 import { auditHistory, isRecorded, mayAskModel, recordsOf } from "../kernel/context.ts";
 import { seen, seenId } from "../kernel/facts.ts";
+import { mayShow } from "../kernel/show.ts";
 import type { State } from "../kernel/state.ts";
 import { planUnrecorded, ruledUnlabelled, UNLABELLED } from "../plan/unrecorded.ts";
 import { compileExtra } from "../policy/extra.ts";
@@ -61,7 +62,8 @@ async function restrictionsOf(scene: Scene, state: State, lost: readonly History
     const labelled = await withLabels(store, rules, reads);
     added.push(...pass, ...labelled.flatMap(({ restrictions }) => restrictions));
   }
-  return added;
+  // What may not be shown is in the history already. It gets no more than it would without us.
+  return added.map((one) => (mayShow(one, "model") ? one : unknownOrigin("tool-message")));
 }
 
 async function audit(scene: Scene, before: State, messages: readonly HistoryMessage[]) {
@@ -80,7 +82,14 @@ export async function beginTurn(
   opening: Opening,
   messages: readonly HistoryMessage[],
 ): Promise<Turn> {
-  const { session, issued, replies } = scene;
+  const { store, session, issued, replies } = scene;
+  const mark = await resetMark(store, session.id);
+  // A reply that outlasts a reset holds what the conversation has forgotten, so it gets no record.
+  const isStale = () =>
+    resetMark(store, session.id).then(
+      (now) => now !== mark,
+      () => false,
+    );
   const before = await load(scene, opening);
   if (!mayAskModel(before)) {
     const message = "This sub-agent was given a value that no model may see.";
@@ -97,7 +106,7 @@ export async function beginTurn(
   if (!isInTool(opening, state)) issued.clear();
   const { context } = state;
   // No user stops a sub-agent's reply and sends it again.
-  const copy = opening.nested ? undefined : replies.newCopy();
+  const copy = opening.nested ? undefined : replies.newCopy(isStale);
   return {
     issue: ({ id, tool }) => issued.add(id, tool, context),
     show: (part, text) => copy?.set(part, text),
@@ -105,7 +114,8 @@ export async function beginTurn(
       const said = texts.filter((text) => text.trim());
       for (const text of said) copy?.set(text, text);
       const ids = [...said.map(seenId.text), ...callIds.map(seenId.call)];
-      if (ids.length > 0 && isAdopting(state)) ids.push(ADOPTION_OVER);
+      if (ids.length === 0 || (await isStale())) return;
+      if (isAdopting(state)) ids.push(ADOPTION_OVER);
       await Promise.all([session.addRecords(ids.map(seen)), copy?.save()]);
     },
   };
