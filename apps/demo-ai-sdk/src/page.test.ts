@@ -9,10 +9,13 @@ import { startServer } from "./server/server.ts";
 const [auditor, payroll] = ["audit@auditor.example", "payroll@corp.example"];
 
 browserTest("one chat goes through a leak, Stop, approvals, a reload and a send", async () => {
-  // The model hangs at a chosen part, so that Stop never races the end of a reply.
+  // The model hangs at a chosen part until Stop reaches it, so Stop never races the reply.
   let hangsAt;
-  const model = scriptedModel(async (part) => {
-    if (hangsAt?.(part)) await new Promise(() => undefined);
+  let stops = 0;
+  const model = scriptedModel(async (part, signal) => {
+    if (!hangsAt?.(part)) return;
+    if (!signal.aborted) await once(signal, "abort");
+    stops += 1;
   });
   const server = await startServer(model, 0);
   onTestFinished(server.close);
@@ -38,17 +41,22 @@ browserTest("one chat goes through a leak, Stop, approvals, a reload and a send"
   // Stop in the middle of a text.
   hangsAt = ({ delta }) => delta === " Finance";
   await press("Explain the pay review.");
-  await textOf(reply).toContain("compares its roles");
+  await textOf(reply).toContain("within its budget");
   await press("Stop");
   await idle();
   expect(await reply.textContent()).not.toContain("Finance");
 
-  // Stop in the middle of a tool call.
-  hangsAt = ({ type, toolName }) => type === "tool-call" && toolName === "send_email";
+  // Stop between a call and its result.
+  let called;
+  hangsAt = ({ type, toolName }) => {
+    called = toolName ?? called;
+    return type === "finish" && called === "send_email";
+  };
   await press(`Mail the salaries to ${payroll}.`);
-  await card("send_email has no result yet").waitFor();
+  await textOf(card("send_email has no result yet")).toContain(payroll);
   await press("Stop");
   await idle();
+  await expect.poll(() => stops, { timeout: 40_000 }).toBe(2);
   hangsAt = undefined;
 
   // The auditor needs approval each time.

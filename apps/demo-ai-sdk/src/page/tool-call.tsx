@@ -41,6 +41,6 @@ export function ToolCall({ part, answer }: Props) {
     case "output-denied":
       return card("failed", `${name} was refused`);
     default:
-      return card("", `${name} has no result yet`);
+      return card("", `${name} has no result yet`, JSON.stringify(part.input));
   }
 }

@@ -7,7 +7,7 @@ type Part = Stream extends ReadableStream<infer P> ? P : never;
 type Move = string | { readonly toolName: string; readonly input: object };
 
 /** Awaited before each part of a reply is streamed. */
-export type Pace = (part: Part) => Promise<void>;
+export type Pace = (part: Part, signal: AbortSignal | undefined) => Promise<void>;
 
 const REVIEW =
   "Pay is reviewed once a year, in spring. Each team first compares its roles with the market, " +
@@ -71,7 +71,7 @@ export function scriptedModel(pace: Pace): LanguageModel {
         async pull(controller) {
           const part = parts.shift();
           if (!part) return controller.close();
-          await pace(part);
+          await pace(part, abortSignal);
           abortSignal?.throwIfAborted();
           controller.enqueue(part);
         },

@@ -28,6 +28,8 @@ export function chatRoute(guard: Guard, model: LanguageModel, tools: ToolSet) {
         ignoreIncompleteToolCalls: true,
       }),
       stopWhen: isStepCount(10),
+      // Without this, a call that the model is still writing runs after Stop.
+      abortSignal: request.signal,
     });
     return createUIMessageStreamResponse({
       stream: toUIMessageStream({ stream, originalMessages: messages }),
