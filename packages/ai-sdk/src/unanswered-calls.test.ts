@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { call, mail, mockModel, outside, setUp } from "./agent.test-helpers.ts";
+import { mail, mockModel, outside, read, setUp } from "./agent.test-helpers.ts";
 
 test.each([false, true])(
   "a call that Stop left open does not end the chat (approved: %s)",
   async (approved) => {
     const app = setUp({});
     const toolApproval = () => "user-approval";
-    const model = mockModel(call("read_doc", { name: "public/menu" }));
+    const model = mockModel(read("public/menu"));
     const [reply] = (await app.run({ model, toolApproval })).responseMessages;
     const { approvalId } = reply.content.find(({ type }) => type === "tool-approval-request");
     const answer = {

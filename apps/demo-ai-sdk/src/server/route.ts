@@ -22,11 +22,7 @@ export function chatRoute(guard: Guard, model: LanguageModel, tools: ToolSet) {
     const { stream } = streamText({
       model,
       tools,
-      messages: await convertToModelMessages(messages, {
-        tools: sealableTools(tools, guard),
-        // Stop can leave a call without a result.
-        ignoreIncompleteToolCalls: true,
-      }),
+      messages: await convertToModelMessages(messages, { tools: sealableTools(tools, guard) }),
       stopWhen: isStepCount(10),
       // Without this, a call that the model is still writing runs after Stop.
       abortSignal: request.signal,
