@@ -36,6 +36,12 @@ function resolvePackage(specifier: string, directory: string | undefined): strin
   return undefined;
 }
 
+/** A pack's text, if `@chaincaps/packs` has been imported. A bundle has no other way to it. */
+function importedPack(specifier: string): string | undefined {
+  const packs: unknown = Reflect.get(globalThis, Symbol.for("chaincaps.packs"));
+  return (packs as ReadonlyMap<string, string> | undefined)?.get(specifier);
+}
+
 function absolutePath(path: string, directory: string | undefined, files: FileAccess): string {
   const home = path.replace(/^~(?=[\\/])/, () => files.home);
   const whole = isAbsolutePath(home) ? home : `${directory ?? files.cwd()}/${home}`;
@@ -114,7 +120,10 @@ export class LayerLoader {
       bytes = files.read(path);
     } catch (error) {
       const reason = (error as { code?: string }).code ?? "unreadable";
-      const fix = from ? "Give a path relative to this file." : "Check the path.";
+      const where = isAbsolutePath(name)
+        ? ""
+        : ` It means ${path} here; an absolute one holds in any folder.`;
+      const fix = from ? "Give a path relative to this file." : `Check the path.${where}`;
       return this.#report(at, `Cannot read the policy "${name}" (${reason}).`, fix);
     }
     this.#loading.add(plain);
@@ -146,16 +155,31 @@ export class LayerLoader {
     if (typeof from !== "string") return from && this.object(from, layer, server);
     const isPath =
       /^[.~]/.test(from) || isAbsolutePath(from) || /^[^@].*\.(ya?ml|json)$/i.test(from);
-    const path = isPath ? from : this.#locatePackage(from, layer);
+    if (isPath) return this.file(from, { layer, at, server });
+    const name = from.replace(/\/$/, "");
+    const path = this.#locatePackage(name, layer);
     if (path !== undefined) return this.file(path, { layer, at, server });
-    const fix = 'Check the name and install its package, or start a path with "./".';
+    const text = importedPack(name);
+    if (text !== undefined) return this.#pack(name, text, server);
+    const hint = name.startsWith("@chaincaps/packs/")
+      ? ' In a bundle, or without files, import "@chaincaps/packs" first.'
+      : "";
+    const fix = `Check the name and install its package, or start a path with "./".${hint}`;
     return this.#report(at, `Cannot find the policy "${from}".`, fix);
   }
 
-  #locatePackage(specifier: string, layer: Layer): string | undefined {
-    const name = specifier.replace(/\/$/, "");
+  /** Like a file, it is one layer however often it is extended. */
+  #pack(name: string, text: string, server: string | undefined): Layer | undefined {
+    const identity = JSON.stringify([name, server]);
+    if (!this.#loaded.has(identity))
+      this.#loaded.set(identity, this.text(text, name, undefined, server));
+    return this.#loaded.get(identity);
+  }
+
+  #locatePackage(name: string, layer: Layer): string | undefined {
+    if (!this.#files) return undefined;
     try {
-      return resolvePackage(name, layer.directory ?? this.#files?.cwd()) ?? this.#resolve?.(name);
+      return resolvePackage(name, layer.directory ?? this.#files.cwd()) ?? this.#resolve?.(name);
     } catch {
       return undefined;
     }
