@@ -1,7 +1,8 @@
-// Writes a tarball of each built package to release/.
+// Writes a tarball of each built package to release/, and one of the root, which holds them all.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import "./entries.mjs";
 import { publishedPackages, root } from "./workspaces.mjs";
 
 const release = join(root, "release");
@@ -12,7 +13,8 @@ mkdirSync(release);
 try {
   for (const licence of licences) copyFileSync(join(root, "LICENSE"), licence);
   const workspaces = packages.flatMap(({ name }) => ["-w", name]);
-  const args = ["pack", "--loglevel=error", "--pack-destination", "release", ...workspaces];
+  const flags = ["--loglevel=error", "--ignore-scripts", "--include-workspace-root"];
+  const args = ["pack", ...flags, "--pack-destination", "release", ...workspaces];
   execFileSync("npm", args, { cwd: root, stdio: "inherit", shell: process.platform === "win32" });
 } finally {
   for (const licence of licences) rmSync(licence, { force: true });

@@ -1,4 +1,4 @@
-// Builds the chaincaps command when this repository is installed from git.
+// Builds the command and the libraries when this repository is installed from git.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -10,9 +10,10 @@ import { publishedPackages } from "./workspaces.mjs";
 if (process.env.npm_command === "exec") process.exit(0);
 
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-for (const { directory } of publishedPackages(["@chaincaps/cli"])) {
-  const args = [tsc, "-p", "tsconfig.build.json", "--noCheck", "--declaration", "false"];
+for (const { directory } of publishedPackages()) {
+  const args = [tsc, "-p", "tsconfig.build.json", "--noCheck"];
   execFileSync(process.execPath, args, { cwd: directory, stdio: ["ignore", 2, 2] });
   const bundle = join(directory, "bundle.mjs");
   if (existsSync(bundle)) await import(pathToFileURL(bundle).href);
 }
+await import("./entries.mjs");
