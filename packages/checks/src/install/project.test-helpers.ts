@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { publishedPackages, root } from "../../../../scripts/workspaces.mjs";
+import { publishedPackages, readManifest, root } from "../../../../scripts/workspaces.mjs";
 
 export const slow = { timeout: 900_000 };
 
@@ -13,6 +13,9 @@ export function tarballs(name) {
     join(root, "release", `${one.name.slice(1).replace("/", "-")}-${one.version}.tgz`),
   );
 }
+
+/** The one tarball that holds every package. */
+export const wholeTarball = join(root, "release", `chaincaps-${readManifest(root).version}.tgz`);
 
 /** `name@version` as the checkout's own tests use it. */
 export function tested(name) {
@@ -34,10 +37,14 @@ export function project() {
     ...Object.fromEntries(inherited),
     NODE_OPTIONS: "",
     NODE_PATH: "",
+    NEXT_TELEMETRY_DISABLED: "1",
     CHAINCAPS_HOME: join(directory, "state"),
   };
 
-  const write = (name, content) => writeFileSync(join(directory, name), content);
+  function write(name, content) {
+    mkdirSync(dirname(join(directory, name)), { recursive: true });
+    writeFileSync(join(directory, name), content);
+  }
   function run(command, args) {
     return new Promise<string>((resolve, reject) => {
       execFile(
@@ -60,6 +67,22 @@ export function project() {
     bin: (name, args) => run(join(directory, "node_modules/.bin", name), args),
     install: (...specs) =>
       run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...specs]),
+    pnpmAdd: (...specs) =>
+      run("npx", [
+        "--yes",
+        "--prefer-offline",
+        "pnpm@12.30.1",
+        "add",
+        "--prefer-offline",
+        ...specs,
+      ]),
+    /** Runs a TypeScript program, then checks its types. */
+    async runTyped(code) {
+      write("example.ts", code);
+      await run(process.execPath, ["example.ts"]);
+      const flags = "--noEmit --strict --skipLibCheck --module nodenext --types node".split(" ");
+      return run(join(root, "node_modules/.bin/tsc"), [...flags, "example.ts"]);
+    },
   };
 }
 

@@ -17,7 +17,7 @@ test.each(Object.keys(frameworks))(
   "%s installs alone, and its README's example blocks a leak",
   slow,
   async (name) => {
-    const { directory, install, write, run } = project();
+    const { directory, install, runTyped } = project();
     await install(...tarballs(name), ...[...frameworks[name], "zod", "@types/node"].map(tested));
     const others = ["langchain", "ai-sdk", "mastra"]
       .filter((other) => other !== name)
@@ -28,18 +28,7 @@ test.each(Object.keys(frameworks))(
 
     const [{ code }] = examplesIn(`packages/${name}/README.md`);
     expect(code).toMatch(/\bassert[.(]/);
-    write("example.ts", code);
-    await run(process.execPath, ["example.ts"]);
-    const flags = [
-      "--noEmit",
-      "--strict",
-      "--skipLibCheck",
-      "--module",
-      "nodenext",
-      "--types",
-      "node",
-    ];
-    await run(join(root, "node_modules/.bin/tsc"), [...flags, "example.ts"]);
+    await runTyped(code);
   },
 );
 
