@@ -8,6 +8,7 @@ const { getBuiltinModule } = process;
 
 beforeEach(() => {
   vi.resetModules();
+  delete globalThis[Symbol.for("chaincaps.ambient")];
   delete process.getBuiltinModule;
 });
 
@@ -42,4 +43,19 @@ test("a global AsyncLocalStorage is enough for a sub-agent to join", async () =>
   vi.stubGlobal("AsyncLocalStorage", getBuiltinModule("node:async_hooks").AsyncLocalStorage);
   const { guard, within } = await setUp();
   expect(await within(() => guard.join("helper").id)).toMatchObject({ result: "chat" });
+});
+
+test("a guard from a second copy of the core sees the first one's call", async () => {
+  Object.assign(process, { getBuiltinModule });
+  const { guard, within } = await setUp();
+  vi.resetModules();
+  const { createGuard } = await import("../mod.ts");
+  const [shared, apart] = [guard.store, undefined].map((store) =>
+    createGuard({ policy: { version: 1 }, store }),
+  );
+  const outcome = await within(() => {
+    expect(() => apart.join("helper")).toThrow(/same store/);
+    return shared.join("helper").id;
+  });
+  expect(outcome).toMatchObject({ result: "chat" });
 });

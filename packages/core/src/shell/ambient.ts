@@ -21,10 +21,17 @@ export interface Caller {
 
 type Storage = import("node:async_hooks").AsyncLocalStorage<Caller | undefined>;
 
-let storage: Storage | undefined;
-let search: Promise<void> | undefined;
-/** The calls that are running on a runtime that has no such storage. */
-const untraced = new Set<Caller>();
+interface Ambient {
+  storage?: Storage | undefined;
+  search?: Promise<void>;
+  /** The calls that are running on a runtime that has no such storage. */
+  readonly untraced: Set<Caller>;
+}
+
+// Shared by every copy of this package, or a sub-agent whose guard is another copy's would go unseen.
+const key = Symbol.for("chaincaps.ambient");
+const ambient = ((globalThis as { [key]?: Ambient })[key] ??= { untraced: new Set() });
+const { untraced } = ambient;
 
 async function findStorage(): Promise<void> {
   // In a variable, so that a bundler for a runtime without the module leaves it alone.
@@ -33,12 +40,12 @@ async function findStorage(): Promise<void> {
     (await import(/* webpackIgnore: true */ /* @vite-ignore */ name).catch(() => globalThis))) as {
     AsyncLocalStorage?: new () => Storage;
   };
-  storage = AsyncLocalStorage && new AsyncLocalStorage();
+  ambient.storage = AsyncLocalStorage && new AsyncLocalStorage();
 }
 
 /** Must have settled before a call is entered. */
 export function prepareAmbient(): Promise<void> {
-  return (search ??= findStorage());
+  return (ambient.search ??= findStorage());
 }
 
 export function isRunning(caller: Caller | undefined): boolean {
@@ -46,13 +53,13 @@ export function isRunning(caller: Caller | undefined): boolean {
 }
 
 export function runningCaller(): Caller | undefined {
-  const caller = storage?.getStore();
+  const caller = ambient.storage?.getStore();
   return isRunning(caller) ? caller : undefined;
 }
 
 /** Runs `work` as part of a call, or with none as part of no call. */
 export function runAs<T>(caller: Caller | undefined, work: () => T): T {
-  if (storage) return storage.run(caller, work);
+  if (ambient.storage) return ambient.storage.run(caller, work);
   if (caller && !caller.ended) untraced.add(caller);
   return work();
 }
@@ -67,7 +74,7 @@ export function end(caller: Caller): void {
  * running call may be it, and that does no harm only if all are of the conversation `id`.
  */
 export function whoCalls(id?: string): Caller | undefined {
-  const [caller] = storage ? [storage.getStore()] : untraced;
+  const [caller] = ambient.storage ? [ambient.storage.getStore()] : untraced;
   if ([...untraced].some(({ conversation }) => conversation.id !== id)) {
     throw new ChainCapsError(
       "unsupported",
