@@ -2,7 +2,7 @@ import { ChainCapsError } from "@chaincaps/core";
 import { openRun, reportUnguarded } from "@chaincaps/core/kit";
 import { type Output, ToolLoopAgent, type ToolLoopAgentSettings, type ToolSet } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
-import { settingsOf } from "./internals.ts";
+import { probe, settingsOf } from "./internals.ts";
 import type { AdapterOptions, CallContext } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { infosOf } from "./tool-kind.ts";
@@ -33,6 +33,7 @@ export function guardAgent<
       "guardAgent takes a plain ToolLoopAgent. In an agent class of your own, use guardCalls.",
     );
   }
+  probe();
   const settings = guardSettings(settingsOf(agent) as AgentSettings<CallOptions>, options);
   return new ToolLoopAgent<CallOptions, Tools, RuntimeContext, AgentOutput>(
     settings as ToolLoopAgentSettings<CallOptions, Tools, RuntimeContext, AgentOutput>,

@@ -1,6 +1,7 @@
 import { openRun, reportUnguarded } from "@chaincaps/core/kit";
 import { generateText, streamText } from "ai";
 import { admitAfter, GuardedRun, type OnExecutionStart, type Settings } from "./guarded-run.ts";
+import { probe } from "./internals.ts";
 import type { AdapterOptions, CallContext } from "./options.ts";
 import { sealableTools } from "./sealable-tools.ts";
 import { infosOf } from "./tool-kind.ts";
@@ -26,6 +27,7 @@ interface CallSettings extends Settings {
  * const { text } = await generateText({ model, tools, prompt, stopWhen: isStepCount(10) });
  */
 export function guardCalls(options: AdapterOptions<undefined>): GuardedCalls {
+  probe();
   function guarded<Given extends object>(given: Given): Given {
     const settings: CallSettings = given;
     const { runtimeContext } = settings;

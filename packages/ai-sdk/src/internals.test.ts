@@ -2,7 +2,7 @@ import { customProvider, generateText, tool, ToolLoopAgent, toolSearch } from "a
 import { afterEach, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { mockModel } from "./agent.test-helpers.ts";
-import { isBuiltInSearch, isToolSearch, resolveModel, settingsOf } from "./internals.ts";
+import { isBuiltInSearch, isToolSearch, probe, resolveModel, settingsOf } from "./internals.ts";
 
 afterEach(() => vi.unstubAllGlobals());
 
@@ -35,4 +35,17 @@ test("resolveModel takes a name for the model that the SDK would ask", async () 
   await generateText({ model: "small", prompt: "Hello.", maxRetries: 0 });
   expect(small.prompts).toHaveLength(1);
   expect([resolveModel("small"), resolveModel(small)]).toEqual([small, small]);
+});
+
+test("a change to a private member is refused by its name", () => {
+  const marked = { [Symbol.for("vercel.ai.toolSearch")]: true };
+  expect(() => probe()).not.toThrow();
+  for (const [member, start] of [
+    ["ToolLoopAgent.settings.", () => settingsOf({})],
+    ["toolSearch.", () => probe(() => ({}))],
+    ["toolSearch.search.", () => probe(({ search }) => ({ ...marked, [Symbol()]: search }))],
+  ]) {
+    const refusal = { code: "unsupported", message: expect.stringContaining(member) };
+    expect(start).toThrow(expect.objectContaining(refusal));
+  }
 });

@@ -1,8 +1,24 @@
 // Every touch of what the AI SDK keeps private. `internals.test.ts` fails when the SDK changes one.
-import { gateway, type LanguageModel, type Tool } from "ai";
+import { ChainCapsError } from "@chaincaps/core";
+import { gateway, type LanguageModel, type Tool, toolSearch } from "ai";
+
+function changed(member: string): ChainCapsError {
+  return new ChainCapsError("unsupported", `This version of the AI SDK has no ${member}.`);
+}
+
+/** Refuses a version whose search tools we could not tell apart. */
+export function probe(makeSearch = toolSearch): void {
+  const search = () => [];
+  const tool: Tool = makeSearch({ search });
+  if (!isToolSearch(tool)) throw changed("symbol vercel.ai.toolSearch");
+  // Before 7.0.127 the option is ignored, and every search is the SDK's own.
+  const isKept = Reflect.ownKeys(tool).some((key) => Reflect.get(tool, key) === search);
+  if (isKept && isBuiltInSearch(tool)) throw changed("symbol vercel.ai.toolSearch.search");
+}
 
 /** What a `ToolLoopAgent` was built with. */
-export function settingsOf(agent: { readonly settings: object }): object {
+export function settingsOf(agent: { readonly settings?: object }): object {
+  if (!agent.settings) throw changed("ToolLoopAgent.settings");
   return agent.settings;
 }
 
