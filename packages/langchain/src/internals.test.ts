@@ -3,7 +3,7 @@ import { load } from "@langchain/core/load";
 import { AIMessage } from "@langchain/core/messages";
 import { ensureConfig, Runnable, RunnableLambda } from "@langchain/core/runnables";
 import { fakeModel } from "@langchain/core/testing";
-import { StructuredTool, tool } from "@langchain/core/tools";
+import { DynamicStructuredTool, StructuredTool, tool } from "@langchain/core/tools";
 import {
   Command,
   getWriter,
@@ -14,10 +14,11 @@ import {
 } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, createMiddleware, initChatModel } from "langchain";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import * as internals from "./internals.ts";
-import { call, collect, say, script, thread } from "./office.test-helpers.ts";
+import { guardMiddleware, guardTools } from "./mod.ts";
+import { call, collect, office, say, script, thread } from "./office.test-helpers.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -198,4 +199,20 @@ test("a blockingHandler is awaited, and its error stops the run", async () => {
   expect(new Stop({ ...internals.blockingHandler, raiseError: false }).awaitHandlers).toBe(true);
   const handler = new Stop(internals.blockingHandler);
   await expect(double().invoke({}, { callbacks: [handler] })).rejects.toThrow("Stopped.");
+});
+
+test("a version without a private member is refused at start-up, by its name", () => {
+  const { guard } = office();
+  const { prototype } = DynamicStructuredTool;
+  const { _call } = prototype;
+  onTestFinished(() => void Object.assign(prototype, { _call }));
+  prototype._call = undefined;
+  const message = expect.stringContaining("DynamicStructuredTool._call");
+  const refusal = expect.objectContaining({ code: "unsupported", message });
+  expect(() => guardMiddleware({ guard })).toThrow(refusal);
+  expect(() => guardTools([], { guard })).toThrow(refusal);
+});
+
+test("recoversToolErrors holds on this version", () => {
+  expect(internals.recoversToolErrors()).toBe(true);
 });

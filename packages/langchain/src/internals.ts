@@ -1,8 +1,33 @@
 // Every touch of what LangChain and LangGraph keep private. `internals.test.ts` fails when they change one.
-import type { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
-import type { BaseMessage } from "@langchain/core/messages";
+import { ChainCapsError } from "@chaincaps/core";
+import { CallbackManagerForToolRun } from "@langchain/core/callbacks/manager";
+import { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import { Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton as Storage } from "@langchain/core/singletons";
+import { DynamicStructuredTool } from "@langchain/core/tools";
+import { ToolInvocationError } from "langchain";
+
+/** Refuses a version that lacks a member on which the guard rests. */
+export function probe(): void {
+  const members: [string, object, string][] = [
+    ["AsyncLocalStorageProvider", Storage, "getRunnableConfig"],
+    ["AsyncLocalStorageProvider", Storage, "runWithConfig"],
+    ["AsyncLocalStorageProvider", Storage, "getInstance"],
+    ["BaseChatModel", BaseChatModel.prototype, "_streamResponseChunks"],
+    ["BaseMessage", new AIMessage(""), "lc_kwargs"],
+    ["DynamicStructuredTool", DynamicStructuredTool.prototype, "_call"],
+    // Also absent beside those versions of `langchain` that run a tool in place of its guarded copy.
+    ["CallbackManagerForToolRun", CallbackManagerForToolRun.prototype, "handleToolEvent"],
+  ];
+  for (const [name, holder, member] of members) {
+    if (Reflect.get(holder, member) === undefined)
+      throw new ChainCapsError(
+        "unsupported",
+        `This version of LangChain has no ${name}.${member}.`,
+      );
+  }
+}
 
 /** The part of a LangGraph task's scratchpad that holds its resume values. */
 export interface Scratchpad {
@@ -111,3 +136,8 @@ export function replaceContent(message: BaseMessage, content: BaseMessage["conte
 
 /** For a callback handler that LangChain awaits, and whose error it does not swallow. */
 export const blockingHandler = { raiseError: true, _awaitHandler: true };
+
+/** From 1.5.3, a `ToolInvocationError` is recognised behind middleware and answered to the model. */
+export function recoversToolErrors(): boolean {
+  return "isInstance" in ToolInvocationError;
+}

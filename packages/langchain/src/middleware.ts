@@ -5,12 +5,13 @@ import type { ClientTool } from "@langchain/core/tools";
 import { createMiddleware, type AgentMiddleware } from "langchain";
 import { guardedTool } from "./guarded-tool.ts";
 import { audit, recordDerived, unwitnessedReply } from "./history.ts";
+import { probe } from "./internals.ts";
 import { refuseSwappedTools, sendModelRequest } from "./later-middleware.ts";
 import { beginModelTurn } from "./model-turn.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { infoOf, runnableInfos } from "./provider-tools.ts";
 import { substituteMessage } from "./run-call.ts";
-import { withRecoverableErrors } from "./tool-errors.ts";
+import { answerToolError, withRecoverableErrors } from "./tool-errors.ts";
 import { revealTool } from "./tools.ts";
 
 /** With no tool in hand to guard, a later middleware could run any tool for this call. */
@@ -29,6 +30,7 @@ function admitUnregistered(run: Run, { name, args, id }: ToolCall) {
 export function guardMiddleware<Context = unknown>(
   options: AdapterOptions<Context>,
 ): AgentMiddleware<undefined, undefined, unknown, readonly ClientTool[]> {
+  probe();
   const { guard } = options;
   return createMiddleware({
     name: "ChainCapsMiddleware",
@@ -77,7 +79,11 @@ export function guardMiddleware<Context = unknown>(
       }
       const guarded = guardedTool(tool as ClientTool, guard, () => run);
       refuseSwappedTools(guard);
-      return handler({ ...request, tool: withRecoverableErrors(guarded, toolCall) });
+      try {
+        return await handler({ ...request, tool: withRecoverableErrors(guarded, toolCall) });
+      } catch (error) {
+        return answerToolError(error, toolCall);
+      }
     },
   });
 }

@@ -25,10 +25,9 @@ export interface ReplyCheck {
 
 /** The run's two ways to stream, each of which first tells `show` of the text that it has carried. */
 function noting(run: CallbackManagerForLLMRun, check: ReplyCheck) {
-  const [token, event] = [
-    run.handleLLMNewToken.bind(run),
-    run.handleChatModelStreamEvent.bind(run),
-  ];
+  const token = run.handleLLMNewToken.bind(run);
+  // Older versions stream tokens alone, and neither have nor call this method.
+  const event = (run as Partial<typeof run>).handleChatModelStreamEvent?.bind(run);
   const shown = { tokens: "", events: "" };
   const note = (way: keyof typeof shown, text: string) => {
     if (text) check.show(`${run.runId} ${way}`, (shown[way] += text));
@@ -38,11 +37,11 @@ function noting(run: CallbackManagerForLLMRun, check: ReplyCheck) {
     note("tokens", chunk && "message" in chunk ? textOf(chunk.message) : args[0]);
     return token(...args);
   };
-  const sendEvent: typeof event = (sent) => {
+  const sendEvent: NonNullable<typeof event> = async (sent) => {
     const block =
       "delta" in sent ? sent.delta : sent.event === "content-block-start" && sent.content;
     if (block && "text" in block && typeof block.text === "string") note("events", block.text);
-    return event(sent);
+    await event?.(sent);
   };
   return [sendToken, sendEvent] as const;
 }

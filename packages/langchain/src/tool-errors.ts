@@ -1,8 +1,9 @@
-import type { ToolCall } from "@langchain/core/messages";
+import { type ToolCall, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { ToolInputParsingException, type ClientTool } from "@langchain/core/tools";
 import { isGraphBubbleUp } from "@langchain/langgraph";
-import { ToolInvocationError } from "langchain";
+import { MiddlewareError, ToolInvocationError } from "langchain";
+import { recoversToolErrors } from "./internals.ts";
 
 function recoverable(error: unknown, call: ToolCall): Error {
   const wrapped = new ToolInvocationError(error, call);
@@ -32,4 +33,13 @@ export function withRecoverableErrors(tool: ClientTool, call: ToolCall): ClientT
         throw passes || config?.signal?.aborted ? error : recoverable(error, call);
       }),
   });
+}
+
+/** Where LangChain would end the run even on such an error, this answers the call in its place. */
+export function answerToolError(error: unknown, { id = "", name }: ToolCall): ToolMessage {
+  if (recoversToolErrors()) throw error;
+  let inner = error;
+  while (MiddlewareError.isInstance(inner) && !("toolError" in inner)) inner = inner.cause;
+  if (!(inner instanceof Error && "toolError" in inner)) throw error;
+  return new ToolMessage({ content: inner.message, tool_call_id: id, name });
 }

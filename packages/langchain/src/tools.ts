@@ -6,6 +6,7 @@ import {
   type StructuredToolInterface,
 } from "@langchain/core/tools";
 import { guardedTool } from "./guarded-tool.ts";
+import { probe } from "./internals.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { runnableInfos } from "./provider-tools.ts";
 
@@ -34,6 +35,7 @@ export function guardTools<const Tools extends readonly ClientTool[], Context = 
   tools: Tools,
   options: AdapterOptions<Context>,
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
+  probe();
   reportUnguarded(options, runnableInfos(tools));
   const guarded = tools.map((tool) =>
     guardedTool(tool, options.guard, (config) =>
