@@ -3,18 +3,16 @@ import { amend, type Run } from "@chaincaps/core/kit";
 import { isProviderTool } from "@mastra/core/tools";
 import { isRecord } from "./guarded.ts";
 import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
-import { type Parse, resumes, runCall } from "./run-call.ts";
+import { parserOf, parsesOnce, type Schemas } from "./internals.ts";
+import { type Parse, requireStable, resumes, runCall } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 
 /** A tool as an agent's loop holds it: built by Mastra, or as a processor added it. */
-export interface AgentTool extends InputCallbacks {
+export interface AgentTool extends InputCallbacks, Schemas {
   readonly id?: string | undefined;
   readonly type?: string | undefined;
   readonly execute?: ((args: unknown, context: ToolContext) => unknown) | undefined;
   hasSuspendSchema?: boolean | undefined;
-  readonly inputSchema?: unknown;
-  readonly validateInput?: Parse | undefined;
-  readonly parameters?: { readonly jsonSchema?: { readonly properties?: object } } | undefined;
   readonly toModelOutput?: ((output: unknown) => unknown) | undefined;
   readonly onOutput?: ((event: { output: unknown }) => unknown) | undefined;
 }
@@ -53,14 +51,17 @@ export function guardAgentTool(name: string, tool: AgentTool, host: ToolHost): A
       return execute?.call(tool, args, context);
     }
     await host.audit(part);
+    const parses = !resumes(part) || hasAddedFields(tool);
+    const guess = parses && !(await parsesOnce()) ? parserOf(name, tool) : undefined;
     return runCall({
       run: host.run,
       call: { ...host.identify(name, tool), id: part.toolCallId, args: withoutClaims(name, args) },
       toolId: tool.id,
       suspension: { ...part },
-      parse: resumes(part) && !hasAddedFields(tool) ? undefined : tool.validateInput,
+      parse: parses ? (guess ?? tool.validateInput) : undefined,
       onSubstitute: (message) => substitutes.add(message),
-      async execute(input, channels) {
+      async execute(written, channels) {
+        const input = guess ? settled(guess, written) : written;
         const inside = host.run.guard.current();
         if (inside) entered.set(inside, describe(input));
         await replay(part.toolCallId);
@@ -97,6 +98,14 @@ function withoutClaims(name: string, args: unknown): unknown {
   if (!name.startsWith("agent-") || !isRecord(args) || "prompt" in args) return args;
   const { threadId, resourceId, ...rest } = args;
   return rest;
+}
+
+/** Where we only guess how Mastra parses, it gets what was judged, which parsing must leave alone. */
+function settled(parse: Parse, args: unknown): unknown {
+  const { data = args, error } = parse(args);
+  if (error !== undefined) return args;
+  requireStable(parse, data);
+  return data;
 }
 
 /** Mastra always parses the arguments of a tool whose schema it has extended. */

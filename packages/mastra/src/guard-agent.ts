@@ -7,8 +7,12 @@ import { markGuarded, unsupported } from "./guarded.ts";
 import {
   durableOnly,
   fixedMembers,
+  forgetsClientCalls,
+  has,
   isDelegation,
+  olderDurableOnly,
   onCopy,
+  probe,
   type RunOptions,
   shownName,
   wrapMethod,
@@ -38,6 +42,7 @@ export function guardAgent<Given extends Pick<Agent, "id" | "network">>(
   if (!(given instanceof Agent) || isDurableAgentLike(given)) {
     throw unsupported("guardAgent takes an Agent of @mastra/core, and not a durable one.");
   }
+  probe(given as Agent);
   const setup = { options, mcp: new McpTools(options.guard) };
   install(given as Agent, setup);
   reportUnguarded(options, fixedTools(given as Agent, setup), setup);
@@ -81,6 +86,8 @@ function guardEntrances(agent: Agent, { options: { guard } }: AgentSetup): void 
       return resume(resumeData, await guarded(given, { answer }));
     });
   }
+  // Older versions cannot recover a run.
+  if (!has(agent, "recoverResume")) return;
   wrapMethod(agent, "recoverResume", (recover) => async (given) => recover(await guarded(given)));
 }
 
@@ -92,6 +99,7 @@ function guardGathering(agent: Agent, setup: AgentSetup): void {
     if (!launch)
       throw unsupported("A guarded agent's tools run only in its own generate and stream.");
     launch.run = await startRun(agent, setup, launch, gathering);
+    launch.forgetsClientCalls = await forgetsClientCalls(agent, gathering);
     for (const tools of Object.values(gathering.toolsets ?? {})) setup.mcp.learn(tools);
     if (!guard.seals) return gather(gathering);
     const reveal = createRevealTool();
@@ -133,7 +141,7 @@ function refuseOtherPaths(agent: Agent): void {
     refuseRealtimeVoice(voice);
     return voice;
   });
-  for (const name of durableOnly) {
+  for (const name of [...durableOnly, olderDurableOnly]) {
     Reflect.set(agent, name, () => {
       throw unsupported(
         "A durable agent runs its own loop, round the guard. Use the agent itself.",

@@ -4,7 +4,7 @@ import type { RequestContext } from "@mastra/core/request-context";
 import { validateToolInput } from "@mastra/core/tools";
 import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
 import { markGuarded, requireGuarded, unsupported } from "./guarded.ts";
-import { engineOf, madeFrom } from "./internals.ts";
+import { beforeNested, engineOf, madeFrom } from "./internals.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { resumes, runCall } from "./run-call.ts";
 import { guardedMembers, type ToolContext } from "./tool-context.ts";
@@ -66,6 +66,7 @@ export function guardWorkflow<Given extends AnyWorkflow>(
   markGuarded(workflow, `The workflow "${workflow.id}"`);
   reportUnguarded(options, tools);
 
+  beforeNested(workflow, () => requireGuardedParent(guard));
   engine.executeStep = (params) => {
     const { step } = params;
     if (entries().some((entry) => entry.type === "mapping" && entry.id === step.id))
@@ -81,6 +82,14 @@ export function guardWorkflow<Given extends AnyWorkflow>(
     return executeStep({ ...params, step: guarded });
   };
   return workflow;
+}
+
+function requireGuardedParent(guard: Guard): void {
+  if (guard.current()) return;
+  refuseUnguarded(
+    guard,
+    "This workflow is guarded but the one that it is a step of is not. Guard both.",
+  );
 }
 
 function leaves(entry: StepFlowEntry): StepFlowEntry[] {
@@ -105,12 +114,7 @@ async function runStep(params: StepParams, context: StepContext, options: Adapte
   const { step, runId, resourceId, executionContext } = params;
   const isDelegated =
     executionContext.parentWorkflow !== undefined && guard.current() !== undefined;
-  if (executionContext.parentWorkflow && !isDelegated) {
-    refuseUnguarded(
-      guard,
-      "This workflow is guarded but the one that it is a step of is not. Guard both.",
-    );
-  }
+  if (executionContext.parentWorkflow) requireGuardedParent(guard);
   const { inputData, requestContext, suspend, resumeData, suspendData } = context;
   const about = { requestContext, runId, resourceId, threadId: undefined };
   const suspension = { suspend, resumeData, suspendPayload: suspendData };

@@ -7,9 +7,10 @@ import { createStep, createWorkflow } from "@mastra/core/workflows";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import * as internals from "./internals.ts";
+import { guardAgent } from "./mod.ts";
 import { finish, memory, office, salaries } from "./office.test-helpers.ts";
 
-const { tools, agent: build } = office();
+const { tools, guard, agent: build } = office();
 const unguarded = (script = [], config = {}) => build(script, { options: null, ...config });
 
 /** Notes the calls of an agent's methods, in order. */
@@ -152,4 +153,23 @@ test("madeFrom gives the agent or the tool of a step", async () => {
   const { agent } = await unguarded();
   expect(internals.madeFrom(createStep(agent)).agent).toBe(agent);
   expect(internals.madeFrom(createStep(tools.read_doc)).tool).toBe(tools.read_doc);
+});
+
+test.each(["__getStaticAgents", "__listLLMRequestProcessors", "convertTools"])(
+  "a version without %s is refused at start-up, by that name",
+  async (name) => {
+    const { agent } = await unguarded();
+    agent[name] = undefined;
+    expect(() => guardAgent(agent, { guard })).toThrow(
+      expect.objectContaining({ code: "unsupported", message: expect.stringContaining(name) }),
+    );
+  },
+);
+
+test("engineOf refuses a workflow without an engine", () => {
+  expect(() => internals.engineOf({})).toThrow(/no Workflow.executionEngine/);
+});
+
+test("parsesOnce holds on this version", async () => {
+  expect(await internals.parsesOnce()).toBe(true);
 });

@@ -123,9 +123,9 @@ function wasPaused({ suspendPayload }: Suspension): boolean {
   return isApprovalPayload(suspendPayload) && !suspendPayload.relayed;
 }
 
-function requireStable(parse: Parse, args: unknown): void {
+export function requireStable(parse: Parse, args: unknown): void {
   const { data, error } = parse(args);
   if (error === undefined && !isDeepStrictEqual(data, args)) {
-    throw unsupported("The tool's schema would change a sealed value after it was judged.");
+    throw unsupported("The tool's schema would change an argument after it was judged.");
   }
 }

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "@chaincaps/core";
-import { deliver, type Message } from "@chaincaps/core/kit";
+import { deliver, type Message, refuseUnguarded } from "@chaincaps/core/kit";
 import type { Agent } from "@mastra/core/agent";
 import { type MastraModelConfig, resolveModelConfig } from "@mastra/core/llm";
 import type { ProcessInputStepResult } from "@mastra/core/processors";
@@ -21,6 +21,7 @@ export interface Launch {
   readonly answer?: { request: ApprovalRequest; resumeData: Record<string, unknown> } | undefined;
   run?: GuardedRun;
   hasTools?: boolean;
+  forgetsClientCalls?: boolean;
 }
 
 const launches = new WeakMap<object, Launch>();
@@ -125,6 +126,8 @@ function guardSteps(launch: Launch, prepare: PrepareStep | undefined): PrepareSt
     const prepared = asResult(await prepare?.(step));
     const given = (prepared.tools ?? step.tools ?? {}) as AgentTools;
     const tools = run.stepTools(given);
+    if (launch.forgetsClientCalls && run.clientTools.known.size > 0)
+      refuseUnguarded(run.run.guard, "Client tools beside memory need @mastra/core 1.85 or later.");
     const activeTools = run.activeTools(prepared.activeTools ?? step.activeTools, tools);
     const model = prepared.model ? await resolveModelConfig(prepared.model) : step.model;
     return {
