@@ -5,7 +5,7 @@ import {
   type RunOptions,
   type ToolMessage,
 } from "@chaincaps/testkit";
-import { createSummaryMessage, type ModelMessage, type ToolResultPart } from "ai";
+import type { ModelMessage, ToolResultPart } from "ai";
 
 /** The SDK's messages in neutral form. Its prompts for a model have the same shape. */
 export function fromSdkMessages(messages: readonly ModelMessage[]): Message[] {
@@ -39,7 +39,8 @@ function fromResult({ toolCallId, toolName, output }: ToolResultPart): ToolMessa
 }
 
 export function userMessage(text: string, { summary }: RunOptions): ModelMessage {
-  return summary ? createSummaryMessage(text) : { role: "user", content: text };
+  // As `createSummaryMessage` marks it, which the SDK has only from 7.1.3.
+  return { role: "user", content: text, ...(summary && { summary }) };
 }
 
 export function toSdkMessage(message: Message): ModelMessage {

@@ -11,8 +11,9 @@ import {
   type SessionOptions,
 } from "@chaincaps/testkit";
 import { AIMessage, HumanMessage, type BaseMessage } from "@langchain/core/messages";
+import { tool as coreTool } from "@langchain/core/tools";
 import { Command } from "@langchain/langgraph";
-import { MiddlewareError } from "langchain";
+import { MiddlewareError, tool } from "langchain";
 import { buildAgent, recursionLimit } from "./agent.ts";
 import { loadCheckpoints, saveCheckpoints } from "./checkpoints.ts";
 import { fromLangChain, toLangChain } from "./messages.ts";
@@ -146,6 +147,8 @@ interface Emit {
  */
 export const langchainDriver: Driver = {
   name: "langchain",
-  unsupported: {},
+  // Until it had headless tools, `langchain` passed on the `tool` of its core.
+  unsupported:
+    tool === coreTool ? { "client-tools": "LangChain has headless tools from 1.3." } : {},
   open: (spec, options = {}) => Promise.resolve(openSession(spec, options)),
 };
