@@ -12,7 +12,10 @@ const home = join(root, ".tools", "oldest");
 
 const oldest = Object.fromEntries(
   adapters
-    .flatMap((name) => Object.entries(readManifest(join(root, "packages", name)).peerDependencies))
+    .map((name) => readManifest(join(root, "packages", name)))
+    .flatMap(({ peerDependencies, peerDependenciesMeta }) =>
+      Object.entries(peerDependencies).filter(([name]) => !peerDependenciesMeta?.[name]?.optional),
+    )
     .map(([name, range]) => {
       assert.match(range, /^\^\d+\.\d+\.\d+$/, `The peer range of ${name} must be ^x.y.z.`);
       return [name, range.slice(1)];
