@@ -30,7 +30,8 @@ function fromZod(type: unknown, depth = 0): Schema {
   const about = typeof description === "string" ? { description } : {};
   const wrapped =
     definition.innerType ?? definition.schema ?? definition.in ?? call(definition, "getter");
-  if (wrapped ?? name === "branded") return { ...inner(wrapped ?? definition.type), ...about };
+  if (wrapped !== undefined || name === "branded")
+    return { ...inner(wrapped ?? definition.type), ...about };
   if (name === "array")
     return { ...about, type: "array", items: inner(definition.element ?? definition.type) };
   if (name === "enum")
@@ -50,7 +51,7 @@ function fromZod(type: unknown, depth = 0): Schema {
     ...about,
     type: "object",
     properties: Object.fromEntries(fields.map(([key, field]) => [key, inner(field)])),
-    required: fields.filter(([, field]) => !isOptional(field)).map(([key]) => key),
+    required: fields.filter(([, field]) => isOptional(field) !== true).map(([key]) => key),
   };
 }
 

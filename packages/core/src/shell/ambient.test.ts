@@ -8,7 +8,7 @@ const { getBuiltinModule } = process;
 
 beforeEach(() => {
   vi.resetModules();
-  delete globalThis[Symbol.for("chaincaps.ambient")];
+  Reflect.deleteProperty(globalThis, Symbol.for("chaincaps.ambient"));
   delete process.getBuiltinModule;
 });
 

@@ -45,7 +45,7 @@ function fromResult(
   calls: readonly PromptPart[],
   facts: PromptFacts<never>,
 ): Message {
-  const { clientTools, identify = (tool) => ({ tool }) } = facts;
+  const { clientTools, identify = (tool: string) => ({ tool }) } = facts;
   const { toolCallId: callId = "", toolName: tool = "", output } = part;
   if (!output || neverRan(output)) return { role: "tool", callId };
   const { type, value } = output;
