@@ -12,7 +12,7 @@ import {
   type RunnableConfig,
   type RunnableInterface,
 } from "@langchain/core/runnables";
-import { boundTools } from "./internals.ts";
+import { boundTools, probe } from "./internals.ts";
 import { beginModelTurn } from "./model-turn.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { infoOf } from "./provider-tools.ts";
@@ -73,5 +73,6 @@ export function guardModel<Reply extends BaseMessage, Context = unknown>(
   model: RunnableInterface<BaseLanguageModelInput, Reply>,
   options: AdapterOptions<Context>,
 ): Runnable<BaseLanguageModelInput, Reply> {
+  probe();
   return new GuardedModel(model, options);
 }

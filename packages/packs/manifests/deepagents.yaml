@@ -6,9 +6,10 @@ tools:
   deepagents/read_file: { reads: ["file:{on_disk?}", "memory:{in_memory?}"] }
   deepagents/grep: { reads: ["file:{on_disk?}/**", "memory:{in_memory?}/**"] }
 
-  # These return names and no content, so they read only the directory that they start from.
-  deepagents/ls: { reads: ["file:{on_disk?}", "memory:{in_memory?}"] }
-  deepagents/glob: { reads: ["file:{on_disk?}", "memory:{in_memory?}"] }
+  # These return names. In memory, threads chose those names, so they read all that is beneath.
+  # On a disk they read only their directory, or one secret file would restrict every listing.
+  deepagents/ls: { reads: ["file:{on_disk?}", "memory:{in_memory?}/**"] }
+  deepagents/glob: { reads: ["file:{on_disk?}", "memory:{in_memory?}/**"] }
 
   deepagents/write_file: { writes: ["file:{on_disk?}", "memory:{in_memory?}"] }
   # Its answer tells whether a text is in the file.
@@ -19,5 +20,7 @@ tools:
 
   # A sub-agent joins the conversation, and each of its calls is judged there.
   deepagents/task: {}
+  # The list is part of the thread's state.
+  deepagents/write_todos: {}
   # A command is opaque, and a sandbox may reach the network.
   deepagents/execute: { reads: "*", writes: "*" }

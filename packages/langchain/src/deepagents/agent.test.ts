@@ -5,7 +5,7 @@ import {
   createSummarizationMiddleware,
   StoreBackend,
 } from "deepagents";
-import { createAgent } from "langchain";
+import { createAgent, todoListMiddleware } from "langchain";
 import { describe, expect, test } from "vitest";
 import { pendingApprovals, resumeWith } from "../mod.ts";
 import {
@@ -201,4 +201,19 @@ test("the pack covers every built-in tool", async () => {
   const { state } = await turn("a", replies);
   expect(state.files).toEqual({ "/a": expect.objectContaining({ content: "Plans" }) });
   expect(names).toEqual([]);
+});
+
+test.each([1, 2])("%i todo lists in one reply restrict nothing", async (count) => {
+  const { turn, decisions } = deepOffice({ middleware: [todoListMiddleware()] });
+  const todos = [{ content: "Mail the menu", status: "pending" }];
+  await turn("a", [Array.from({ length: count }, () => call("write_todos", { todos }))]);
+  expect((await turn("a", [mailBoth()])).mailed).toEqual(both);
+  expect(decisions.filter(({ verdict }) => verdict === "deny")).toEqual([]);
+});
+
+test("a sub-agent's long answer is offloaded on the default backend", async () => {
+  const { state } = await deepOffice().turn("a", [task(), "A long line.\n".repeat(20_000)]);
+  expect(state.messages.find((one) => ToolMessage.isInstance(one)).text).toContain(
+    "/large_tool_results/",
+  );
 });

@@ -69,7 +69,8 @@ export function guardDeepAgent<const Given extends Params & object, Context = un
 ): Given {
   requireInternals();
   const { guard, withBackend } = options;
-  const { backend: given = new StateBackend(), skills }: Params = params;
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- without it, long answers are not offloaded
+  const { backend: given = (runtime) => new StateBackend(runtime), skills }: Params = params;
   const factory: Factory = typeof given === "function" ? given : () => given;
   const backend = labelledBackend(factory, options);
   const onUnguarded = (names: string[]) => reportUnguarded(options, names.map(infoOf));

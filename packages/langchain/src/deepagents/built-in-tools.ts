@@ -9,8 +9,8 @@ const server = "deepagents";
 
 /** The argument that holds each tool's path, and whether the tool reaches all that is beneath it. */
 export const fileTools = new Map([
-  ["ls", { argument: "path", beneath: false }],
-  ["glob", { argument: "path", beneath: false }],
+  ["ls", { argument: "path", beneath: true }],
+  ["glob", { argument: "path", beneath: true }],
   ["grep", { argument: "path", beneath: true }],
   ["read_file", { argument: "file_path", beneath: false }],
   ["write_file", { argument: "file_path", beneath: false }],
@@ -18,7 +18,8 @@ export const fileTools = new Map([
   ["delete", { argument: "file_path", beneath: true }],
 ]);
 
-const isBuiltIn = (name: string) => fileTools.has(name) || name === "task" || name === "execute";
+const otherTools = new Set(["task", "execute", "write_todos"]);
+const isBuiltIn = (name: string) => fileTools.has(name) || otherTools.has(name);
 
 export function infoOf(name: string): ToolInfo {
   return isBuiltIn(name) ? { name, known: { tool: name, server } } : { name };

@@ -47,8 +47,21 @@ describe("in a backend that threads share", () => {
       expect(seen).toContain(secret);
       expect(mailed).toEqual([inside]);
     }
-    const honest = [call("ls"), call("glob", { pattern: "**" }), open("/kept/menu.md"), mailBoth()];
-    expect((await turn("c", honest)).mailed).toEqual(both);
+    expect((await turn("c", [open("/kept/menu.md"), mailBoth()])).mailed).toEqual(both);
+  });
+
+  test.each([
+    ["ls", {}],
+    ["glob", { pattern: "**" }],
+  ])("%s takes on the labels of the files that it may name", async (name, args) => {
+    const { turn } = deepOffice({ backend });
+    await turn("a", [write("/open/menu.md"), read(), write("/pay/Ada-90000.md")]);
+    const list = (path) => turn(path, [call(name, { ...args, path }), mailBoth()]);
+    expect(await list("/pay")).toMatchObject({
+      seen: expect.stringContaining("Ada-90000"),
+      mailed: [inside],
+    });
+    expect((await list("/open")).mailed).toEqual(both);
   });
 
   test.each(["Pay", secret])("a long result keeps its thread's label: %s", async (text) => {

@@ -9,6 +9,9 @@ import { type AdapterOptions, runOf } from "../options.ts";
 import { appending } from "./backend.ts";
 import { storedSummary } from "./internals.ts";
 
+const PARALLEL_TODOS =
+  "Error: The `write_todos` tool should never be called multiple times in parallel. Please call it only once per model invocation to update the todo list.";
+
 /** Whether it only says that a call did not run: a person rejected it, or wrote before it ended. */
 export function isNotice(message: BaseMessage | undefined): boolean {
   if (!ToolMessage.isInstance(message)) return false;
@@ -16,7 +19,8 @@ export function isNotice(message: BaseMessage | undefined): boolean {
   const cancelled = `Tool call ${name} with id ${id} was cancelled - another message came in before it could be completed.`;
   const { lc_source: source, lc_data: data } = message.additional_kwargs;
   const { decision } = (data ?? {}) as { decision?: unknown };
-  return content === cancelled || (source === "hitl_interrupt_decision" && decision === "reject");
+  if (content === cancelled || content === PARALLEL_TODOS) return true;
+  return source === "hitl_interrupt_decision" && decision === "reject";
 }
 
 const withoutNotices = (messages: readonly BaseMessage[]) =>
