@@ -8,7 +8,7 @@ export type { Chain } from "./flows/chain.ts";
 export type { Flow } from "./flows/flows.ts";
 export { type Draft, type DraftOptions, draftPolicy } from "./init/draft.ts";
 export type { DraftAnswers } from "./init/sources.ts";
-export { parseCases, type ReplayCase, type ReplayStep } from "./replay/cases.ts";
+export { parseCases, type ParseOptions, type ReplayCase, type ReplayStep } from "./replay/cases.ts";
 export {
   replay,
   type ReplayedCase,

@@ -13,7 +13,7 @@ import {
 import { compiledOf, isRecord, rejudge } from "@chaincaps/core/engine";
 import { guessManifest } from "../infer/manifest.ts";
 import type { ReplayCase, ReplayStep } from "../replay/cases.ts";
-import { replay } from "../replay/replay.ts";
+import { replay, type ReplayedStep } from "../replay/replay.ts";
 import { type PolicyEdit, sourceEdit } from "./edit.ts";
 
 /** Why a call gets its verdict. */
@@ -29,7 +29,7 @@ export interface Explanation {
   readonly routes: readonly Route[];
   /** The narrowest edit under which the core allows the call. Absent if there is none. */
   readonly edit?: PolicyEdit;
-  /** Earlier calls that were not allowed, and so added nothing, counted from 1. */
+  /** Earlier calls that were not allowed, and so added nothing, counted from 1 as they are made. */
   readonly skipped: readonly number[];
 }
 
@@ -61,12 +61,24 @@ function guessedEdit({ tool: name, server, args }: ReplayStep): PolicyEdit {
   return { tools: { [server === undefined ? name : `${server}/${name}`]: { reads, writes } } };
 }
 
+/** The calls that were made, in order: a sub-agent's follow the call that runs it. */
+function callsMade(
+  steps: readonly ReplayStep[] = [],
+  replayed: readonly ReplayedStep[] = [],
+): { step: ReplayStep; judged: ReplayedStep }[] {
+  return steps.flatMap((step, at) => {
+    const judged = replayed[at];
+    if (!judged || judged.unreached !== undefined) return [];
+    return [{ step, judged }, ...callsMade(step.steps, judged.steps)];
+  });
+}
+
 async function narrowestEdit(policy: Policy, example: ReplayCase, options: PolicyOptions) {
   const reasons: Reason[] = [];
   let [current, edit]: [Policy | undefined, PolicyEdit] = [policy, {}];
   for (let round = 0; current && round < MAX_ROUNDS; round++) {
-    const last = (await replay(current, example, options)).steps.at(-1);
-    const step = example.steps.at(-1);
+    const { steps } = await replay(current, example, options);
+    const { step, judged: last } = callsMade(example.steps, steps).at(-1) ?? {};
     if (!last || !step || last.verdict === "allow") return edit;
     if (last.code === "unknown-tool" && !step.tool.includes("*")) edit = guessedEdit(step);
     else {
@@ -86,8 +98,8 @@ async function narrowestEdit(policy: Policy, example: ReplayCase, options: Polic
 }
 
 /**
- * Explains the last call of a case, given those before it. An edit is offered only for a policy
- * that came from a file, and only once a replay under it has allowed the call.
+ * Explains the last call that a case makes, which may be a sub-agent's. An edit is offered only for
+ * a policy that came from a file, and only once a replay under it has allowed the call.
  *
  * @example
  * const { verdict, reasons, edit } = await explainCall(policy, { id: "why", steps: [read, send] });
@@ -98,14 +110,15 @@ export async function explainCall(
   options: PolicyOptions = {},
 ): Promise<Explanation> {
   const { steps } = await replay(policy, example, options);
-  const last = steps.at(-1);
+  const calls = callsMade(example.steps, steps);
+  const last = calls.at(-1);
   if (!last) throw new ChainCapsError("invalid-input", "The case has no call to explain.");
-  const { tool, verdict, code, origins, destinations, reasons, routes } = last;
+  const { tool, verdict, code, origins, destinations, reasons, routes } = last.judged;
   const edit = verdict === "allow" ? undefined : await narrowestEdit(policy, example, options);
-  const skipped = steps
+  const skipped = calls
     .slice(0, -1)
-    .flatMap((step, at) => (step.verdict === "allow" ? [] : at + 1));
-  const manifest = manifestOf(policy, tool, example.steps.at(-1)?.server);
+    .flatMap(({ judged }, at) => (judged.verdict === "allow" ? [] : at + 1));
+  const manifest = manifestOf(policy, tool, last.step.server);
   return {
     tool,
     verdict,

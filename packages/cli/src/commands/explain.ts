@@ -25,6 +25,12 @@ const options = {
     value: "CALL",
     help: "An earlier call, as 'TOOL {ARGS}'",
   },
+  inside: {
+    type: "string",
+    multiple: true,
+    value: "CALL",
+    help: "The call whose sub-agent makes this one",
+  },
   prompt: { type: "string", value: "TEXT", help: "The user's message, for $named" },
   var: {
     type: "string",
@@ -83,10 +89,10 @@ function loggedDecision({ audit, decision: id, conversation }: Values<typeof opt
 
 async function explain(values: Values<typeof options>, words: string[]): Promise<Explanation> {
   const policy = openPolicy(values.policy);
-  const isInvented = values.after.length > 0 || values.prompt !== undefined;
+  const isInvented = values.after.length + values.inside.length > 0 || values.prompt !== undefined;
   if (isInvented && (words.length === 0 || values.conversation !== undefined)) {
     throw new UsageError(
-      "--after and --prompt need a call to explain, and exclude --conversation.",
+      "--after, --inside and --prompt need a call to explain, and exclude --conversation.",
     );
   }
   if (words.length === 0) return explainDecision(policy, loggedDecision(values), withOwnPacks);
@@ -94,7 +100,11 @@ async function explain(values: Values<typeof options>, words: string[]): Promise
   const [call, vars] = [callOf(policy, words.join(" "), values.server), varsOf(values.var)];
   const { conversation, prompt } = values;
   if (conversation === undefined) {
-    const steps = [...values.after.map((text) => callOf(policy, text)), call];
+    const last = values.inside.reduceRight<ReplayStep>(
+      (inner, text) => ({ ...callOf(policy, text), steps: [inner] }),
+      call,
+    );
+    const steps = [...values.after.map((text) => callOf(policy, text)), last];
     return explainCall(policy, { id: "explain", prompt, vars, steps }, withOwnPacks);
   }
   const decision = await withState(values, (guard) =>

@@ -78,3 +78,26 @@ test.each([
   expect(stderr).toContain(message);
   expect(stderr).not.toContain("91000");
 });
+
+test("a sub-agent's steps are printed beneath their call, and decide the exit code", async () => {
+  const steps = [
+    { ...query("keys"), steps: [query("salaries"), mail("a@b.example", { expect: "allow" })] },
+    { tool: "other", expected: "deny", steps: [mail("a@b.example")] },
+  ];
+  const { code, stdout, stderr } = await run(lines({ id: "nested", steps }), []);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^ {4}1\/2 {2}deny .*<- expected allow$/m);
+  expect(stdout).toMatch(/^ {4}2\/1 {2}- .*not reached: Step 2 did not run\.$/m);
+  expect(stderr).toContain('cases.jsonl:1: step 2: "expected" is ignored here. Write "expect".');
+});
+
+test("explain --inside judges a call as a sub-agent's", async () => {
+  const box = sandbox({ "policy.yaml": `${policy}  helper: {}\n` });
+  const explain = (task) =>
+    box.run([
+      ...["explain", "--policy", "policy.yaml", "--after", 'query {"table":"salaries"}'],
+      ...["--prompt", "Tell a@b.example", "--inside", task, "mail", '{"to":"a@b.example"}'],
+    ]);
+  expect((await explain("helper")).stdout).toContain("allow: mail");
+  expect((await explain("other")).stdout).toContain("deny: other [unknown-tool]");
+});
