@@ -1,5 +1,5 @@
 // Gives the pack's manifests what they need to judge a call of a built-in tool.
-import type { Call } from "@chaincaps/core";
+import type { AdmitOptions, Call } from "@chaincaps/core";
 import { refuseHandles, type ToolInfo } from "@chaincaps/core/kit";
 import { describers } from "../guarded-tool.ts";
 import { type Factory, type Place, placesOf, type Runtime } from "./places.ts";
@@ -25,6 +25,14 @@ export function infoOf(name: string): ToolInfo {
   return isBuiltIn(name) ? { name, known: { tool: name, server } } : { name };
 }
 
+/** A store takes a dot segment as a name like any other, so such a path finds nothing there. */
+function refuseDots(scopes: readonly string[]): AdmitOptions["refuse"] {
+  if (!scopes.some((scope) => /(^|\/)\.\.?(\/|$)/.test(scope))) return undefined;
+  const message =
+    'Give the path from the root, with no "." or ".." in it: "/notes.md" for a file, "/" for the top folder.';
+  return { code: "ambiguous-argument", message };
+}
+
 async function describe(call: Call, backend: Factory, runtime: Runtime) {
   const tool = fileTools.get(call.tool);
   if (!tool) return { call: { ...call, server } };
@@ -34,7 +42,8 @@ async function describe(call: Call, backend: Factory, runtime: Runtime) {
     places.flatMap((place) => (place.kind === kind ? place.scope : []));
   const args = { ...given, on_disk: scopes("file"), in_memory: scopes("memory") };
   // The thread's own files keep no label, and a sealed path could lead anywhere.
-  return { call: { ...call, server, args }, refuse: refuseHandles(call, "a deep agent's files") };
+  const refuse = refuseHandles(call, "a deep agent's files") ?? refuseDots(args.in_memory);
+  return { call: { ...call, server, args }, refuse };
 }
 
 export function describeIfBuiltIn(tool: object, name: string, backend: Factory): void {

@@ -1,4 +1,11 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
@@ -124,6 +131,23 @@ describe("in a backend that threads share", () => {
     expect((await turn("b", [grep("Ada")])).seen).not.toContain(secret);
   });
 
+  test.each([
+    ["./a.md", write("./a.md", "Lost")],
+    ["/docs/../a.md", write("/docs/../a.md", "Lost")],
+    ["ls .", call("ls", { path: "." })],
+    ["grep in ./", grep("Soup", "./")],
+  ])("a dot segment is denied with advice that works: %s", async (_, dotted) => {
+    const { turn, decisions } = deepOffice({ backend });
+    const advised = [write("/.a..md", "Soup."), call("ls", { path: "/" }), grep("o")];
+    const { state } = await turn("a", [dotted, ...advised]);
+    const answers = state.messages.filter(({ type }) => type === "tool").map(({ text }) => text);
+    expect(answers[0]).toContain("Give the path from the root");
+    expect(answers[2]).toBe("/.a..md (5 bytes)");
+    expect(answers[3]).toContain("Soup.");
+    expect(answers[3]).not.toContain("Lost");
+    expect(decisions.flatMap(({ code }) => code ?? [])).toEqual(["ambiguous-argument"]);
+  });
+
   test("a search meets the labels of the namespaces beneath its own", async () => {
     const { turn } = deepOffice();
     const at = (...namespace) => ({ backend: new StoreBackend({ namespace }) });
@@ -215,6 +239,23 @@ test.each([
   ];
   expect((await turn("b", honest)).mailed).toEqual(both);
   expect(existsSync(join(root, "copy.csv"))).toBe(true);
+});
+
+test.each([
+  ["ls", {}],
+  ["glob", { pattern: "**" }],
+])("on a disk, %s is not restricted by an edit to a secret file beneath", async (name, args) => {
+  const rootDir = folder();
+  writeFileSync(join(rootDir, "pay.csv"), secret);
+  const pay = `file:${rootDir}/pay.csv`;
+  const policy = { sources: { [`file:${rootDir}/**`]: "*", [pay]: ["display", pay] } };
+  const backend = new FilesystemBackend({ rootDir, virtualMode: true });
+  const { turn } = deepOffice({ backend }, { policy });
+  await turn("a", [open("/pay.csv"), write("/pay.csv", "Raised.")]);
+  const { seen, mailed } = await turn("b", [call(name, { ...args, path: "/" }), mailBoth()]);
+  expect(readFileSync(join(rootDir, "pay.csv"), "utf8")).toBe("Raised.");
+  expect(seen).toContain("/pay.csv");
+  expect(mailed).toEqual(both);
 });
 
 test("memory that may not be shown stays out of the prompt", async () => {
