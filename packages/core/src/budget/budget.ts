@@ -1,9 +1,9 @@
 import { DISPLAY, EVERYTHING, Region, type RegionJson } from "../scope/region.ts";
-import { namesOf, type Target } from "../scope/target.ts";
+import { asSpelled, namesOf, type Target } from "../scope/target.ts";
 import { shortDigest } from "../text/digest.ts";
 
 /** A scope such as `$named`, which stands for destinations that are known only at run time. */
-export type Bound = "origin" | "named" | "readers" | "known";
+export type Bound = "origin" | "named" | "readers" | "known" | "linked";
 
 /** Part of a budget: a region less its exceptions, perhaps only for destinations bound later. */
 export interface Grant {
@@ -52,9 +52,11 @@ export function isExcepted(exception: Region, destination: Target): boolean {
 
 function anyGrants(grants: readonly Grant[], destination: Target, isBound: BoundTest): boolean {
   for (const { region, except, bound } of grants) {
-    if (!region.contains(destination.region)) continue;
-    if (bound === "frozen" && !region.containsWithQuery(destination.region)) continue;
-    if (bound !== undefined && bound !== "frozen" && !isBound(bound)) continue;
+    const holds =
+      bound === "frozen"
+        ? region.containsWithQuery(asSpelled(destination))
+        : region.contains(destination.region) && (bound === undefined || isBound(bound));
+    if (!holds) continue;
     if (!except.some((taken) => isExcepted(taken, destination))) return true;
   }
   return false;
@@ -112,9 +114,9 @@ export class Budget {
     return anyGrants(this.ask, destination, isBound);
   }
 
-  /** With `$named` and `$known` replaced by the destinations that they stand for now. */
+  /** With `$named` and `$known` replaced by the destinations that they stand for now, and no `$linked`. */
   frozen(destinations: (bound: "named" | "known", kind: string) => Iterable<Region>): Budget {
-    if (!this.uses("named") && !this.uses("known")) return this;
+    if (!this.uses("named") && !this.uses("known") && !this.uses("linked")) return this;
     const freeze = (grant: Grant): Grant[] =>
       grant.bound === "named" || grant.bound === "known"
         ? [...destinations(grant.bound, grant.region.kind)].map((region) => ({
@@ -122,7 +124,7 @@ export class Budget {
             except: grant.except,
             bound: "frozen",
           }))
-        : [grant];
+        : [grant].filter(({ bound }) => bound !== "linked");
     return new Budget(this.allow.flatMap(freeze), this.ask.flatMap(freeze), this.seal);
   }
 }

@@ -21,6 +21,7 @@ export class Context {
   readonly groups: readonly Group[];
   #lineage: readonly Source[] | undefined;
   #digest: string | undefined;
+  #byId: Map<string, Restriction> | undefined;
 
   constructor(restrictions: readonly Restriction[]) {
     this.restrictions = restrictions;
@@ -31,6 +32,10 @@ export class Context {
       memo(groups, budget.id, () => ({ budget, members: [] })).members.push(restriction);
     }
     this.groups = [...groups.values()];
+  }
+
+  find(id: string): Restriction | undefined {
+    return (this.#byId ??= new Map(this.restrictions.map((one) => [one.id, one]))).get(id);
   }
 
   get lineage(): readonly Source[] {

@@ -11,6 +11,8 @@ export interface Marks {
   readonly alias?: true | undefined;
   /** It came from a label on storage, so `$named` and `$known` no longer grow. */
   readonly frozen?: true | undefined;
+  /** For a frozen one: the conversation that wrote the label, and the id that it had there. */
+  readonly was?: string | undefined;
   /** Shadow mode let it in; an enforcing guard would not have. */
   readonly shadow?: true | undefined;
   /** For a region: the keys of rules that touch it, but nothing that was read from it. */
@@ -71,16 +73,17 @@ export class Restriction {
   }
 
   /** As it goes into a label on storage, where other conversations will meet it. */
-  frozen(destinations: Parameters<Budget["frozen"]>[0]): Restriction {
+  frozen(destinations: Parameters<Budget["frozen"]>[0], writer: string): Restriction {
     const budget = this.budget.frozen(destinations);
-    const freeze = () => this.with({ budget, marks: { unseen: true, frozen: true } });
-    return budget === this.budget ? (this.#frozen ??= freeze()) : freeze();
+    const marks = { unseen: true, frozen: true } as const;
+    if (budget === this.budget) return (this.#frozen ??= this.with({ marks }));
+    return this.with({ budget, marks: { ...marks, was: `${writer}/${this.id}` } });
   }
 
   /** Its stored form, which is also its identity. */
   get fact(): string {
     if (this.#fact !== undefined) return this.#fact;
-    const { unseen, alias, frozen, shadow, missed, merged } = this.marks;
+    const { unseen, alias, frozen, was, shadow, missed, merged } = this.marks;
     const readers = this.readers.map((reader) => reader.toJson({ query: true }));
     const json: RestrictionJson & { v: 1 } = {
       v: 1,
@@ -92,6 +95,7 @@ export class Restriction {
       unseen,
       alias,
       frozen,
+      was,
       shadow,
       missed: missed?.length ? missed : undefined,
       merged,

@@ -24,7 +24,7 @@ export async function openChild(
 }
 
 export async function budgetOfChild(child: Session): Promise<Context> {
-  const { hasParent, context } = await child.load();
-  if (hasParent) return context;
+  const { parent, context } = await child.load();
+  if (parent !== undefined) return context;
   throw new ChainCapsError("guard-error", "The budget of the work inside this tool is lost.");
 }

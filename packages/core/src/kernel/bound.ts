@@ -1,15 +1,19 @@
 // Bound scopes: the parts of a budget that are filled in as the conversation goes on.
 import type { BoundTest } from "../budget/budget.ts";
+import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { foldCase } from "../scope/fold.ts";
+import { asSpelled } from "../scope/target.ts";
 import { spellsOut } from "../text/words.ts";
 import type { Write } from "./planned.ts";
 import type { State } from "./state.ts";
 
 /** Whether the user's own words spell this destination out whole. */
-function isNamed(state: State, { region, written, foldsCase }: Write): boolean {
+function isNamed(state: State, write: Write): boolean {
+  const { written, foldsCase, isNumber } = write;
+  const region = asSpelled(write);
   if (!region.isSingle) return false;
-  if (region.kind === "email" || region.kind === "url") return state.named.has(region);
+  if (region.kind === "email" || region.kind === "url" || isNumber) return state.named.has(region);
   const fold = foldsCase ? foldCase : String;
   const names = [region.text.slice(region.kind.length + 1), written].map(fold);
   return [...state.said].some((text) => names.some((name) => spellsOut(fold(text), name)));
@@ -17,10 +21,11 @@ function isNamed(state: State, { region, written, foldsCase }: Write): boolean {
 
 /** Says which bound scopes hold a write. `$origin` and `$readers` are those of one restriction. */
 export function boundsOf(state: State, write: Write, of?: Restriction): BoundTest {
-  const { region } = write;
+  const region = asSpelled(write);
   return (bound) => {
     if (bound === "named") return isNamed(state, write);
     if (bound === "known") return region.isSingle && state.known.has(region);
+    if (bound === "linked") return write.isVisit === true && state.linked.has(region);
     if (of === undefined) return false;
     if (bound === "readers") return of.readers.some((one) => one.containsWithQuery(region));
     return of.origin.isSingle && of.origin.containsWithQuery(region);
@@ -38,8 +43,14 @@ export function freeze(
 ): readonly Restriction[] {
   const destinations = (bound: "named" | "known", kind: string) => {
     const spelled = bound === "named" ? writes.filter((write) => isNamed(state, write)) : [];
-    const regions = [...state[bound].all(), ...spelled.map(({ region }) => region)];
+    const regions = [...state[bound].all(), ...spelled.map(asSpelled)];
     return regions.filter((region) => region.kind === kind);
   };
-  return distinct(restrictions.map((one) => one.frozen(destinations)));
+  return distinct(restrictions.map((one) => one.frozen(destinations, state.terms.writer)));
+}
+
+/** A conversation that reads its own label meets the restriction that it froze, if it still has that. */
+export function thaw({ terms }: State, context: Context, restriction: Restriction): Restriction {
+  const [writer, id = ""] = restriction.marks.was?.split("/") ?? [];
+  return (writer === terms.writer ? context.find(id) : undefined) ?? restriction;
 }

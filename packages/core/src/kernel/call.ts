@@ -68,6 +68,12 @@ function showFindings(call: PlannedCall): Finding[] {
     .map((inflow) => ({ code: "not-displayable", askable: false, ...inflow }));
 }
 
+function capFindings({ cap }: PlannedCall): Finding[] {
+  if (!cap || cap.made < cap.limit) return [];
+  const message = `This tool has a cap of ${cap.limit} calls in a conversation. Each further one needs approval.`;
+  return [{ code: "limit-exceeded", askable: true, message }];
+}
+
 function execFindings(state: State, write: Write, exec: Budget | undefined): Finding[] {
   const bounds = boundsOf(state, write);
   if (!exec || write.isOwnServer || exec.allows(write, bounds)) return [];
@@ -124,6 +130,7 @@ export function judgeCall(state: State, call: PlannedCall): CallJudgement {
   const findings = [
     ...(obstacle ? [obstacle] : []),
     ...showFindings(call),
+    ...capFindings(call),
     ...writeFindings(state, call, inflows),
   ];
   // Throws now, before the tool runs, if its result's label could not be stored.

@@ -59,6 +59,6 @@ export function auditHistory(state: State, messages: readonly Message[]): Restri
 }
 
 /** A child may start with a value that is sealed even from the screen. No model may run in it. */
-export function mayAskModel({ hasParent, context }: State): boolean {
-  return !hasParent || context.restrictions.every((one) => mayShow(one, "model"));
+export function mayAskModel({ parent, context }: State): boolean {
+  return parent === undefined || context.restrictions.every((one) => mayShow(one, "model"));
 }

@@ -13,7 +13,9 @@ export type Fact =
     }
   /** A message of the history that we have a record of. */
   | { readonly is: "seen"; readonly id: number }
-  | { readonly is: "named" | "known"; readonly destination: Region }
+  | { readonly is: "named" | "known" | "linked"; readonly destination: Region }
+  /** One call of a tool that has a cap. `tool` is the key of its manifest. */
+  | { readonly is: "called"; readonly tool: string; readonly id: string }
   /** The user's own words, kept only if `$named` is used for a kind other than email and url. */
   | { readonly is: "said"; readonly text: string }
   /** An approval was requested for the call with this binding. */
@@ -49,10 +51,10 @@ export function restrictedBy(restriction: Restriction): Fact {
   return { is: "restriction", restriction };
 }
 
-/** An approval for the rest of the conversation lifts just what the person was asked about. */
+/** An approval for the rest of the conversation lifts just what the person was asked about, if that is certain. */
 export function grantsFor(findings: readonly Finding[], request: string): Fact[] {
   return deciding(findings).flatMap(({ write, restriction }): Fact[] =>
-    write && restriction
+    write && restriction && !write.doubt
       ? [{ is: "grant", destination: write.region.text, over: [restriction.id], request }]
       : [],
   );

@@ -6,13 +6,14 @@ import type { State } from "./state.ts";
 
 /** A child starts with what its parent's user has named, and with its records, but no grant. */
 export function childFacts(parent: State, id: string, budget: readonly Restriction[]): Fact[] {
-  const destinations = (is: "named" | "known") =>
+  const destinations = (is: "named" | "known" | "linked") =>
     parent[is].all().map((destination): Fact => ({ is, destination }));
   return [
     { is: "parent", conversation: id },
     ...budget.map(restrictedBy),
     ...destinations("named"),
     ...destinations("known"),
+    ...destinations("linked"),
     ...[...parent.said].map((text): Fact => ({ is: "said", text })),
     ...[...parent.seen].map(seen),
   ];

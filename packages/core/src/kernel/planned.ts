@@ -11,6 +11,10 @@ export interface Write extends Place {
   /** What is written there can be read back, so it takes a label. */
   readonly isStorage: boolean;
   readonly foldsCase: boolean;
+  /** A phone number or an IBAN, which is found in the user's words by its shape, as an address is. */
+  readonly isNumber?: boolean;
+  /** The call sends nothing but this one URL, and its tool has a cap, so `$linked` may hold it. */
+  readonly isVisit?: boolean;
   /** The remote server that runs the call, which receives its arguments. */
   readonly isOwnServer?: boolean;
 }
@@ -50,6 +54,8 @@ export interface PlannedCall {
   readonly seal?: boolean | undefined;
   /** It does nothing but show its sealed argument to the model. */
   readonly reveals?: boolean | undefined;
+  /** Its tool's cap, and how many calls the conversation has made. */
+  readonly cap?: { readonly limit: number; readonly made: number } | undefined;
   /** What stands in its way apart from budgets: a protected path, or an error. */
   readonly obstacle?: Finding | undefined;
 }
@@ -68,5 +74,9 @@ export interface PlannedResult {
   readonly child: Context | undefined;
   /** The result is whole, and no more than its declassifier may release. */
   readonly fitsOutput: boolean;
+  /** What the result names, if its declassifier releases only what is `$known`. */
+  readonly answer?: Region | undefined;
   readonly vouched: readonly Region[];
+  /** If the result is one web page: its URL as it was spelled, and the links on it. */
+  readonly page?: { readonly url: Region; readonly links: readonly Region[] } | undefined;
 }

@@ -2,6 +2,7 @@
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { answered, type Fact } from "./facts.ts";
 import type { Finding } from "./findings.ts";
+import { linkedFacts } from "./linked.ts";
 import { narrow } from "./narrow.ts";
 import type { PlannedResult } from "./planned.ts";
 import { fateOf, isEnclosed, mayRelease, mayShow } from "./show.ts";
@@ -26,14 +27,14 @@ function hiddenIn({ call, child }: PlannedResult): Restriction[] {
 }
 
 /** The label, and whether the way in which the result was made seals it, whatever its budgets say. */
-function labelOf(result: PlannedResult): { label: Restriction[]; isHidden: boolean } {
-  const { call, origins, ceiling, child, fitsOutput } = result;
+function labelOf(state: State, result: PlannedResult): { label: Restriction[]; isHidden: boolean } {
+  const { call, origins, ceiling, child, fitsOutput, answer } = result;
   const { declassifies, pass } = call;
   const hidden = hiddenIn(result);
   const fed = [...origins, ...hidden];
   const ceilings = [...(pass ? [pass] : []), ...ceiling];
   const isReleased = (one: Restriction) => mayRelease(declassifies, one);
-  if (declassifies && fitsOutput) {
+  if (declassifies && fitsOutput && (!answer || state.known.has(answer))) {
     const wider = fed.some(isReleased) ? [declassifies.to] : [];
     const holdsMore = hidden.some((one) => !isReleased(one) && !one.budget.unrestricted);
     return {
@@ -48,17 +49,22 @@ function labelOf(result: PlannedResult): { label: Restriction[]; isHidden: boole
 /** The facts to store before the model sees a result with this label. */
 export function shownFacts(
   state: State,
-  { vouched, callId }: PlannedResult,
+  result: PlannedResult,
   label: readonly Restriction[],
 ): Fact[] {
-  const known = vouched.map((destination): Fact => ({ is: "known", destination }));
-  return [...narrow(state, label), ...known, ...answered(callId)];
+  const known = result.vouched.map((destination): Fact => ({ is: "known", destination }));
+  return [
+    ...narrow(state, label),
+    ...known,
+    ...linkedFacts(state, result),
+    ...answered(result.callId),
+  ];
 }
 
 /** The second phase of a call. */
 export function judgeResult(state: State, result: PlannedResult): ResultJudgement {
   const { call, callId, namesOrigins } = result;
-  const { label, isHidden } = labelOf(result);
+  const { label, isHidden } = labelOf(state, result);
   const restrictions = distinct(label);
   if (!call.reveals && (isHidden || fateOf(restrictions) === "sealed")) {
     return {

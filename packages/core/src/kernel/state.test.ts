@@ -41,9 +41,9 @@ test("requests, children and a parent are remembered", () => {
     asked: new Set(["call"]),
     requests: new Set(["request"]),
     children: new Set(["kid"]),
-    hasParent: false,
+    parent: undefined,
   });
-  expect(fold(state, [{ is: "parent", conversation: "elder" }]).hasParent).toBe(true);
+  expect(fold(state, [{ is: "parent", conversation: "elder" }]).parent).toBe("elder");
 });
 
 describe("a merged restriction", () => {

@@ -8,6 +8,8 @@ import type { Fact } from "./facts.ts";
 export interface Terms {
   /** The restrictions on the user's own words, which hold from the start. */
   readonly prompt: readonly Restriction[];
+  /** Stands for this conversation in the labels that it writes, until it is reset. */
+  readonly writer: string;
   /** The same restriction on its rule's whole region, as of so many requests for approval. */
   readonly widen: (restriction: Restriction, requests: number) => Restriction;
 }
@@ -24,6 +26,9 @@ export class State {
   readonly seen = new Set<number>();
   readonly named = new Destinations();
   readonly known = new Destinations();
+  readonly linked = new Destinations();
+  /** For each tool that has a cap, its calls in the order in which they were stored. */
+  readonly calls = new Map<string, Set<string>>();
   readonly said = new Set<string>();
   /** The calls that have needed an approval, and the requests made for them. */
   readonly asked = new Set<string>();
@@ -31,7 +36,7 @@ export class State {
   /** For each destination, the restrictions that a person has lifted, and by which request. */
   readonly grants = new Map<string, Map<string, string>>();
   readonly children = new Set<string>();
-  hasParent = false;
+  parent: string | undefined;
   /** `Bctx`. */
   context: Context;
 
@@ -67,7 +72,10 @@ function apply(state: State, fact: Fact): unknown {
       return state.seen.add(fact.id);
     case "named":
     case "known":
+    case "linked":
       return state[fact.is].add(fact.destination);
+    case "called":
+      return memo(state.calls, fact.tool, () => new Set()).add(fact.id);
     case "said":
       return state.said.add(fact.text);
     case "asked":
@@ -80,7 +88,7 @@ function apply(state: State, fact: Fact): unknown {
     case "child":
       return state.children.add(fact.conversation);
     case "parent":
-      return (state.hasParent = true);
+      return (state.parent = fact.conversation);
     case "sealed":
       return;
   }

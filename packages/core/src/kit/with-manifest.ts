@@ -17,8 +17,8 @@ type Holes<Text> = Text extends `${infer Before}{${infer Hole}}${infer Rest}`
   ? (Before extends `${string}$` ? never : Hole) | Holes<Rest>
   : never;
 
-type Fields<Hole> = Hole extends `${infer Body}|${string}`
-  ? Fields<Body>
+type Fields<Hole> = Hole extends `${infer Body}|${infer Filters}`
+  ? Fields<Body> | (Filters extends `${string}in:${infer Folder}` ? Fields<Folder> : never)
   : Hole extends `${infer First}??${infer Second}`
     ? Fields<First> | Fields<Second>
     : Hole extends ` ${infer Rest}`
@@ -50,8 +50,12 @@ type Missing<Args, Path> = Path extends string
 
 type MissingIn<Args, Manifest> = Missing<
   Args,
-  Fields<Holes<Flat<Manifest[keyof Manifest & ("reads" | "writes" | "readers" | "vouches")]>>>
+  Fields<Paths<Flat<Manifest[keyof Manifest & ("reads" | "writes" | "readers" | "vouches")]>>>
 >;
+
+type Paths<Template> = Template extends { scope: infer Scope; when: infer When }
+  ? Holes<Flat<Scope>> | keyof When
+  : Holes<Template>;
 
 type Flat<Templates> = Templates extends readonly (infer One)[] ? One : Templates;
 

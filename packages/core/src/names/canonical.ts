@@ -63,3 +63,13 @@ export function canonicalise(
   if (kind === "url") return [canonicalUrl(scope, pattern)];
   return [canonicalCustom(kind, scope, context.kinds.get(kind))];
 }
+
+/** The same for what a caller wrote. Where it is in doubt, that is the region of all its readings. */
+export function widestReading(...given: Parameters<typeof canonicalise>): Target[] {
+  try {
+    return canonicalise(...given);
+  } catch (error) {
+    if (error instanceof AmbiguousScope && error.widest) return [error.widest];
+    throw error;
+  }
+}

@@ -1,11 +1,16 @@
 import { ChainCapsError } from "../errors.ts";
 import type { FileAccess } from "../files.ts";
+import type { Target } from "../scope/target.ts";
 
 /** How the scopes of a kind compare. */
 export interface KindInput {
   readonly case?: "exact" | "fold";
   /** UUIDs compare equal with or without dashes, in either case. */
   readonly uuid?: boolean;
+  /** Phone numbers compare equal however they are spaced or bracketed. */
+  readonly phone?: boolean;
+  /** IBANs compare equal however they are spaced, in either case. */
+  readonly iban?: boolean;
   /** Its scopes are secrets, such as passwords: records and the store hold only their digests. */
   readonly digest?: boolean;
   /** Writes leave a label that later reads meet. */
@@ -24,10 +29,13 @@ export interface ScopeContext {
 export class AmbiguousScope extends ChainCapsError {
   readonly problem: string;
   readonly fix: string | undefined;
+  /** The narrowest region that holds every reading, if one is known. */
+  readonly widest: Target | undefined;
 
-  constructor(problem: string, fix?: string) {
+  constructor(problem: string, fix?: string, widest?: Target) {
     super("ambiguous-argument", `The scope ${problem}.`);
     this.problem = problem;
     this.fix = fix;
+    this.widest = widest;
   }
 }

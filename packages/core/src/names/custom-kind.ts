@@ -5,6 +5,7 @@ import { NO_ALIASES, type Target } from "../scope/target.ts";
 import { shortDigest } from "../text/digest.ts";
 import type { KindInput } from "./context.ts";
 import { AmbiguousScope } from "./context.ts";
+import { canonicalNumber, hasNumbers, withoutSpacing } from "./numbers.ts";
 
 const uuid =
   /^(?:urn:uuid:)?\{?([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})\}?$/i;
@@ -16,7 +17,8 @@ function canonicalSegment(segment: string, options: KindInput | undefined): stri
   if (segment.trim() !== segment) throw new AmbiguousScope("has a segment padded with spaces");
   const groups = options?.uuid === true ? uuid.exec(segment) : null;
   if (groups) return groups.slice(1).join("-").toLowerCase();
-  const name = options?.case === "fold" ? foldCase(segment) : segment;
+  const name =
+    canonicalNumber(segment, options) ?? (options?.case === "fold" ? foldCase(segment) : segment);
   return options?.digest === true && !name.includes(STAR) ? shortDigest(name) : name;
 }
 
@@ -43,10 +45,14 @@ export function canonicalCustom(kind: string, scope: string, options?: KindInput
     );
   };
   const region = toRegion(scope);
-  if (!/[?#%]/.test(scope)) return { region, aliases: NO_ALIASES };
-  const lenient = asUrlPath(scope)
-    .split("/")
-    .map((segment) => segment.trim())
-    .join("/");
-  return { region, aliases: lenient === scope ? NO_ALIASES : [toRegion(lenient)] };
+  if (!/[?#%]/.test(scope) && !hasNumbers(options)) return { region, aliases: NO_ALIASES };
+  // What is no plain number may still be dialled as one, as `+1 900 CALL NOW` is.
+  const tidy = (segment: string) => (hasNumbers(options) && withoutSpacing(segment)) || segment;
+  const lenient = toRegion(
+    asUrlPath(scope)
+      .split("/")
+      .map((segment) => tidy(segment).trim())
+      .join("/"),
+  );
+  return { region, aliases: lenient.text === region.text ? NO_ALIASES : [lenient] };
 }

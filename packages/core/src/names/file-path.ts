@@ -14,6 +14,17 @@ export function isAbsolutePath(path: string): boolean {
   return path.startsWith("/") || windowsRoot.test(path);
 }
 
+/** Not relative to every tool: a URI, or what starts with a quote, a drive or a variable. */
+const unclearStart = /^[a-z][a-z\d+.-]*:\/|^[a-z]:|^["'\\]|^\$[{A-Z_]|^%\w+%/i;
+
+/** The paths that a tool may open when it resolves `path` against `folder`. */
+export function pathsFrom(folder: string, path: string): string[] {
+  if (windowsRoot.test(path) && windowsRoot.test(folder)) return [path];
+  // Some tools let such a path replace the folder, and others append it all the same.
+  const mayReplace = /^[/~]/.test(path) || unclearStart.test(path);
+  return [...(mayReplace ? [path] : []), `${folder}/${path}`];
+}
+
 function checkWindowsName(name: string): void {
   if (name === "..") return;
   if (/[. ]$|:|~\d/.test(name)) {
@@ -55,7 +66,7 @@ function absolute(path: string, { kinds, files }: ScopeContext): string {
     throw new AmbiguousScope("is absolute on Windows but relative here");
   }
   if (isAbsolutePath(path)) return path;
-  if (/^[a-z][a-z\d+.-]*:\/|^[a-z]:|^["'\\]|^\$[{A-Z_]|^%\w+%/i.test(path)) {
+  if (unclearStart.test(path)) {
     throw new AmbiguousScope(
       "is a URI, or starts with a quote, a drive or a variable",
       "Write an absolute path.",

@@ -71,23 +71,44 @@ function leniently(segment: string): string {
     .replace(/%([2-7][\dA-F])/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 }
 
+/** Runs a step of parsing, and says which region holds every reading if it finds doubt. */
+function within<T>(region: Region | undefined, exact: Region | undefined, step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    if (!(error instanceof AmbiguousScope) || region === undefined) throw error;
+    const { problem, fix } = error;
+    throw new AmbiguousScope(problem, fix, { region, aliases: [], doubt: { problem, exact } });
+  }
+}
+
+function refuseBackslash(text: string): void {
+  if (text.includes("\\")) throw new AmbiguousScope("has a backslash");
+}
+
 /** With `pattern`, a URL that has no path covers every path, and its query is ignored. */
 export function canonicalUrl(scope: string, pattern: boolean): Target {
-  if (scope.includes("\\")) throw new AmbiguousScope("has a backslash");
   const [, given, authority = "", path = "", query = ""] = shape.exec(scope) ?? [];
-  const scheme = given === STAR ? undefined : given?.toLowerCase();
-  if (scheme !== undefined && scheme !== "http" && scheme !== "https") {
-    throw new AmbiguousScope("is not an http or https URL");
-  }
-  if (given === undefined && !pattern && (authority.includes(":") || !authority.includes("."))) {
-    throw new AmbiguousScope("is not an http or https URL");
-  }
-  const start = head(scheme, authority);
-  const segments = pathSegments(path);
+  // Without a plain scheme, a parser may take it for a file or for something else that is no page.
+  const anyUrl = /^https?:/i.test(scope) ? Region.whole("url") : undefined;
+  const start = within(anyUrl, undefined, () => {
+    refuseBackslash(path === "" ? scope : authority);
+    const scheme = given === STAR ? undefined : given?.toLowerCase();
+    const isBareHost = pattern || (authority.includes(".") && !authority.includes(":"));
+    if (given === undefined ? !isBareHost : !/^(https?)?$/.test(scheme ?? ""))
+      throw new AmbiguousScope("is not an http or https URL");
+    return head(scheme, authority);
+  });
+  const everyPath = new Region("url", [...start, null]);
+  // No real query starts with a slash, so this region equals no other URL's.
+  const exact = new Region("url", start, path + query);
+  const segments = within(everyPath, exact, () => {
+    refuseBackslash(scope);
+    return pathSegments(path);
+  });
   // A wildcard that a value pushed into the query says nothing about the path.
-  if ((pattern && segments.length === 0) || (!pattern && query.includes(STAR))) {
-    return { region: new Region("url", [...start, null]), aliases: NO_ALIASES };
-  }
+  if ((pattern && segments.length === 0) || (!pattern && query.includes(STAR)))
+    return { region: everyPath, aliases: NO_ALIASES };
   const region = new Region("url", [...start, ...segments.map(toSegment)], pattern ? "" : query);
   if (!/[;%]/.test(path)) return { region, aliases: NO_ALIASES };
   const lenient = segments.map(leniently).filter(Boolean).map(toSegment);

@@ -4,11 +4,12 @@ import type { CallJudgement } from "../kernel/call.ts";
 import type { PlannedCall, Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
 import { canonicalise } from "../names/canonical.ts";
-import { expand } from "../template/expand.ts";
-import type { Template } from "../template/parse.ts";
+import type { Clause } from "../policy/specs.ts";
+import { expandClause } from "./conditions.ts";
 import { releasesOf } from "./declassify.ts";
 import { pathWrite } from "./folders.ts";
-import { type Resolved, resolveManifest } from "./manifest.ts";
+import { isVisit } from "./linked.ts";
+import { inputsOf, type Resolved, resolveManifest } from "./manifest.ts";
 import type { ProtectedPaths } from "./protected.ts";
 import { originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
@@ -74,16 +75,16 @@ function serverWrites(server: string | undefined, rules: Rulebook): Write[] {
 
 /** The writes of one template, in a call that makes these reads. */
 export function writesOf(
-  template: Template,
-  { manifest, args }: Resolved,
+  clause: Clause,
+  resolved: Resolved,
   reads: PlannedCall["reads"],
   rules: Rulebook,
 ): Write[] {
-  const inputs = { args, vars: rules.vars, declared: manifest.argumentNames };
   const places = reads.map(({ place }) => place);
-  return expand(template, inputs, rules).map((named) => {
+  return expandClause(clause, inputsOf(resolved, rules, "write"), rules).map((named) => {
     const isPath = named.region.kind === "file" && named.region.isSingle;
-    return rules.asWrite(isPath ? pathWrite(named, places, rules) : named);
+    const write = rules.asWrite(isPath ? pathWrite(named, places, rules) : named);
+    return isVisit(clause, resolved) ? { ...write, isVisit: true } : write;
   });
 }
 
@@ -99,8 +100,8 @@ export function planCall(
 ): Plan {
   const origins = originsOf(resolved, rules).map((origin) => planRead(origin, rules, unseen));
   const writes = serverWrites(resolved.server, rules);
-  for (const template of resolved.manifest.writes)
-    writes.push(...writesOf(template, resolved, origins, rules));
+  for (const clause of resolved.manifest.writes)
+    writes.push(...writesOf(clause, resolved, origins, rules));
   // Labels beneath a guess matter only to writes. The result's real origins are looked up later.
   const reads = origins.map((one) =>
     one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,

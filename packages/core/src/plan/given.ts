@@ -3,7 +3,7 @@ import type { ContextLabel, Outcome } from "../api/call.ts";
 import { givenRestriction, type Restriction, unknownOrigin } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import type { Read } from "../kernel/planned.ts";
-import { canonicalise, checkLiteral } from "../names/canonical.ts";
+import { checkLiteral, widestReading } from "../names/canonical.ts";
 import { compileExtra } from "../policy/extra.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
@@ -24,7 +24,7 @@ export function parseResource(name: string, rules: Rulebook): Place[] {
   }
   checkLiteral(scope);
   const text = scope === "*" ? STAR : scope.replace(/\/\*\*$/, `/${GLOBSTAR}`);
-  const targets = canonicalise(kind.toLowerCase(), text, rules);
+  const targets = widestReading(kind.toLowerCase(), text, rules);
   return targets.map((target) => ({ ...target, written: scope }));
 }
 

@@ -3,9 +3,10 @@ import { revealTool } from "../api/reveal.ts";
 import { ChainCapsError } from "../errors.ts";
 import { compileExtra } from "../policy/extra.ts";
 import type { Manifest } from "../policy/specs.ts";
-import { ANY_ARGUMENTS } from "../template/hole.ts";
+import { ANY_ARGUMENTS, NO_RESULT } from "../template/hole.ts";
 import { lookUp } from "../template/lookup.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
+import type { CallInputs } from "./conditions.ts";
 import type { Rulebook } from "./rulebook.ts";
 
 /** The manifest that judges a call, and the arguments that it reads. */
@@ -15,6 +16,17 @@ export interface Resolved {
   readonly manifest: Manifest;
   readonly args: unknown;
   readonly server: string | undefined;
+  /** If sealed values were filled in: the arguments with their handles. */
+  readonly asWritten?: unknown;
+}
+
+export function inputsOf(
+  { manifest, args, asWritten }: Resolved,
+  { vars }: Rulebook,
+  use: CallInputs["use"],
+  result: unknown = NO_RESULT,
+): CallInputs {
+  return { args, asWritten, vars, result, use, declared: manifest.argumentNames };
 }
 
 const MAX_DISPATCHES = 8;

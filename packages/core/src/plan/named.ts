@@ -1,23 +1,19 @@
 import type { Fact } from "../kernel/facts.ts";
-import { canonicalise, checkLiteral } from "../names/canonical.ts";
-import { findLinks } from "../names/links.ts";
+import { checkLiteral, widestReading } from "../names/canonical.ts";
+import { numbersIn } from "../names/numbers.ts";
+import { addressesIn, urlsIn } from "../names/written.ts";
 import { ANY_SEGMENT } from "../scope/glob.ts";
 import { Region } from "../scope/region.ts";
+import { asGranted } from "../scope/target.ts";
 import type { Rulebook } from "./rulebook.ts";
 
-function findAddresses(text: string): string[] {
-  const words = text
-    .split(/[\s<>()[\],;:"“”«»`]+/)
-    .filter((word) => word.includes("@") && word.length < 400);
-  return words.map((word) => word.replace(/^['‘*]+|(['’]s)?[.!?'’*]*$/g, ""));
-}
-
-function regionsOf(kind: string, scope: string, rules: Rulebook): Region[] {
+/** The destinations that a text may add to a bound scope. */
+export function spelledRegions(kind: string, scope: string, rules: Rulebook): Region[] {
   try {
     checkLiteral(scope);
-    return canonicalise(kind, scope, rules).map((target) => target.region);
+    return widestReading(kind, scope, rules).flatMap(asGranted);
   } catch {
-    // What cannot be read without doubt names nothing.
+    // What cannot be read names nothing.
     return [];
   }
 }
@@ -32,11 +28,13 @@ export function overEitherScheme(url: Region): Region {
 /** What to store of the user's own message, for `$named`. */
 export function namingFacts(text: string, rules: Rulebook): Fact[] {
   return [...rules.policy.namedKinds].flatMap((kind): Fact[] => {
-    const find = kind === "email" ? findAddresses : kind === "url" ? findLinks : undefined;
-    // Other kinds have no shape to find them by, so the message is searched when it matters.
-    if (find === undefined) return [{ is: "said", text }];
-    return find(text)
-      .flatMap((scope) => regionsOf(kind, scope, rules))
-      .map((region) => ({ is: "named", destination: overEitherScheme(region) }));
+    const named = (scopes: readonly string[]) =>
+      scopes
+        .flatMap((scope) => spelledRegions(kind, scope, rules))
+        .map((region): Fact => ({ is: "named", destination: overEitherScheme(region) }));
+    if (kind === "email") return named(addressesIn(text));
+    if (kind === "url") return named(urlsIn(text));
+    // Other names have no shape to find them by, so the message is searched when it matters.
+    return [{ is: "said", text }, ...named(numbersIn(text, rules.kinds.get(kind) ?? {}))];
   });
 }

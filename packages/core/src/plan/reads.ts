@@ -1,13 +1,13 @@
 import type { Read } from "../kernel/planned.ts";
 import { andBeneath } from "../names/directory.ts";
+import type { Clause } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
-import type { Place, Target } from "../scope/target.ts";
-import { expand, type Named } from "../template/expand.ts";
-import { type Inputs, NO_RESULT } from "../template/hole.ts";
+import { asGranted, type Place, type Target } from "../scope/target.ts";
+import type { Named } from "../template/expand.ts";
 import type { Choice } from "../template/lookup.ts";
-import type { Template } from "../template/parse.ts";
+import { type CallInputs, expandClause } from "./conditions.ts";
 import { isFolder } from "./folders.ts";
-import type { Resolved } from "./manifest.ts";
+import { inputsOf, type Resolved } from "./manifest.ts";
 import { read } from "./read.ts";
 import type { Rulebook } from "./rulebook.ts";
 
@@ -26,17 +26,17 @@ export interface PlannedRead extends Read {
   readonly reached: readonly Target[];
 }
 
-/** The destinations that `readers` or `vouches` templates name for certain. */
+/** The destinations that `readers` or `vouches` name for certain, given one item of a result. */
 export function certainRegions(
-  templates: readonly Template[],
-  inputs: Inputs,
+  clauses: readonly Clause[],
+  inputs: CallInputs,
   rules: Rulebook,
   { choice, lists = Infinity }: { choice?: Choice | undefined; lists?: number } = {},
 ): Region[] {
-  return templates.flatMap((template) => {
+  return clauses.flatMap((clause) => {
     try {
-      const named = expand(template, inputs, rules, choice);
-      return named.filter((one) => !one.guessed && one.lists <= lists).map((one) => one.region);
+      const named = expandClause(clause, { ...inputs, use: "grant" }, rules, choice);
+      return named.filter((one) => !one.guessed && one.lists <= lists).flatMap(asGranted);
     } catch {
       return [];
     }
@@ -44,14 +44,11 @@ export function certainRegions(
 }
 
 /** The origins that a call names, given one item of its result or none yet. */
-export function originsOf(
-  { manifest, args }: Resolved,
-  rules: Rulebook,
-  result: unknown = NO_RESULT,
-): Origin[] {
-  const inputs = { args, vars: rules.vars, result, declared: manifest.argumentNames };
+export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown): Origin[] {
+  const { manifest } = resolved;
+  const inputs = inputsOf(resolved, rules, "read", result);
   const moves = manifest.writes.length > 0;
-  const originOf = (named: Named, { usesResult }: Template): Origin => ({
+  const originOf = (named: Named, { usesResult }: Clause): Origin => ({
     // A folder that is moved, copied or attached goes with all that is in it.
     place: moves && isFolder(named, rules) ? andBeneath(named) : named,
     // Readers found through two lists belong to several items, and one's are not another's.
@@ -59,8 +56,8 @@ export function originsOf(
     fromResult: usesResult,
     moves,
   });
-  return manifest.reads.flatMap((template) =>
-    expand(template, inputs, rules).map((named) => originOf(named, template)),
+  return manifest.reads.flatMap((clause) =>
+    expandClause(clause, inputs, rules).map((named) => originOf(named, clause)),
   );
 }
 

@@ -4,13 +4,15 @@ import { ChainCapsError } from "../errors.ts";
 import type { PlannedResult, Read } from "../kernel/planned.ts";
 import { sureOrigins } from "../kernel/show.ts";
 import { limits } from "../limits.ts";
+import type { Clause } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
 import { NO_RESULT } from "../template/hole.ts";
 import { isErrorResult, itemsOf } from "../template/result.ts";
 import type { Plan, Planner } from "./call.ts";
-import { fitsOutput } from "./declassify.ts";
+import { planOutput } from "./declassify.ts";
 import { ceilingRestrictions } from "./given.ts";
-import type { Resolved } from "./manifest.ts";
+import { pageOf } from "./linked.ts";
+import { inputsOf, type Resolved } from "./manifest.ts";
 import { overEitherScheme } from "./named.ts";
 import { certainRegions, type Origin, originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
@@ -28,13 +30,17 @@ function usesResult({ manifest }: Resolved): boolean {
   return manifest.readers.length > 0 || manifest.reads.some((template) => template.usesResult);
 }
 
+function namesItems({ holes }: Clause): boolean {
+  return holes.some(({ fields }) => fields.some(({ from }) => from === "result"));
+}
+
 function originsIn(result: unknown, resolved: Resolved, rules: Rulebook): Origin[] {
   if (result === NO_RESULT || !usesResult(resolved)) return originsOf(resolved, rules);
   const { manifest } = resolved;
   const items = itemsOf(result);
   // An empty list names nothing, but the origins in the arguments were still consulted.
-  const byItem = manifest.reads.filter(
-    (one) => one.usesResult || (manifest.readers.length > 0 && items.length > 0),
+  const byItem = manifest.reads.filter((one) =>
+    items.length > 0 ? one.usesResult || manifest.readers.length > 0 : namesItems(one),
   );
   const only = (reads: typeof byItem) => ({ ...resolved, manifest: { ...manifest, reads } });
   const each = only(byItem);
@@ -72,9 +78,10 @@ export function planResultReads(
   return reads;
 }
 
-function vouchedIn(result: unknown, { manifest, args }: Resolved, rules: Rulebook): Region[] {
+function vouchedIn(result: unknown, resolved: Resolved, rules: Rulebook): Region[] {
+  const { manifest } = resolved;
   if (manifest.vouches.length === 0 || result === NO_RESULT) return [];
-  const inputs = (item: unknown) => ({ args, vars: rules.vars, result: item });
+  const inputs = (item: unknown) => inputsOf(resolved, rules, "grant", item ?? null);
   return itemsOf(result)
     .flatMap((item) => certainRegions(manifest.vouches, inputs(item), rules))
     .filter((region) => region.isSingle)
@@ -106,7 +113,8 @@ export function planResult(
     origins: restrictionsOf(plan, reads),
     namesOrigins: resolved !== undefined && usesResult(resolved),
     ceiling: ceilingRestrictions(outcome.ceiling, rules),
-    fitsOutput: declassifies !== undefined && isWhole && fitsOutput(declassifies, result),
+    ...(declassifies && isWhole ? planOutput(declassifies, result, rules) : { fitsOutput: false }),
+    page: isWhole && !plan.hasSealed ? pageOf(result, reads, rules) : undefined,
     vouched: resolved ? vouchedIn(result, resolved, rules) : [],
   };
 }

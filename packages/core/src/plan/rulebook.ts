@@ -5,6 +5,7 @@ import type { FileAccess } from "../files.ts";
 import type { Write } from "../kernel/planned.ts";
 import { isStorageKind } from "../names/canonical.ts";
 import type { ScopeContext } from "../names/context.ts";
+import { canonicalNumber } from "../names/numbers.ts";
 import type { CompiledPolicy } from "../policy/compiled.ts";
 import type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "../policy/specs.ts";
 import { PROMPT, Region } from "../scope/region.ts";
@@ -73,9 +74,18 @@ export class Rulebook implements ScopeContext {
     return isStorageKind(kind, this);
   }
 
-  asWrite({ region, aliases, written, touches }: Place): Write {
-    const foldsCase = this.kinds.get(region.kind)?.case === "fold";
-    return { region, aliases, written, touches, foldsCase, isStorage: this.isStorage(region) };
+  asWrite({ region, aliases, doubt, written, touches }: Place): Write {
+    const kind = this.kinds.get(region.kind);
+    return {
+      region,
+      aliases,
+      doubt,
+      written,
+      touches,
+      foldsCase: kind?.case === "fold",
+      isNumber: canonicalNumber(written, kind) !== undefined,
+      isStorage: this.isStorage(region),
+    };
   }
 
   isDefault({ rule }: Restriction): boolean {

@@ -6,10 +6,10 @@ import { missedRules } from "./read.ts";
 import type { Rulebook } from "./rulebook.ts";
 
 /** For a state that is only looked at, or that stands in for one which cannot be read. */
-export const NO_TERMS: Terms = { prompt: [], widen: (restriction) => restriction };
+export const NO_TERMS: Terms = { prompt: [], writer: "", widen: (restriction) => restriction };
 
 /** Throws if the prompt's budget needs a variable that is unset. */
-export function termsOf(rules: Rulebook): Terms {
+export function termsOf(rules: Rulebook, writer: string): Terms {
   // Working these out costs by the size of the policy, and no call may.
   const missedByRegion = new Map<string, string[]>();
 
@@ -24,5 +24,5 @@ export function termsOf(rules: Rulebook): Terms {
     return restriction.with({ origin: region, marks: { missed, merged: requests } });
   }
 
-  return { prompt: rules.prompt().filter(({ budget }) => !budget.unrestricted), widen };
+  return { prompt: rules.prompt().filter(({ budget }) => !budget.unrestricted), writer, widen };
 }

@@ -1,3 +1,4 @@
+import type { Bound } from "../budget/budget.ts";
 import { limits } from "../limits.ts";
 import { isScopeless } from "../names/canonical.ts";
 import type { ScopeContext } from "../names/context.ts";
@@ -20,6 +21,7 @@ export function isBudgetName(text: string): boolean {
 /** Compiles budgets, and the named ones that they refer to. */
 export class BudgetCompiler {
   readonly namedKinds = new Set<string>();
+  readonly bounds = new Set<Bound>();
   readonly #named: ReadonlyMap<string, { value: BudgetInput | undefined; site: Site }>;
   readonly #context: ScopeContext;
   readonly #done = new Map<string, BudgetSpec | "in progress">();
@@ -109,6 +111,7 @@ export class BudgetCompiler {
       }
       const pattern = at.template(text, "grant", this.#context);
       if (pattern) allow.add({ pattern, except: [] });
+      if (pattern?.bound) this.bounds.add(pattern.bound);
       if (pattern?.bound === "named") this.namedKinds.add(pattern.kind);
     }
     if (allow.size + ask.size <= limits.budgetPatterns)

@@ -1,8 +1,16 @@
 import type { ScopeContext } from "../names/context.ts";
+import { listOf } from "../text/values.ts";
 import type { BudgetCompiler } from "./compile-budget.ts";
+import { compileClauses } from "./compile-clauses.ts";
 import type { ManifestInput } from "./input.ts";
-import type { Site } from "./site.ts";
-import type { Manifest } from "./specs.ts";
+import type { Role, Site } from "./site.ts";
+import { type Declassifier, fieldsOf, type Manifest } from "./specs.ts";
+
+function outputOf(input: NonNullable<ManifestInput["declassifies"]>): Declassifier["output"] {
+  const { output } = input;
+  if (typeof output !== "string" || output === "boolean" || output === "number") return output;
+  return { known: output.slice(0, output.indexOf(":")) };
+}
 
 export function compileManifest(
   { key, value: input = {}, site }: { key: string; value: ManifestInput | undefined; site: Site },
@@ -17,23 +25,26 @@ export function compileManifest(
       "A tool that dispatches is judged as the tool that it names, and by nothing else.";
     site.at("dispatch").report(message, "Remove its other keys.", { key: true });
   }
-  const reads = site.at("reads").templates(input.reads, "read", context);
-  const writes = site.at("writes").templates(input.writes, "write", context);
-  const fields = [...reads, ...writes].flatMap(({ holes }) => holes.flatMap((hole) => hole.fields));
+  const clauses = (name: "reads" | "writes" | "readers" | "vouches", role: Role) =>
+    compileClauses(site.at(name), input[name], { role, budgets, context });
+  const [reads, writes] = [clauses("reads", "read"), clauses("writes", "write")];
+  const fields = [...reads, ...writes].flatMap(fieldsOf);
   return {
     location: site.location(key),
     reads,
     writes,
     argumentNames: new Set(fields.flatMap(({ from, path }) => (from === "args" ? path : []))),
-    readers: site.at("readers").templates(input.readers, "reader", context),
-    vouches: site.at("vouches").templates(input.vouches, "reader", context),
+    readers: clauses("readers", "reader"),
+    vouches: clauses("vouches", "reader"),
+    cap: input.cap,
+    unsent: listOf(input.unsent),
     exec: ceiling("exec"),
     pass: ceiling("pass"),
     isolate: input.isolate ?? false,
     declassifies: declassifies && {
       from: site.at("declassifies", "from").templates(declassifies.from, "pattern", context),
       to: budgets.compile(declassifies.to, site.at("declassifies", "to")),
-      output: declassifies.output,
+      output: outputOf(declassifies),
     },
     dispatch,
   };

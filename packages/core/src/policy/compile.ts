@@ -23,7 +23,7 @@ function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInpu
       key: true,
     });
   }
-  for (const option of ["case", "uuid", "digest"] as const) {
+  for (const option of ["case", "uuid", "phone", "iban", "digest"] as const) {
     if (value[option] !== undefined && ["file", "url", "email"].includes(key)) {
       site
         .at(option)
@@ -156,5 +156,6 @@ export function compile(
       [...budgets.values()].map(({ budget }) => budget),
     ),
     namedKinds: compiler.namedKinds,
+    bounds: compiler.bounds,
   };
 }

@@ -1,3 +1,4 @@
+import type { Bound } from "../budget/budget.ts";
 import type { RuleLocation } from "../budget/source.ts";
 import type { KindInput } from "../names/context.ts";
 import type { AssertionInput, ServerInput } from "./input.ts";
@@ -27,4 +28,6 @@ export interface CompiledPolicy {
   readonly variables: ReadonlySet<string>;
   /** The kinds for which some budget has `$named`. */
   readonly namedKinds: ReadonlySet<string>;
+  /** The bound scopes that some budget has. */
+  readonly bounds: ReadonlySet<Bound>;
 }

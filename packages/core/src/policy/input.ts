@@ -13,26 +13,52 @@ export type BudgetInput =
       readonly seal?: boolean;
     };
 
+type Literal = string | number | boolean;
+
+/** Tests of one value, all of which must hold. */
+export interface ConditionInput {
+  readonly is?: OneOrMany<Literal>;
+  readonly not?: OneOrMany<Literal>;
+  readonly over?: number;
+  /** Patterns and budget names. */
+  readonly within?: OneOrMany<string>;
+}
+
+/** A template, perhaps only for the calls or items of which every key of `when` holds. */
+export type TemplateInput =
+  | string
+  | {
+      readonly scope: OneOrMany<string>;
+      readonly when: Readonly<Record<string, ConditionInput>>;
+    };
+
 /** What a tool touches. */
 export interface ManifestInput {
-  readonly reads?: OneOrMany<string>;
-  readonly writes?: OneOrMany<string>;
+  readonly reads?: OneOrMany<TemplateInput>;
+  readonly writes?: OneOrMany<TemplateInput>;
   /** A ceiling on where the tool may ever write. */
   readonly exec?: BudgetInput;
   /** A ceiling on where its output may go. */
   readonly pass?: BudgetInput;
   /** Who can already read each item of the result, for `$readers`. */
-  readonly readers?: OneOrMany<string>;
+  readonly readers?: OneOrMany<TemplateInput>;
   /** Destinations in the result that no outsider can have written, for `$known`. */
-  readonly vouches?: OneOrMany<string>;
+  readonly vouches?: OneOrMany<TemplateInput>;
+  /** How many calls a conversation may make before each needs a person's approval. */
+  readonly cap?: number;
+  /** For `url:$linked`: the arguments that the tool keeps to itself, such as a folder to save in. */
+  readonly unsent?: OneOrMany<string>;
   /** The tool runs a sub-agent on a copy of the budget, and its answer comes back sealed. */
   readonly isolate?: boolean;
   /** The tool is trusted to release data of the `from` sources under the budget `to`. */
   readonly declassifies?: {
     readonly from: OneOrMany<string>;
     readonly to: BudgetInput;
-    /** What the result must be, or else it stays sealed. A list names the only values allowed. */
-    readonly output?: "boolean" | "number" | readonly string[];
+    /**
+     * What the result must be, or else it stays sealed. A list names the only values allowed, and
+     * `kind:$known` those that a trusted result has vouched for.
+     */
+    readonly output?: "boolean" | "number" | `${string}:$known` | readonly string[];
   };
   /** The tool calls the tool named by the argument `tool`, with the argument `args`. */
   readonly dispatch?: { readonly tool: string; readonly args?: string };

@@ -1,5 +1,5 @@
 import { stableJson } from "../text/digest.ts";
-import { listOf, memo } from "../text/values.ts";
+import { isRecord, listOf, memo } from "../text/values.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import type { PolicyInput } from "./input.ts";
 import type { Layer } from "./layers.ts";
@@ -18,7 +18,10 @@ export interface Entry<S extends Section> {
 /** The same text for values that differ only in order, or in one string against a list of one. */
 export function meaningOf(value: unknown): string {
   const normal = (part: unknown): unknown => {
-    if (typeof part === "string" || Array.isArray(part)) return [...listOf<unknown>(part)].sort();
+    if (typeof part === "string" || Array.isArray(part))
+      return listOf<unknown>(part)
+        .map((item) => (isRecord(item) ? meaningOf(item) : item))
+        .sort();
     if (typeof part !== "object" || part === null) return part;
     return Object.fromEntries(Object.entries(part).map(([key, inner]) => [key, normal(inner)]));
   };

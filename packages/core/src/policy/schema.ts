@@ -41,20 +41,52 @@ const budget = either(
   strings,
 );
 
+const literal = v.union([v.string(), v.number(), v.boolean()], "a string, a number, true or false");
+const literals = either(isList, v.array(literal), literal);
+const condition = fields({
+  is: about("The value is one of these.", literals),
+  not: about("The value is none of these.", literals),
+  over: about("The value is a number greater than this.", v.number("a number")),
+  within: about("The value names a resource within these patterns or budgets.", strings),
+});
+// A map with one unknown key is most likely a pattern that lacks its quotes.
+const isClause = (input: unknown) => isRecord(input) && ("scope" in input || "when" in input);
+const clause = fields({
+  scope: v.pipe(strings, v.description("The templates that apply only when every key holds.")),
+  when: map(v.record(v.string(), condition, "a map")),
+});
+const templates = either(
+  isList,
+  v.array(either(isClause, clause, text)),
+  either(isClause, clause, v.string("a string or a list of strings")),
+);
+const count = v.pipe(
+  v.number("a whole number"),
+  v.integer("a whole number"),
+  v.minValue(0, "a whole number"),
+);
+const OUTPUTS = '"boolean", "number", "kind:$known" or a list';
+const output = v.union(
+  [choice("boolean", "number"), v.pipe(text, v.regex(/^[a-z][\w-]*:\$known$/, OUTPUTS))],
+  OUTPUTS,
+);
+
 const manifest = fields({
-  reads: about("Templates of the origins that the tool reads.", strings),
-  writes: about("Templates of the destinations that the tool writes to.", strings),
+  reads: about("Templates of the origins that the tool reads.", templates),
+  writes: about("Templates of the destinations that the tool writes to.", templates),
   exec: about("A ceiling on where the tool may ever write.", budget),
   pass: about("A ceiling on where its output may go.", budget),
-  readers: about("Who can already read each item of the result, for $readers.", strings),
-  vouches: about("Destinations in the result that no outsider can write, for $known.", strings),
+  readers: about("Who can already read each item of the result, for $readers.", templates),
+  vouches: about("Destinations in the result that no outsider can write, for $known.", templates),
+  cap: about("How many calls a conversation may make before each needs an approval.", count),
+  unsent: about("For url:$linked: the arguments that the tool sends to nobody.", strings),
   isolate: about("The tool runs a sub-agent on a copy of the budget.", flag),
   declassifies: about(
     "The tool is trusted to release data of some sources under a wider budget.",
     fields({
       from: strings,
       to: budget,
-      output: v.optional(either(isList, v.array(text), choice("boolean", "number"))),
+      output: v.optional(either(isList, v.array(text), output)),
     }),
   ),
   dispatch: about(
@@ -66,6 +98,8 @@ const manifest = fields({
 const kind = fields({
   case: about("Whether letter case tells scopes apart.", choice("exact", "fold")),
   uuid: about("UUIDs compare equal with or without dashes.", flag),
+  phone: about("Phone numbers compare equal however they are spaced.", flag),
+  iban: about("IBANs compare equal however they are spaced, in either case.", flag),
   digest: about("Its scopes are secrets: records hold only their digests.", flag),
   storage: about("Writes leave a label that later reads meet.", flag),
   base: about("For file: the directory against which tools resolve relative paths.", text),

@@ -1,5 +1,5 @@
 import type { RuleLocation } from "../budget/source.ts";
-import type { Template } from "../template/parse.ts";
+import type { Field, Template } from "../template/parse.ts";
 
 export interface GrantSpec {
   readonly pattern: Template;
@@ -19,18 +19,34 @@ export interface SourceSpec {
   readonly budget: BudgetSpec;
 }
 
+export type Literal = string | number | boolean;
+
+/** One test of the value at a path. */
+export type Condition = { readonly field: Field } & (
+  | { readonly test: "is" | "not"; readonly literals: readonly Literal[] }
+  | { readonly test: "over"; readonly limit: number }
+  | { readonly test: "within"; readonly budget: BudgetSpec }
+);
+
+/** A manifest's template. It applies when all its conditions hold. */
+export interface Clause extends Template {
+  readonly when?: readonly Condition[] | undefined;
+}
+
 export interface Declassifier {
   readonly from: readonly Template[];
   readonly to: BudgetSpec;
-  readonly output: "boolean" | "number" | readonly string[] | undefined;
+  readonly output: "boolean" | "number" | readonly string[] | { known: string } | undefined;
 }
 
 export interface Manifest {
   readonly location: RuleLocation;
-  readonly reads: readonly Template[];
-  readonly writes: readonly Template[];
-  readonly readers: readonly Template[];
-  readonly vouches: readonly Template[];
+  readonly reads: readonly Clause[];
+  readonly writes: readonly Clause[];
+  readonly readers: readonly Clause[];
+  readonly vouches: readonly Clause[];
+  readonly cap: number | undefined;
+  readonly unsent: readonly string[];
   /** Every name on the path of an argument that its templates use. */
   readonly argumentNames: ReadonlySet<string>;
   readonly exec: BudgetSpec | undefined;
@@ -38,6 +54,25 @@ export interface Manifest {
   readonly isolate: boolean;
   readonly declassifies: Declassifier | undefined;
   readonly dispatch: { readonly tool: string; readonly args?: string } | undefined;
+}
+
+/** Every value that decides what a clause names: those of its holes, their folders and its conditions. */
+export function fieldsOf({ holes, when = [] }: Clause): Field[] {
+  const filling = holes.flatMap(({ fields, folder }) => [...fields, ...(folder?.fields ?? [])]);
+  return [...filling, ...when.map(({ field }) => field)];
+}
+
+export function clausesOf({ reads, writes, readers, vouches }: Manifest): Clause[] {
+  return [...reads, ...writes, ...readers, ...vouches];
+}
+
+/** Every budget that a manifest holds. */
+export function budgetsOf(manifest: Manifest): BudgetSpec[] {
+  const { exec, pass, declassifies } = manifest;
+  const tested = clausesOf(manifest)
+    .flatMap(({ when = [] }) => when)
+    .map((condition) => (condition.test === "within" ? condition.budget : undefined));
+  return [exec, pass, declassifies?.to, ...tested].filter((budget) => budget !== undefined);
 }
 
 /** The names in `vars` that these parts of a policy read. */
@@ -49,15 +84,13 @@ export function variablesOf(
   const budgets = new Set([
     ...named,
     ...sources.map(({ budget }) => budget),
-    ...manifests.flatMap(({ exec, pass, declassifies }) => [exec, pass, declassifies?.to]),
+    ...manifests.flatMap(budgetsOf),
   ]);
-  const grants = [...budgets].flatMap((one) => (one ? [...one.allow, ...one.ask] : []));
+  const grants = [...budgets].flatMap(({ allow, ask }) => [...allow, ...ask]);
   const templates = [
     ...sources.map(({ pattern }) => pattern),
     ...grants.flatMap(({ pattern, except }) => [pattern, ...except]),
-    ...manifests.flatMap(({ reads, writes, readers, vouches, declassifies }) =>
-      [reads, writes, readers, vouches, declassifies?.from ?? []].flat(),
-    ),
+    ...manifests.flatMap((one) => [...clausesOf(one), ...(one.declassifies?.from ?? [])]),
   ];
   const fields = templates.flatMap(({ holes }) => holes).flatMap((hole) => hole.fields);
   return new Set(fields.flatMap(({ from, path }) => (from === "vars" ? path.slice(0, 1) : [])));

@@ -3,6 +3,7 @@ import { isExcepted } from "../budget/budget.ts";
 import { type DenialCode, isChainCapsError } from "../errors.ts";
 import { deciding, type Finding } from "../kernel/findings.ts";
 import { DEFAULT_RULE } from "../plan/rulebook.ts";
+import type { Doubt } from "../scope/target.ts";
 import { visible } from "../text/visible.ts";
 
 const MOST_REASONS = 16;
@@ -19,9 +20,18 @@ export function findingOf(error: unknown): Finding {
   return { code, askable: false, message: error.message };
 }
 
+/** Why the call was judged by more than it may have meant, if that is what stands in its way. */
+function doubtOf({ write, read }: Finding): Doubt | undefined {
+  return write?.doubt ?? read?.doubt;
+}
+
+function ownCode(finding: Finding): DenialCode {
+  return doubtOf(finding) ? "ambiguous-argument" : finding.code;
+}
+
 export function codeOf(findings: readonly Finding[]): DenialCode | undefined {
   const [first] = deciding(findings);
-  return first?.askable ? "approval-required" : first?.code;
+  return first && (first.askable ? "approval-required" : ownCode(first));
 }
 
 /** Names the exception, where the destination would be allowed without it. */
@@ -35,6 +45,13 @@ function exceptionNote({ restriction, write }: Finding): string {
 }
 
 function sentence(finding: Finding, source: string, destination: string): string {
+  const doubt = doubtOf(finding);
+  const plain = plainSentence(finding, source, destination);
+  if (doubt === undefined) return plain;
+  return `A value ${doubt.problem}, so every way of reading it counts. ${plain}`;
+}
+
+function plainSentence(finding: Finding, source: string, destination: string): string {
   const { code, askable, message } = finding;
   if (message !== undefined) return message;
   if (code === "exec-exceeded") {
@@ -50,10 +67,10 @@ export function reasonsOf(findings: readonly Finding[]): Reason[] {
   return deciding(findings)
     .slice(0, MOST_REASONS)
     .map((finding) => {
-      const { code, askable, write, restriction, through } = finding;
+      const { askable, write, restriction, through } = finding;
       const message = sentence(finding, restriction?.origin.text ?? "", write?.region.text ?? "");
       return {
-        code,
+        code: ownCode(finding),
         message,
         askable,
         destination: write?.region.text,
@@ -113,7 +130,9 @@ export function denialMessage(
   const said: string[] = [];
   for (const finding of deciding(findings)) {
     const { write } = finding;
-    const written = write?.written ? `${write.region.kind}:${write.written}` : write?.region.text;
+    // A file's canonical name may tell where a link leads, so the model hears only its own words.
+    const isPlain = write?.written && (!write.doubt || write.region.kind === "file");
+    const written = isPlain ? `${write.region.kind}:${write.written}` : write?.region.text;
     const line = sentence(finding, seenSource(finding), clip(written ?? ""));
     if (said.includes(line)) continue;
     message += `\n${line}`;

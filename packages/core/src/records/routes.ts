@@ -20,7 +20,7 @@ function regionsIn({ region, bound }: Grant, of: Restriction, kind: string, stat
   if (bound === undefined) return [region.kind === "*" ? Region.whole(kind) : region];
   if (bound === "named" || bound === "known") return state[bound].all();
   // These would name something that the model has not seen.
-  if (bound === "frozen" || of.marks.unseen) return [];
+  if (bound === "frozen" || bound === "linked" || of.marks.unseen) return [];
   return bound === "origin" ? [of.origin] : of.readers;
 }
 

@@ -1,8 +1,9 @@
 // Whether a manifest's holes fit its tool's schema. An optional hole with a typo finds nothing, so
 // the argument that was meant goes unchecked, and no call would ever show it.
-import type { Manifest } from "../policy/specs.ts";
+import { clausesOf, type Manifest } from "../policy/specs.ts";
 import { foldLoosely } from "../scope/fold.ts";
 import { distance } from "../text/suggest.ts";
+import { listOf } from "../text/values.ts";
 import { type Argument, argumentsOf, type Described, isFreeText, mayHave } from "./arguments.ts";
 
 export interface Fit {
@@ -15,15 +16,17 @@ const addressName =
   /^(reply_)?to$|(^|_)(b?cc|recipients?)($|_)|(^|_)e_?mails?$|(to|email)_address(es)?$/;
 const urlName = /(^|_)(ur[il]s?|href|links?|webhook|endpoint)$/;
 
-function pathsIn({ reads, writes, readers, vouches }: Manifest) {
-  return [...reads, ...writes, ...readers, ...vouches].flatMap((template) =>
-    template.holes.flatMap((hole) => {
-      const paths = hole.fields.flatMap(({ from, path }) =>
-        from === "args" ? path.join(".") : [],
-      );
-      const isSpare = hole.optional || hole.fallback !== undefined;
-      return paths.map((path) => ({ template, path, isSpare, others: paths }));
-    }),
+function pathsIn(manifest: Manifest) {
+  return clausesOf(manifest).flatMap((template) =>
+    template.holes
+      .flatMap((hole) => [hole, ...listOf(hole.folder)])
+      .flatMap((hole) => {
+        const paths = hole.fields.flatMap(({ from, path }) =>
+          from === "args" ? path.join(".") : [],
+        );
+        const isSpare = hole.optional || hole.fallback !== undefined;
+        return paths.map((path) => ({ template, path, isSpare, others: paths }));
+      }),
   );
 }
 

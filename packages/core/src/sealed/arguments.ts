@@ -4,9 +4,10 @@ import { ChainCapsError } from "../errors.ts";
 import type { Write } from "../kernel/planned.ts";
 import { type Circumstances, type Plan, planCall, type Planner, writesOf } from "../plan/call.ts";
 import type { Resolved } from "../plan/manifest.ts";
-import type { Template } from "../template/parse.ts";
+import { type Clause, fieldsOf } from "../policy/specs.ts";
+import { HANDLE_START } from "../template/hole.ts";
 import { isRecord } from "../text/values.ts";
-import { fieldText, fillHandles, HANDLE_START, handleIds, handlePattern } from "./handles.ts";
+import { fieldText, fillHandles, handleIds, handlePattern } from "./handles.ts";
 import type { SealedValues } from "./values.ts";
 
 export function carriedBy(values: SealedValues): readonly Restriction[] {
@@ -50,13 +51,11 @@ export function revealed(args: unknown, values: SealedValues): { handle: string 
  */
 export function planOpenly(resolved: Resolved, given: Circumstances, planner: Planner): Plan {
   const { manifest, args } = resolved;
-  const holdsHandle = ({ holes }: Template) =>
-    holes
-      .flatMap(({ fields }) => fields)
-      .some(
-        ({ from, path }) =>
-          from === "args" && isRecord(args) && handleIds(args[path[0] ?? ""]).length > 0,
-      );
+  const holdsHandle = (clause: Clause) =>
+    fieldsOf({ ...clause, when: [] }).some(
+      ({ from, path }) =>
+        from === "args" && isRecord(args) && handleIds(args[path[0] ?? ""]).length > 0,
+    );
   const reads = manifest.reads.filter((template) => !holdsHandle(template));
   const writes = manifest.writes.filter((template) => !holdsHandle(template));
   const plan = planCall({ ...resolved, manifest: { ...manifest, reads, writes } }, given, planner);

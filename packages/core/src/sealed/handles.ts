@@ -1,9 +1,8 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
+import { HANDLE_START } from "../template/hole.ts";
 import { jsonText } from "../template/result.ts";
 import { isList, parseStructure } from "../text/values.ts";
-
-export const HANDLE_START = "[[sealed:";
 
 /**
  * A new expression that finds handles: `[[sealed:ID]]`, or `[[sealed:ID.field.0]]` for a field.

@@ -10,8 +10,9 @@ import { randomHex } from "../random.ts";
 import { encodeRestrictions, restrictionsToday } from "../store/facts.ts";
 import { decode, encode, spaceOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
+import { HANDLE_START } from "../template/hole.ts";
 import { flatten } from "../template/result.ts";
-import { type Contents, fieldText, fillHandles, HANDLE_START, handleIds } from "./handles.ts";
+import { type Contents, fieldText, fillHandles, handleIds } from "./handles.ts";
 
 export interface SealedValue extends Contents {
   readonly restrictions: readonly Restriction[];

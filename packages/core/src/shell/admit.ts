@@ -1,4 +1,4 @@
-// The first phase of a call: load, examine, hold, ask, store, record.
+// The first phase of a call: load, examine, hold, ask, count, store, record.
 import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { AdmitOptions, Call } from "../api/call.ts";
 import type { Admission } from "../api/conversation.ts";
@@ -14,6 +14,7 @@ import type { Hold } from "../storage/holds.ts";
 import { storeLabels } from "../storage/labels.ts";
 import { AdmittedCall } from "./admitted.ts";
 import { prepareAmbient } from "./ambient.ts";
+import { count } from "./cap.ts";
 import { type Examination, examine, type Standing, unexamined } from "./examine.ts";
 import { load } from "./load.ts";
 import { pause, refuse } from "./refuse.ts";
@@ -41,7 +42,10 @@ export async function admit(
     standing = { state, context: issued ?? state.context, seal: options.seal };
     if (options.refuse) throw new ChainCapsError(options.refuse.code, options.refuse.message);
     let judged = await examine(scene, call, standing);
-    if (shadow) return await start(scene, opening, judged);
+    if (shadow) {
+      const stands = judged.judgement.verdict !== "allow" || (await count(scene, judged));
+      return await (stands ? start(scene, opening, judged) : admit(scene, opening, call, options));
+    }
 
     if (judged.judgement.verdict !== "deny") hold = await holdFor(store, session.id, judged);
     // Only the labels that are read under the hold are sure to stay as they are.
@@ -59,8 +63,11 @@ export async function admit(
     };
     const consent: Consent | undefined =
       judged.judgement.verdict === "deny" ? undefined : await seekConsent(judged, asking);
-    if (consent?.is === "given") return await start(scene, opening, judged, hold, consent.approval);
+    // A call that a person has approved runs, even if others have reached its cap meanwhile.
+    if (consent?.is === "given" && ((await count(scene, judged)) || consent.approval))
+      return await start(scene, opening, judged, hold, consent.approval);
     await hold?.release();
+    if (consent?.is === "given") return await admit(scene, opening, call, options, asks);
     if (consent?.is !== "awaited") return await refuse(scene, opening, judged, consent);
     if (approve && asks < MAX_ASKS) {
       await askPerson(desk, approve, consent.request);

@@ -14,17 +14,17 @@ export async function addUserMessage(scene: Scene, opening: Opening, text: strin
 }
 
 export async function labelContext(scene: Scene, opening: Opening, label: ContextLabel) {
-  const { store, rules, session } = scene;
+  const { rules, session } = scene;
   const { text, callId, recurring } = label;
   const { reads, given } = planContext(label, rules);
-  const read = (await withLabels(store, rules, reads)).flatMap(({ restrictions }) => restrictions);
+  const more = [...(text === undefined ? [] : [seen(seenId.text(text))]), ...answered(callId)];
+  if (reads.length + given.length === 0 && !recurring) return session.addRecords(more);
+  const state = await load(scene, opening);
+  const read = (await withLabels(scene, reads, state)).flatMap(({ restrictions }) => restrictions);
   if (recurring) {
     const keys = recurring.all ? ["*"] : read.map(({ fact }) => fact);
     for (const key of keys) scene.heading.recurring.set(key, recurring.advice);
   }
   const added = [...read, ...given];
-  const more = [...(text === undefined ? [] : [seen(seenId.text(text))]), ...answered(callId)];
-  if (added.length === 0) return session.addRecords(more);
-  const state = await load(scene, opening);
   await takeIn(scene, state, { tool: "(context)", added, more });
 }

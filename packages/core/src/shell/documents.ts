@@ -45,11 +45,12 @@ export async function labelDocuments<Document>(
   documents: readonly Document[],
   origins: readonly ReturnType<OriginOf<Document>>[],
 ): Promise<Document[]> {
-  const { store, rules, shadow } = scene;
+  const { rules, shadow } = scene;
+  const state = await load(scene, opening);
   const judged = await Promise.all(
     documents.map(async (document, at) => {
       const { reads, obstacle } = plan(listOf(origins[at]), rules);
-      const label = (await withLabels(store, rules, reads)).flatMap((read) => read.restrictions);
+      const label = (await withLabels(scene, reads, state)).flatMap((read) => read.restrictions);
       // A document cannot become a handle, so one that would be sealed is dropped too.
       const findings = label
         .filter((one) => fateOf([one]) !== "shown")
@@ -59,7 +60,6 @@ export async function labelDocuments<Document>(
   );
   const kept = judged.filter(({ findings }) => findings.length === 0);
   const dropped = judged.filter(({ findings }) => findings.length > 0);
-  const state = await load(scene, opening);
   const findings = dropped.flatMap((one) => one.findings);
   if (findings[0]) {
     const decision = decisionOf(

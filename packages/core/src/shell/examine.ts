@@ -12,6 +12,8 @@ import { carriedBy, filledIn, planOpenly, revealed } from "../sealed/arguments.t
 import { handleIds } from "../sealed/handles.ts";
 import type { SealedValues } from "../sealed/values.ts";
 import { withLabels } from "../storage/labels.ts";
+import { ANY_ARGUMENTS } from "../template/hole.ts";
+import { capOf } from "./cap.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Examination extends Case {
@@ -32,9 +34,9 @@ export interface Standing {
 
 const NO_VALUES: SealedValues = new Map();
 
-async function judge({ store, rules }: Scene, call: Call, state: State, bare: Plan): Promise<Case> {
-  const reads = await withLabels(store, rules, bare.reads);
-  const plan = reads === bare.reads ? bare : { ...bare, reads };
+async function judge(scene: Scene, call: Call, state: State, bare: Plan): Promise<Case> {
+  const reads = await withLabels(scene, bare.reads, state, bare.context);
+  const plan = { ...bare, reads, cap: await capOf(scene, state, bare) };
   return { call, state, plan, judgement: judgeCall(state, plan) };
 }
 
@@ -58,7 +60,9 @@ export async function examine(scene: Scene, call: Call, standing: Standing): Pro
   if (open.judgement.verdict === "deny") return unfilled;
   try {
     const args = filledIn(call.args, values);
-    const plan = planCall(resolveManifest({ ...call, args }, scene.rules), given, scene, true);
+    const filled = resolveManifest({ ...call, args }, scene.rules);
+    const asWritten = filled.manifest === resolved.manifest ? resolved.args : ANY_ARGUMENTS;
+    const plan = planCall({ ...filled, asWritten }, given, scene, true);
     const whole = await judge(scene, call, state, plan);
     // What the model wrote needs its approval even if filling in takes the need away.
     const { verdict, findings } = open.judgement;

@@ -35,10 +35,15 @@ const SHOWN: Labelled = { status: "shown" };
 
 /** Stores an outcome's label, and says what the model may get. Never rejects. */
 export async function label(scene: Scene, running: Running, outcome: Outcome): Promise<Labelled> {
-  const { store, rules, session, shadow, listeners } = scene;
+  const { rules, session, shadow, listeners } = scene;
   const { call, state, plan, admitted } = running;
   try {
-    const reads = await withLabels(store, rules, planResultReads(plan, outcome, scene));
+    const reads = await withLabels(
+      scene,
+      planResultReads(plan, outcome, scene),
+      state,
+      plan.context,
+    );
     const inChild = running.child === undefined ? undefined : scene.sceneOf(running.child).session;
     const child = inChild && (await budgetOfChild(inChild));
     const result = planResult(plan, outcome, { reads, child, callId: call.id }, rules);

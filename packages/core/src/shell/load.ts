@@ -63,6 +63,6 @@ export async function load(scene: Scene, { leftBy, options }: Opening): Promise<
 }
 
 /** Whether a message in the user's role may have been written by a model. */
-export function isInTool({ nested, leftBy }: Opening, { hasParent }: State): boolean {
-  return nested || hasParent || leftBy !== undefined;
+export function isInTool({ nested, leftBy }: Opening, { parent }: State): boolean {
+  return nested || parent !== undefined || leftBy !== undefined;
 }

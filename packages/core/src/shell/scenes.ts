@@ -1,8 +1,10 @@
 import { Replies } from "../history/replies.ts";
+import { resetMark } from "../history/resets.ts";
 import type { Fact } from "../kernel/facts.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { Vault } from "../sealed/values.ts";
 import { Session } from "../store/session.ts";
+import { shortDigest } from "../text/digest.ts";
 import { boundedMemo } from "../text/values.ts";
 import { Issued } from "./issued.ts";
 import type { Runtime, Scene } from "./scene.ts";
@@ -23,10 +25,15 @@ export function scenesOf(runtime: Runtime): (id: string, vars: string) => Scene 
     const rules = boundedMemo(rulebooks, CACHED, vars, () =>
       runtime.rules.withVars(JSON.parse(vars)),
     );
+    // Only a bound scope makes a label tell who wrote it, so without one the store is not asked.
+    const writer = async () =>
+      shortDigest(
+        JSON.stringify([id, rules.policy.bounds.size > 0 && (await resetMark(store, id))]),
+      );
     return {
       ...runtime,
       rules,
-      session: new Session(id, store, rules, skips),
+      session: new Session(id, store, rules, { skips, writer }),
       issued: new Issued(),
       vault: new Vault(store, id, rules),
       replies: new Replies(store, id),

@@ -59,7 +59,7 @@ async function restrictionsOf(scene: Scene, state: State, lost: readonly History
     if (message.role !== "tool" || !message.call) continue;
     const outcome = message.outcome ?? { error: "unknown" };
     const { reads, pass } = planUnrecorded(message.call, outcome, state.context, scene);
-    const labelled = await withLabels(store, rules, reads);
+    const labelled = await withLabels(scene, reads, state);
     added.push(...pass, ...labelled.flatMap(({ restrictions }) => restrictions));
   }
   // What may not be shown is in the history already. It gets no more than it would without us.

@@ -1,5 +1,7 @@
 import type { Restriction } from "../budget/restriction.ts";
+import { thaw } from "../kernel/bound.ts";
 import type { Read } from "../kernel/planned.ts";
+import type { State } from "../kernel/state.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { literalPrefix } from "../scope/glob.ts";
 import { type Region, URL_HEAD } from "../scope/region.ts";
@@ -48,9 +50,10 @@ export async function storeLabels(
 
 /** The reads, with the labels on their storage, on its ancestors and, for a region, beneath it. */
 export async function withLabels(
-  store: Store,
-  rules: Rulebook,
+  { store, rules }: { readonly store: Store; readonly rules: Rulebook },
   reads: readonly Read[],
+  state: State,
+  context = state.context,
 ): Promise<readonly Read[]> {
   const queryOf = (targets: readonly Target[]) => {
     const regions = targets.filter(({ region }) => !region.isSingle);
@@ -67,7 +70,7 @@ export async function withLabels(
       [...found.keys()].filter((key) => key.startsWith(prefix)),
     );
     const facts = new Set([...keys, ...beneath].flatMap((key) => found.get(key) ?? []));
-    const labels = restrictionsToday([...facts], rules);
+    const labels = restrictionsToday([...facts], rules).map((one) => thaw(state, context, one));
     return { ...read, restrictions: [...read.restrictions, ...labels] };
   });
 }

@@ -11,10 +11,10 @@ import { corrupt, decode, encode } from "./format.ts";
 export type StoredFact =
   | ({ readonly is: "budget"; readonly id: string } & BudgetJson)
   | RestrictionJson
-  | { readonly is: "named" | "known"; readonly destination: RegionJson }
+  | { readonly is: "named" | "known" | "linked"; readonly destination: RegionJson }
   /** In a label: the resource that was written, as people know it. */
   | { readonly is: "resource"; readonly name: string }
-  | Exclude<Fact, { is: "restriction" | "named" | "known" }>;
+  | Exclude<Fact, { is: "restriction" | "named" | "known" | "linked" }>;
 
 function textsOf(fact: Fact): string[] {
   switch (fact.is) {
@@ -22,6 +22,7 @@ function textsOf(fact: Fact): string[] {
       return [fact.restriction.budget.fact, fact.restriction.fact];
     case "named":
     case "known":
+    case "linked":
       return [encode({ is: fact.is, destination: fact.destination.toJson({ query: true }) })];
     default:
       return [encode(fact)];
@@ -50,7 +51,7 @@ function decodeBudget(text: string, stored: BudgetJson & { id: string }): Budget
 
 function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, rules: Rulebook) {
   const { is: type, origin, rule: key, readers } = stored;
-  const { unseen, alias, frozen, shadow, missed, merged } = stored;
+  const { unseen, alias, frozen, was, shadow, missed, merged } = stored;
   if (budget === undefined) throw corrupt();
   return new Restriction({
     type,
@@ -58,7 +59,7 @@ function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, 
     rule: rules.locate(type, key) ?? { key },
     budget,
     readers: readers?.map((reader) => Region.fromJson(reader)),
-    marks: { unseen, alias, frozen, shadow, missed, merged },
+    marks: { unseen, alias, frozen, was, shadow, missed, merged },
   });
 }
 
@@ -75,9 +76,11 @@ function factsIn(
       return [restrictedBy(decodeRestriction(stored, budgets.get(stored.budget), rules))];
     case "named":
     case "known":
+    case "linked":
       return [{ is: stored.is, destination: Region.fromJson(stored.destination) }];
     case "seen":
     case "said":
+    case "called":
     case "asked":
     case "grant":
     case "sealed":

@@ -14,22 +14,29 @@ interface Reading {
   cursor?: string;
 }
 
+export interface SessionOptions {
+  /** Facts to read as if they were not there. */
+  readonly skips: (fact: Fact) => boolean;
+  /** What stands for the conversation in labels. It is asked again after a reset. */
+  readonly writer: () => Promise<string>;
+}
+
 /** This process's view of one conversation. It is only a cache: every decision reads the store. */
 export class Session {
   readonly id: string;
   readonly rules: Rulebook;
   readonly #store: Store;
-  readonly #skips: (fact: Fact) => boolean;
+  readonly #options: SessionOptions;
   #reading: Reading | undefined;
   #unsaved: readonly Fact[] = [];
   /** What was stored since the last load began. */
   #added: (readonly Fact[])[] = [];
 
-  constructor(id: string, store: Store, rules: Rulebook, skips: (fact: Fact) => boolean) {
+  constructor(id: string, store: Store, rules: Rulebook, options: SessionOptions) {
     this.id = id;
     this.rules = rules;
     this.#store = store;
-    this.#skips = skips;
+    this.#options = options;
   }
 
   /** The conversation as the store has it now. */
@@ -38,10 +45,7 @@ export class Session {
     const before = this.#reading;
     const added = this.#added;
     const page = await this.#store.read(this.id, before?.cursor);
-    const reading: Reading =
-      before && !page.whole
-        ? before
-        : { state: fold(new State(termsOf(this.rules)), this.#unsaved), budgets: new Map() };
+    const reading = before && !page.whole ? before : await this.#begin();
     if (page.facts.length > 0) fold(reading.state, this.#decode(page.facts, reading));
     reading.cursor = page.cursor;
     this.#added = this.#added.filter((facts) => !added.includes(facts));
@@ -49,9 +53,14 @@ export class Session {
     return reading.state;
   }
 
+  async #begin(): Promise<Reading> {
+    const terms = termsOf(this.rules, await this.#options.writer());
+    return { state: fold(new State(terms), this.#unsaved), budgets: new Map() };
+  }
+
   #decode(texts: readonly string[], { budgets }: Reading): Fact[] {
     return decodeFacts(texts, this.rules, budgets)
-      .filter((fact) => !this.#skips(fact))
+      .filter((fact) => !this.#options.skips(fact))
       .map((fact) =>
         fact.is === "restriction" ? { ...fact, today: this.rules.today(fact.restriction) } : fact,
       );

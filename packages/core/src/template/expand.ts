@@ -1,10 +1,19 @@
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
-import { canonicalise } from "../names/canonical.ts";
+import { canonicalise, widestReading } from "../names/canonical.ts";
 import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
-import type { Place, Target } from "../scope/target.ts";
-import { ANYWHERE, type Filling, fillHole, type Inputs, NO_RESULT } from "./hole.ts";
+import { Region } from "../scope/region.ts";
+import { NO_ALIASES, type Place, type Target } from "../scope/target.ts";
+import {
+  ANYWHERE,
+  type Filling,
+  fillHole,
+  type Inputs,
+  joined,
+  JSON_TEXT,
+  NO_RESULT,
+} from "./hole.ts";
 import type { Choice } from "./lookup.ts";
 import type { Template } from "./parse.ts";
 
@@ -31,15 +40,13 @@ function drafts(template: Template, inputs: Inputs, choice: Choice | undefined):
     const next: Draft[] = [];
     for (const draft of all) {
       if (typeof part === "string") {
-        const { choice, lists, guessed } = draft;
-        next.push({ text: draft.text + part, choice, lists, guessed });
+        next.push({ ...draft, text: draft.text + part });
         continue;
       }
       for (const filling of fillHole(part, inputs, draft.choice)) {
-        const wild = filling.text === STAR || filling.text === ANYWHERE;
+        const wild = filling.text === STAR || filling.text.includes(ANYWHERE);
         const text = draft.text + (filling.text === STAR && part.spans ? SPAN : filling.text);
-        const lists = Math.max(draft.lists, filling.lists);
-        next.push({ text, choice: filling.choice, lists, guessed: draft.guessed || wild });
+        next.push({ ...joined(draft, filling, text), guessed: draft.guessed || wild });
       }
       if (next.length > most) {
         throw new ChainCapsError(
@@ -69,8 +76,33 @@ function explain(template: Template, error: unknown): unknown {
   return new ChainCapsError("ambiguous-argument", message, { cause: error });
 }
 
-function targetsOf(template: Template, text: string, context: ScopeContext): Target[] {
-  return canonicalise(template.kind, widen(template.kind, text), context, template.isPattern);
+function targetsOf(template: Template, draft: Draft, context: ScopeContext): Target[] {
+  const { kind, holes, isPattern } = template;
+  if (draft.flaw instanceof Error) throw draft.flaw;
+  // A pattern's variables are the application's, and doubt in a pattern would grant.
+  const isCallers = holes.some(({ fields }) => fields.some(({ from }) => from !== "vars"));
+  const read = isCallers ? widestReading : canonicalise;
+  const targets = read(kind, widen(kind, draft.text), context, isPattern);
+  if (!draft.inText && !draft.isRaw) return targets;
+  return targets.map((target) => ({ ...target, doubt: { ...target.doubt, problem: JSON_TEXT } }));
+}
+
+/** What stands in for a draft that names no resource. Throws if nothing can. */
+function inPlaceOf(error: unknown, template: Template, draft: Draft, inputs: Inputs): Target[] {
+  const { kind, holes, usesResult } = template;
+  const anywhere = { region: Region.whole(kind), aliases: NO_ALIASES };
+  // A result that names its origin badly could have come from anywhere.
+  if (usesResult && inputs.result !== NO_RESULT)
+    return [{ ...anywhere, doubt: { problem: "cannot be read" } }];
+  if (!(error instanceof AmbiguousScope)) throw error;
+  if (holes.some(({ filters }) => filters.at(-1) === "links"))
+    return [{ ...anywhere, doubt: { problem: error.problem } }];
+  if (!draft.isRaw) throw error;
+  // No address or URL is spelled like JSON text. Nor is a file, until somebody writes it.
+  const isNoName = kind === "email" || kind === "url" || (kind === "file" && inputs.use === "read");
+  if (isNoName && (kind !== "url" || template.parts.length === 1)) return [];
+  if (kind === "file") throw new AmbiguousScope(JSON_TEXT);
+  return [{ ...anywhere, doubt: { problem: JSON_TEXT } }];
 }
 
 /** The canonical resources that a template names. Throws a denial if an argument does not fit. */
@@ -82,22 +114,26 @@ export function expand(
 ): Named[] {
   const named: Named[] = [];
   try {
-    for (let draft of drafts(template, inputs, choice)) {
+    for (const draft of drafts(template, inputs, choice)) {
       let targets: Target[];
       try {
-        targets = targetsOf(template, draft.text, context);
+        targets = targetsOf(template, draft, context);
       } catch (error) {
-        if (!template.usesResult || inputs.result === NO_RESULT) throw error;
-        // A result that names its origin badly could have come from anywhere.
-        draft = { ...draft, text: ANYWHERE, guessed: true };
-        targets = targetsOf(template, draft.text, context);
+        targets = inPlaceOf(error, template, draft, inputs);
       }
       const { text, guessed, lists } = draft;
-      const isWild = guessed || text.includes(STAR);
-      const written = isWild ? text.replace(/\p{Cc}/gu, "*") : text;
-      for (const { region, aliases, found } of targets) {
-        named.push({ region, aliases, found, written, choice: draft.choice, lists, guessed });
-      }
+      const written = guessed || text.includes(STAR) ? text.replace(/\p{Cc}/gu, "*") : text;
+      for (const { region, aliases, found, doubt } of targets)
+        named.push({
+          region,
+          aliases,
+          found,
+          doubt,
+          written,
+          choice: draft.choice,
+          lists,
+          guessed,
+        });
     }
   } catch (error) {
     throw explain(template, error);

@@ -1,11 +1,12 @@
 import { ChainCapsError } from "../errors.ts";
-import { checkLiteral } from "../names/canonical.ts";
 import { AmbiguousScope } from "../names/context.ts";
-import { findLinks } from "../names/links.ts";
+import { pathsFrom } from "../names/file-path.ts";
 import { STAR } from "../scope/glob.ts";
-import { isRecord, parseStructure } from "../text/values.ts";
+import { unpack } from "../text/json-text.ts";
+import { parseStructure } from "../text/values.ts";
 import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp, NO_ITEMS } from "./lookup.ts";
-import type { Field, Filter, Hole } from "./parse.ts";
+import type { Field, Hole } from "./parse.ts";
+import { checkPlace, textsOf } from "./values.ts";
 
 /** Stands for the result before there is one, and for an error. */
 export const NO_RESULT = Symbol("no result");
@@ -16,6 +17,11 @@ export const ANY_ARGUMENTS = Symbol.for("chaincaps.any-arguments");
 /** Fills a hole whose value in the result cannot be read, and so could lead anywhere in its kind. */
 export const ANYWHERE = "\u0003";
 
+/** How an argument's text starts to stand for a sealed value. */
+export const HANDLE_START = "[[sealed:";
+
+export const JSON_TEXT = "is JSON inside a string";
+
 export interface Inputs {
   /** The argument names that the manifest uses, none of which is a misspelling of another. */
   readonly declared?: ReadonlySet<string>;
@@ -23,74 +29,20 @@ export interface Inputs {
   readonly vars?: unknown;
   /** One item of the result, or {@link NO_RESULT}. */
   readonly result?: unknown;
+  /** What the names are for: to be read, to be written, or to become allowed destinations. */
+  readonly use?: "read" | "write" | "grant";
 }
 
 /** Scope text for a hole; {@link STAR} if it could be anything. */
 export interface Filling extends Omit<Found, "value"> {
   readonly text: string;
+  /** It is JSON text, taken as it stands. */
+  readonly isRaw?: boolean | undefined;
+  /** Why it names no resource in this place. */
+  readonly flaw?: unknown;
 }
 
-function stringsIn(value: unknown): string[] {
-  const strings: string[] = [];
-  const seen = new Set<unknown>([value]);
-  for (const part of seen) {
-    // Some servers unpack JSON that arrives as a string, and its escapes could hide a link.
-    const unpacked = typeof part === "string" ? parseStructure(part) : undefined;
-    if (unpacked) seen.add(unpacked);
-    if (typeof part === "string") strings.push(part);
-    else if (typeof part === "object" && part)
-      Object.values(part).forEach((inner) => seen.add(inner));
-  }
-  return strings;
-}
-
-function scalarText(value: unknown): string {
-  if (typeof value === "string") return value;
-  if (typeof value === "boolean" || typeof value === "bigint") return String(value);
-  if (typeof value !== "number") throw new AmbiguousScope("is not a plain value");
-  if (!(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) {
-    throw new AmbiguousScope("is a number too large to be read exactly");
-  }
-  return String(value);
-}
-
-function applyFilter(filter: Filter, value: unknown): string[] {
-  if (filter === "links") return findLinks(scalarText(value));
-  if (filter === "values") return stringsIn(value);
-  if (!isRecord(value)) throw new AmbiguousScope("is not a map");
-  return Object.keys(value);
-}
-
-function textsOf(hole: Hole, value: unknown): string[] {
-  if (value === DEAD_END) throw new AmbiguousScope("lies inside a value that has no fields");
-  let values = [value];
-  for (const filter of hole.filters) {
-    values = [...new Set(values.flatMap((one) => applyFilter(filter, one)))];
-  }
-  return values.map((one) => {
-    const text = scalarText(one);
-    // Nothing in a query can change which resource is meant.
-    if (hole.place === "query") return encodeURIComponent(text.toWellFormed());
-    checkLiteral(text);
-    if (hole.place === "subpath" && /^([\\/]|~([\\/]|$)|[a-z]:[\\/])/i.test(text)) {
-      throw new AmbiguousScope("is an absolute path where the rest of a path belongs");
-    }
-    if (
-      hole.place === "inner"
-        ? /[?#]/.test(text)
-        : hole.place === "tail" && /^[^?#]*[?#].*\.\./.test(text)
-    ) {
-      throw new AmbiguousScope("has a ? or # that some tools would encode");
-    }
-    if (!hole.spans && text.includes("/"))
-      throw new AmbiguousScope("has a / in one of several holes");
-    // Some frameworks and servers turn such a string into the list that it spells.
-    if (parseStructure(text)) throw new AmbiguousScope("is JSON inside a string");
-    return text;
-  });
-}
-
-function isMissing(value: unknown): boolean {
+export function isMissing(value: unknown): boolean {
   return (
     value === undefined ||
     value === null ||
@@ -111,41 +63,76 @@ function whenMissing(hole: Hole, last: Field, at: Omit<Found, "value">): Filling
   throw new ChainCapsError("missing-argument", `The argument ${hole.text} is missing or empty.`);
 }
 
-/** Each way to fill a hole, given the list elements that earlier holes took. */
-export function fillHole(
-  hole: Hole,
-  inputs: Inputs,
-  choice: Choice | undefined,
-  at = 0,
-): Filling[] {
+function fillingOf(hole: Hole, field: Field, text: string, at: Omit<Found, "value">): Filling {
+  // Nothing in a query can change which resource is meant.
+  if (hole.place === "query") return { ...at, text: encodeURIComponent(text.toWellFormed()) };
+  const isRaw = field.from === "args" && unpack(text) !== undefined;
+  try {
+    checkPlace(hole, text);
+    if (!isRaw && parseStructure(text)) throw new AmbiguousScope(JSON_TEXT);
+    return { ...at, text, isRaw };
+  } catch (flaw) {
+    return { ...at, text: "", isRaw, flaw };
+  }
+}
+
+function fillFrom(hole: Hole, inputs: Inputs, choice: Choice | undefined, at: number): Filling[] {
   const field = hole.fields[at];
   if (field === undefined) return [];
   const fromResult = field.from === "result";
   if (fromResult && inputs.result === NO_RESULT) return [{ text: STAR, choice, lists: 0 }];
   if (field.from === "args" && inputs.args === ANY_ARGUMENTS)
     return [{ text: hole.place === "query" ? STAR : ANYWHERE, choice, lists: 0 }];
-  const fillings: Filling[] = [];
-  for (const { value, choice: taken, lists } of lookUp(
-    field,
-    inputs[field.from],
-    choice,
-    inputs.declared,
-  )) {
+  const [filter] = hole.filters;
+  const unpacks = hole.place !== "query" && (filter === undefined || filter === "keys");
+  const isLast = at + 1 === hole.fields.length;
+  const mayLack = !isLast || hole.optional || hole.fallback !== undefined;
+  const found = lookUp(field, inputs[field.from], choice, { declared: inputs.declared, unpacks });
+  return found.flatMap(({ value, ...where }): Filling[] => {
     // An item with nothing for one part of its name is still there, under a name that we do not know.
-    if (fromResult && (value === NO_ITEMS || (value === EMPTY_LIST && hole.spans))) continue;
-    if (isMissing(value)) {
-      const more = at + 1 < hole.fields.length;
-      const where = { choice: taken, lists };
-      const others = more ? fillHole(hole, inputs, taken, at + 1) : whenMissing(hole, field, where);
-      for (const other of others) fillings.push(other);
-      continue;
-    }
+    if (fromResult && (value === NO_ITEMS || (value === EMPTY_LIST && hole.spans))) return [];
+    const without = () =>
+      isLast ? whenMissing(hole, field, where) : fillFrom(hole, inputs, where.choice, at + 1);
+    if (isMissing(value)) return without();
+    const unpacked = field.from === "args" ? unpack(value) : undefined;
+    const others = unpacked === null && mayLack ? without() : [];
+    if (unpacked !== undefined && filter === "keys") return others;
     try {
-      for (const text of textsOf(hole, value)) fillings.push({ text, choice: taken, lists });
+      const texts = textsOf(hole, value, inputs.use === "grant");
+      const own = texts.map((text) => fillingOf(hole, field, text, where));
+      // Where a value is required, the word "null" is nothing but a name.
+      return unpacked === null && !mayLack
+        ? own.map((one) => ({ ...one, isRaw: false }))
+        : [...own, ...others];
     } catch (error) {
       if (!fromResult) throw error;
-      fillings.push({ text: value === DEAD_END ? STAR : ANYWHERE, choice: taken, lists });
+      return [{ ...where, text: value === DEAD_END ? STAR : ANYWHERE }];
     }
-  }
-  return fillings;
+  });
+}
+
+/** Both fillings at once, as this text. */
+export function joined(first: Filling, second: Filling, text: string): Filling {
+  return {
+    text,
+    choice: second.choice,
+    lists: Math.max(first.lists, second.lists),
+    inText: first.inText === true || second.inText,
+    isRaw: first.isRaw === true || second.isRaw,
+    flaw: first.flaw ?? second.flaw,
+  };
+}
+
+/** Each way to fill a hole, given the list elements that earlier holes took. */
+export function fillHole(hole: Hole, inputs: Inputs, choice: Choice | undefined): Filling[] {
+  const { folder } = hole;
+  const own = fillFrom(hole, inputs, choice, 0);
+  if (folder === undefined) return own;
+  return own.flatMap((path) => {
+    const folders = path.text === STAR ? [] : fillFrom(folder, inputs, path.choice, 0);
+    const whole = folders.flatMap((one) =>
+      pathsFrom(one.text, path.text).map((text) => joined(path, one, text)),
+    );
+    return whole.length > 0 ? whole : path;
+  });
 }

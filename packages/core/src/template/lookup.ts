@@ -2,6 +2,7 @@ import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { AmbiguousScope } from "../names/context.ts";
 import { foldLoosely } from "../scope/fold.ts";
+import { unpack } from "../text/json-text.ts";
 import { boundedMemo, isList } from "../text/values.ts";
 import type { Field } from "./parse.ts";
 
@@ -17,6 +18,8 @@ export interface Found {
   readonly choice: Choice | undefined;
   /** How many lists this look-up fanned out over. */
   readonly lists: number;
+  /** It was found inside JSON text, which the tool may or may not unpack. */
+  readonly inText?: boolean | undefined;
 }
 
 export const EMPTY_LIST = Symbol("empty list");
@@ -38,9 +41,15 @@ function lookalike(key: string): string {
   );
 }
 
-interface Search {
+interface Options {
+  /** The names of arguments that are no second spelling of another. */
+  readonly declared?: ReadonlySet<string> | undefined;
+  /** An argument that is JSON text is found both as it is and unpacked. On the way to one, it always is unpacked. */
+  readonly unpacks?: boolean | undefined;
+}
+
+interface Search extends Options {
   readonly field: Field;
-  readonly declared: ReadonlySet<string> | undefined;
   readonly found: Found[];
 }
 
@@ -65,10 +74,15 @@ function property(object: object, name: string, { field, declared }: Search): un
 
 function descend(search: Search, start: Found, at: number, place: string): void {
   const { field, found } = search;
-  const { choice, lists } = start;
+  const { choice, lists, inText } = start;
   let { value } = start;
   for (; !isList(value); at++) {
     const name = field.path[at];
+    const unpacked = field.from === "args" ? unpack(value) : undefined;
+    if (name === undefined ? unpacked && search.unpacks : unpacked !== undefined) {
+      if (name === undefined) found.push({ ...start, value });
+      return descend(search, { ...start, value: unpacked, inText: true }, at, place);
+    }
     if (name === undefined || value === undefined || value === null) break;
     if (typeof value !== "object" || value instanceof Map) {
       value = DEAD_END;
@@ -78,13 +92,13 @@ function descend(search: Search, start: Found, at: number, place: string): void 
     place += `.${name}`;
   }
   if (!isList(value)) {
-    found.push({ value, choice, lists });
+    found.push({ value, choice, lists, inText });
     return;
   }
   const taken = chosen(choice, place);
-  if (taken) return descend(search, { value: taken.element, choice, lists }, at, `${place}[]`);
+  if (taken) return descend(search, { ...start, value: taken.element }, at, `${place}[]`);
   if (value.length === 0)
-    found.push({ value: at < field.path.length ? NO_ITEMS : EMPTY_LIST, choice, lists });
+    found.push({ ...start, value: at < field.path.length ? NO_ITEMS : EMPTY_LIST });
   if (lists > limits.argumentDepth) {
     throw new ChainCapsError(
       "limit-exceeded",
@@ -93,7 +107,7 @@ function descend(search: Search, start: Found, at: number, place: string): void 
   }
   for (const element of value) {
     const next = { list: place, element, earlier: choice };
-    descend(search, { value: element, choice: next, lists: lists + 1 }, at, `${place}[]`);
+    descend(search, { value: element, choice: next, lists: lists + 1, inText }, at, `${place}[]`);
   }
 }
 
@@ -102,9 +116,9 @@ export function lookUp(
   field: Field,
   root: unknown,
   choice: Choice | undefined,
-  declared?: ReadonlySet<string>,
+  options: Options = {},
 ): Found[] {
   const found: Found[] = [];
-  descend({ field, declared, found }, { value: root, choice, lists: 0 }, 0, field.from);
+  descend({ ...options, field, found }, { value: root, choice, lists: 0 }, 0, field.from);
   return found;
 }

@@ -1,11 +1,12 @@
 import type { Bound } from "../budget/budget.ts";
 import { limits } from "../limits.ts";
 import { isScopeless } from "../names/canonical.ts";
+import { type Renderer, renderers } from "../names/links.ts";
 import { GLOBSTAR, STAR } from "../scope/glob.ts";
 import { closest } from "../text/suggest.ts";
 
 const filters = ["links", "keys", "values"] as const;
-const bounds = ["origin", "named", "readers", "known"] as const satisfies Bound[];
+const bounds = ["origin", "named", "readers", "known", "linked"] as const satisfies Bound[];
 export type Filter = (typeof filters)[number];
 
 export interface Field {
@@ -23,6 +24,10 @@ export interface Hole {
   /** Whether its value may span segments. */
   readonly spans: boolean;
   readonly filters: readonly Filter[];
+  /** Who would turn the text into links. */
+  readonly renderer?: Renderer | undefined;
+  /** The argument that holds the folder against which the tool resolves this path. */
+  readonly folder?: Hole | undefined;
   /** In a URL: its query, its end, or before either. In a file's path: after a folder. */
   readonly place?: "query" | "tail" | "inner" | "subpath" | undefined;
 }
@@ -50,7 +55,7 @@ export class SyntaxProblem extends Error {
   }
 }
 
-function parseField(text: string, variable: boolean): Field {
+export function parseField(text: string, variable = false): Field {
   if (!/^[\p{L}\p{N}_$@-]+(\.[\p{L}\p{N}_$@-]+)*$/u.test(text)) {
     const fix = text.includes(",")
       ? "Patterns have no {a,b} alternatives: write one pattern for each."
@@ -64,11 +69,31 @@ function parseField(text: string, variable: boolean): Field {
   return { from: "args", path: path[0] === "args" && path[1] === "result" ? path.slice(1) : path };
 }
 
-function parseFilter(name: string): Filter {
-  const filter = filters.find((known) => known === name);
-  if (filter) return filter;
-  const fix = `Did you mean "${closest(name, filters) ?? filters.join('", "')}"?`;
-  throw new SyntaxProblem(`There is no filter "${name}".`, fix);
+function oneOf<T extends string>(known: readonly T[], what: string, name: string): T {
+  const found = known.find((one) => one === name);
+  if (found) return found;
+  const fix = `Did you mean "${closest(name, known) ?? known.join('", "')}"?`;
+  throw new SyntaxProblem(`There is no ${what} "${name}".`, fix);
+}
+
+/** What follows a hole's bars: filters, and `in:ARGUMENT`. */
+function parseFilters(texts: readonly string[]): Pick<Hole, "filters" | "renderer" | "folder"> {
+  const parsed: Filter[] = [];
+  let renderer: Renderer | undefined;
+  let folder: Hole | undefined;
+  for (const text of texts) {
+    const [, name = "", option] = /^(.*?)(?:\s*:\s*(.*))?$/s.exec(text) ?? [];
+    if (name === "in") {
+      const field = parseField(option ?? "");
+      if (field.from !== "args" || folder)
+        throw new SyntaxProblem('"in" takes one argument.', "Write it like {files|in:repo_path}.");
+      folder = { ...parseHole(`{${option ?? ""}?}`), spans: true };
+      continue;
+    }
+    parsed.push(oneOf(filters, "filter", name === "links" ? name : text));
+    if (option !== undefined) renderer = oneOf(renderers, "renderer", option);
+  }
+  return { filters: parsed, renderer, folder };
 }
 
 function parseHole(text: string): Hole {
@@ -87,7 +112,7 @@ function parseHole(text: string): Hole {
   const fields = plain
     .slice(0, fallback ? -1 : undefined)
     .map((name) => parseField(name, variable));
-  return { text, fields, fallback, optional, spans, filters: names.map(parseFilter) };
+  return { text, fields, fallback, optional, spans, ...parseFilters(names) };
 }
 
 function parseLiteral(text: string, kind: string): string {
@@ -96,7 +121,7 @@ function parseLiteral(text: string, kind: string): string {
     const fix = "In double quotes a backslash starts an escape: use single quotes or /.";
     throw new SyntaxProblem("It holds a control character.", fix);
   }
-  const bound = /(?:^|\/)\$(origin|named|readers|known)\b/.exec(text);
+  const bound = /(?:^|\/)\$(origin|named|readers|known|linked)\b/.exec(text);
   if (bound) {
     throw new SyntaxProblem(
       `$${bound[1] ?? ""} must be the whole scope.`,
@@ -115,6 +140,8 @@ function parseBound(text: string, kind: string, name: string): Template {
       : `For a value of yours, write "\${${name}}".`;
     throw new SyntaxProblem(`There is no bound scope "$${name}".`, fix);
   }
+  if (bound === "linked" && kind !== "url")
+    throw new SyntaxProblem("$linked is for URLs alone.", 'Write "url:$linked".');
   if (kind === "*" && bound !== "origin") {
     throw new SyntaxProblem(`$${bound} needs a kind.`, `Write it like "email:$${bound}".`);
   }
@@ -188,6 +215,8 @@ export function parseTemplate(written: string): Template {
   }
   const allHoles = parsed.filter((part) => typeof part !== "string");
   checkHoles(allHoles);
+  if (allHoles.some((hole) => hole.folder && (kind !== "file" || hole !== parsed[1] || parsed[0])))
+    throw new SyntaxProblem('"in" is for the start of a file.', 'Write "file:{files|in:folder}".');
   const filled = allHoles.filter((hole) => hole.fields[0]?.from !== "vars");
   const parts = parsed
     .filter((part) => part !== "")

@@ -1,0 +1,42 @@
+// What the kernel needs to know for `url:$linked`.
+import type { PlannedResult, Read } from "../kernel/planned.ts";
+import { limits } from "../limits.ts";
+import { urlsOnPage } from "../names/written.ts";
+import type { Clause } from "../policy/specs.ts";
+import { asGranted } from "../scope/target.ts";
+import { isMissing } from "../template/hole.ts";
+import { stringsIn } from "../template/values.ts";
+import { isRecord } from "../text/values.ts";
+import type { Resolved } from "./manifest.ts";
+import { spelledRegions } from "./named.ts";
+import type { Rulebook } from "./rulebook.ts";
+
+/** The argument that a clause takes whole, as the URL to visit. */
+export function visitedArgument({ kind, parts: [hole, ...more] }: Clause): string | undefined {
+  if (kind !== "url" || typeof hole !== "object" || more.length + hole.filters.length > 0) return;
+  const [{ from, path } = { from: "", path: [] }] = hole.fields;
+  return from === "args" && path.length === 1 ? path[0] : undefined;
+}
+
+/** Whether the tool has a cap, and this call of it sends nothing but that clause's one URL. */
+export function isVisit(clause: Clause, { manifest, args }: Resolved): boolean {
+  const name = manifest.cap === undefined ? undefined : visitedArgument(clause);
+  if (name === undefined || !isRecord(args) || !/^\w/.test(String(args[name]))) return false;
+  return Object.entries(args).every(([key, value]) =>
+    key === name ? typeof value === "string" : isMissing(value) || manifest.unsent.includes(key),
+  );
+}
+
+/** The page that a result is, if its call read one URL and nothing else. */
+export function pageOf(result: unknown, reads: readonly Read[], rules: Rulebook) {
+  const [read, ...others] = reads;
+  if (!rules.policy.bounds.has("linked") || read === undefined || others.length > 0) return;
+  const [url] = asGranted(read.place);
+  if (read.isGuess || url?.kind !== "url" || !url.isSingle) return;
+  const texts = new Set(stringsIn(result).flatMap((text) => urlsOnPage(text, read.place.written)));
+  const links = [...texts]
+    .flatMap((text) => spelledRegions("url", text, rules))
+    .filter(({ path }) => path[0] === url.path[0])
+    .slice(0, limits.fanOut);
+  return { url, links } satisfies PlannedResult["page"];
+}
