@@ -63,6 +63,7 @@ const coreOrder = [
   "history",
   "pins",
   "approvals",
+  "hints",
   "shell",
   "kit",
 ];

@@ -4,11 +4,12 @@ import {
   guardContent,
   guardStream,
   textFilters,
+  withHints,
   withTools,
 } from "@chaincaps/reply/language-model";
 import { type LanguageModel, type ToolSet, wrapLanguageModel } from "ai";
 import { resolveModel } from "./internals.ts";
-import { kindOf, own } from "./tool-kind.ts";
+import { infoOf, kindOf, own } from "./tool-kind.ts";
 
 // The provider interface is a package of its own, which an application need not have installed.
 type Model = ReturnType<typeof wrapLanguageModel>;
@@ -30,10 +31,15 @@ export function guardModel(model: LanguageModel, step: Step): Model {
   const { run, reply, offer } = step;
   const isOffered = ({ type, name }: { type: string; name: string }) =>
     type !== "provider" || offer.some((tool) => tool.name === name);
+  const identify = (name: string) => {
+    const tool = own(step.tools, name);
+    return (tool && infoOf(name, tool).known) ?? { tool: name };
+  };
   return wrapLanguageModel({
     model: resolveModel(model),
     middleware: {
-      transformParams: ({ params }) => Promise.resolve(withTools(params, isOffered)),
+      transformParams: ({ params }) =>
+        Promise.resolve(withHints(withTools(params, isOffered), run.hints, identify)),
       async wrapGenerate({ doGenerate, params }) {
         const result = await doGenerate();
         const content = await guardContent(result.content, reply, textFilters(run, params));

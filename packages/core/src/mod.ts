@@ -25,6 +25,7 @@ export type { Guard, GuardOptions } from "./shell/guard.ts";
 export type { ContextLabel } from "./api/call.ts";
 export type { HistoryMessage } from "./api/conversation.ts";
 export type { Turn } from "./api/conversation.ts";
+export type { HintOptions, Hints } from "./api/hints.ts";
 export { revealTool } from "./api/reveal.ts";
 export type { DecisionListener, Wording } from "./api/decision.ts";
 export type { ConversationStatus } from "./api/conversation.ts";

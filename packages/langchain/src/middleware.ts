@@ -4,6 +4,7 @@ import { Runnable } from "@langchain/core/runnables";
 import type { ClientTool } from "@langchain/core/tools";
 import { createMiddleware, type AgentMiddleware } from "langchain";
 import { guardedTool } from "./guarded-tool.ts";
+import { hintedRequest } from "./hints.ts";
 import { audit, recordDerived, unwitnessedReply } from "./history.ts";
 import { probe } from "./internals.ts";
 import { refuseSwappedTools, sendModelRequest } from "./later-middleware.ts";
@@ -45,7 +46,10 @@ export function guardMiddleware<Context = unknown>(
         format: request.responseFormat,
       });
       const tools = turn.offer.map(({ tool }) => tool);
-      const passed = { ...request, model: turn.watch(request.model), tools };
+      const passed = hintedRequest(
+        { ...request, model: turn.watch(request.model), tools },
+        run.hints,
+      );
       const response = await sendModelRequest(guard, passed, handler, turn);
       if (AIMessage.isInstance(response)) {
         await turn.accept(response);

@@ -115,6 +115,8 @@ interface ModelInternals {
 export interface ModelHooks {
   invoke(model: ModelInternals, input: unknown, config?: RunnableConfig): Promise<unknown>;
   beforeBind?(tools: unknown): void;
+  /** The tools to bind in place of these. */
+  toBind?(tools: readonly unknown[]): unknown[];
 }
 
 /** The same model, except that its callbacks, and so all streams, get a checked reply. */
@@ -144,9 +146,9 @@ export function withHooks<T extends object>(given: T, hooks: ModelHooks): T {
   const invoke: ModelInternals["invoke"] = (input, config) => hooks.invoke(model, input, config);
   const bindTools =
     model.bindTools &&
-    ((...args: unknown[]) => {
-      hooks.beforeBind?.(args[0]);
-      return wrap(model.bindTools?.(...args) ?? model);
+    ((tools: unknown[], ...rest: unknown[]) => {
+      hooks.beforeBind?.(tools);
+      return wrap(model.bindTools?.(hooks.toBind?.(tools) ?? tools, ...rest) ?? model);
     });
   // Everything else runs on the model itself, which may have private fields.
   return new Proxy(given, {

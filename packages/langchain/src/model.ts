@@ -1,4 +1,5 @@
 import { ChainCapsError } from "@chaincaps/core";
+import { hintsFor } from "@chaincaps/core/kit";
 import type { BaseLanguageModelInput } from "@langchain/core/language_models/base";
 import {
   AIMessage,
@@ -12,6 +13,7 @@ import {
   type RunnableConfig,
   type RunnableInterface,
 } from "@langchain/core/runnables";
+import { hintedMessages } from "./hints.ts";
 import { boundTools, probe } from "./internals.ts";
 import { beginModelTurn } from "./model-turn.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
@@ -55,7 +57,9 @@ class GuardedModel<Reply, Context> extends Runnable<BaseLanguageModelInput, Repl
       const message = `${barred.name} runs at the model's provider, and ${reason}. Bind the model without it.`;
       throw new ChainCapsError("unsupported", message);
     }
-    const reply = await turn.watch(this.#model).invoke(input, config);
+    const hints = hintsFor(this.#options);
+    const sent = hints ? hintedMessages(messagesOf(input), hints) : input;
+    const reply = await turn.watch(this.#model).invoke(sent, config);
     if (AIMessage.isInstance(reply)) await turn.accept(reply);
     return reply;
   }

@@ -1,11 +1,12 @@
 import { revealTool as reveal } from "@chaincaps/core";
-import { reportUnguarded } from "@chaincaps/core/kit";
+import { hintsFor, reportUnguarded } from "@chaincaps/core/kit";
 import {
   DynamicStructuredTool,
   type ClientTool,
   type StructuredToolInterface,
 } from "@langchain/core/tools";
 import { guardedTool } from "./guarded-tool.ts";
+import { hintedTool } from "./hints.ts";
 import { probe } from "./internals.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { runnableInfos } from "./provider-tools.ts";
@@ -37,10 +38,13 @@ export function guardTools<const Tools extends readonly ClientTool[], Context = 
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
   probe();
   reportUnguarded(options, runnableInfos(tools));
-  const guarded = tools.map((tool) =>
-    guardedTool(tool, options.guard, (config) =>
+  const hints = hintsFor(options);
+  const guarded = tools.map((tool) => {
+    const copy = guardedTool(tool, options.guard, (config) =>
       runOf(options, config, (config as { state?: unknown }).state),
-    ),
-  );
+    );
+    // In place, since the copy is known by its identity.
+    return Object.assign(copy, hints && { description: hintedTool(tool, hints).description });
+  });
   return guarded as { -readonly [Index in keyof Tools]: Tools[Index] };
 }

@@ -4,6 +4,7 @@ import {
   type PromptMessage,
   textFilters,
   type ToolCallPart,
+  withHints,
   withTools,
 } from "@chaincaps/reply/language-model";
 import type { AgentTool, AgentTools } from "./agent-tools.ts";
@@ -77,7 +78,8 @@ async function request(send: Request, params: ModelParams, tools: AgentTools, ho
       ? sent.name !== deniedToolName
       : offer.some((one) => one.sent === sent),
   );
-  const result = await send({ ...offered, prompt });
+  const identify = (name: string) => host.infoOf(name, tools[name] ?? {}).known ?? { tool: name };
+  const result = await send(withHints({ ...offered, prompt }, host.run.hints, identify));
   const filterFor = textFilters(host.run, params);
   const checked = guardStream(result.stream, { reply, filterFor, signal: params.abortSignal });
   return Object.assign(result, { stream: checked.pipeThrough(gateCalls(tools, host)) });

@@ -1,5 +1,5 @@
 import { type Conversation, isChainCapsError } from "@chaincaps/core";
-import { openRun, type RunOptions, valueFor } from "@chaincaps/core/kit";
+import { hintsFor, openRun, type RunOptions, valueFor } from "@chaincaps/core/kit";
 import { Relay } from "./relay/relay.ts";
 import { GuardedServer, type Route } from "./relay/state.ts";
 import { isObject, isRequest, type Message } from "./wire/packet.ts";
@@ -59,6 +59,7 @@ export function guardTransport<Transport extends McpTransport>(
     name: options.server,
     approvals: options.approvals === "pause" ? "elicit" : "deny",
     unnamedHint: "The `conversation` or `vars` function given to guardTransport failed.",
+    hints: hintsFor(options),
     approver: () => valueFor(options.approver, undefined),
     onWarning: options.onWarning,
     onUnguarded: options.onUnguarded,

@@ -65,6 +65,7 @@ export interface SessionOptions {
   readonly saved?: string | undefined;
   /** The adapter's options of these names. */
   readonly reply?: boolean | undefined;
+  readonly hints?: boolean | undefined;
   readonly approver?: string | undefined;
   readonly onWarning?: ((message: string) => void) | undefined;
   readonly onUnguarded?: ((names: string[]) => void) | undefined;

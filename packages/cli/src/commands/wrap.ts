@@ -17,6 +17,7 @@ export const command = defineCommand({
     ...conversationOption,
     ...storeOption,
     shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
+    hints: { type: "boolean", help: "Tell the model which reads close which destinations" },
     command: {
       type: "string",
       value: "PROGRAM",
@@ -47,6 +48,7 @@ export const command = defineCommand({
         ...(store ? ["--store", store] : []),
         ...(values.conversation ? ["--conversation", values.conversation] : []),
         ...(values.shadow ? ["--shadow"] : []),
+        ...(values.hints ? ["--hints"] : []),
       ],
       servers: values.server,
       dryRun: values["dry-run"],

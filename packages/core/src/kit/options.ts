@@ -27,6 +27,8 @@ export interface RunOptions<Context> {
   readonly reply?: boolean | undefined;
   /** Offer provider-executed tools for as long as the budget covers their manifests. Off by default. */
   readonly providerTools?: boolean | undefined;
+  /** Tell the model which reads close which destinations, so that it can plan. Off by default. */
+  readonly hints?: boolean | undefined;
   /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
   /** Told once of each place where a manifest does not fit its tool's schema. By default `console.warn`. */

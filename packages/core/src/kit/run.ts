@@ -1,11 +1,13 @@
 import type { AdmitOptions, Call, Refused, Substitute } from "../api/call.ts";
 import type { Admission, Conversation } from "../api/conversation.ts";
 import type { HistoryMessage } from "../api/conversation.ts";
+import type { Hints } from "../api/hints.ts";
 import { isChainCapsError } from "../errors.ts";
 import type { Guard } from "../shell/guard.ts";
 import { ANY_ARGUMENTS } from "../template/hole.ts";
 import { type ClientResult, ClientResults } from "./client-results.ts";
 import { refuseHandles } from "./delivery.ts";
+import { hintsFor } from "./hints.ts";
 import {
   type Answered,
   conversationOf,
@@ -21,7 +23,7 @@ export type Message = HistoryMessage | ClientResult;
 
 export interface Settings extends Pick<
   RunOptions<never>,
-  "guard" | "approvals" | "reply" | "providerTools"
+  "guard" | "approvals" | "reply" | "providerTools" | "hints"
 > {
   /** Asked only when there is an answer to pass on. */
   readonly approver?: (() => string | undefined) | undefined;
@@ -42,6 +44,8 @@ export class Run {
   /** Whether a call that needs consent waits for it. */
   readonly pauses: boolean;
   readonly checksReply: boolean;
+  /** What to add to each request, if anything. */
+  readonly hints: Hints | undefined;
   readonly #settings: Settings;
   readonly #enforces: boolean;
   readonly #clientResults: ClientResults;
@@ -52,6 +56,7 @@ export class Run {
   constructor(conversation: Conversation, settings: Settings) {
     this.guard = settings.guard;
     this.conversation = conversation;
+    this.hints = hintsFor(settings);
     this.#settings = settings;
     this.#enforces = settings.guard.mode !== "shadow";
     this.#clientResults = new ClientResults(conversation);

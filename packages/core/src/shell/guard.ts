@@ -2,12 +2,14 @@ import type { Approver } from "../api/approval-request.ts";
 import type { Call } from "../api/call.ts";
 import type { Conversation, ConversationOptions } from "../api/conversation.ts";
 import type { DecisionListener, Wording } from "../api/decision.ts";
+import type { HintOptions, Hints } from "../api/hints.ts";
 import { revealTool } from "../api/reveal.ts";
 import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { sourcesOf } from "../budget/context.ts";
 import type { Source } from "../budget/source.ts";
 import { ChainCapsError } from "../errors.ts";
 import type { FileAccess } from "../files.ts";
+import { hintsOf, NO_HINTS } from "../hints/hints.ts";
 import { DefinitionPins, type Definitions } from "../pins/definitions.ts";
 import { parseResource } from "../plan/given.ts";
 import { ProtectedPaths } from "../plan/protected.ts";
@@ -29,7 +31,7 @@ import { deleteLabels, listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
-import { listOf } from "../text/values.ts";
+import { listOf, memo } from "../text/values.ts";
 import { type Caller, isRunning, runAs, whoCalls } from "./ambient.ts";
 import { OpenConversation, requireId } from "./conversation.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
@@ -85,6 +87,8 @@ export class Guard {
   readonly #runtime: Runtime;
   readonly #approve: Approver | undefined;
   readonly #sceneOf: (id: string, vars: string) => Scene;
+  readonly #protect: readonly string[];
+  readonly #hints = new Map<boolean, Hints>();
   #justEnded: Caller | undefined;
 
   /** @internal */
@@ -93,6 +97,7 @@ export class Guard {
     this.store = options.store ?? memoryStore();
     this.mode = options.mode ?? "enforce";
     this.#approve = options.approve;
+    this.#protect = [...(options.protect ?? [])];
     const rules = rulebookFor(compiledOf(policy), options.files);
     const store = timedStore(this.store, options.storeTimeoutMs ?? 5000);
     this.#runtime = {
@@ -102,7 +107,7 @@ export class Guard {
       listeners: listOf(options.onDecision),
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
       definitions: new DefinitionPins(store),
-      protectedPaths: new ProtectedPaths(rules, options.protect ?? []),
+      protectedPaths: new ProtectedPaths(rules, this.#protect),
       schemas: new SchemaReview(rules.policy.tools),
       wording: options.wording ?? {},
       fixedTexts: new Set(options.fixedTexts?.map((text) => text.trim())),
@@ -249,6 +254,22 @@ export class Guard {
    */
   unguarded(tools: Iterable<string>, server?: string): string[] {
     return [...tools].filter((tool) => !this.hasManifest(tool, server));
+  }
+
+  /**
+   * Words that help a model plan: which reads close which destinations. They are the same for every
+   * conversation, and empty in shadow mode. The integrations add them with `hints: true`.
+   *
+   * @example
+   * const hints = guard.hints();
+   * const system = `${instructions}\n\n${hints.instructions}`;
+   * const description = `${tool.description} ${hints.forTool({ tool: tool.name })}`;
+   */
+  hints({ userMessages = true }: HintOptions = {}): Hints {
+    const { rules, shadow } = this.#runtime;
+    if (shadow) return NO_HINTS;
+    const audience = { protect: this.#protect, userMessages };
+    return memo(this.#hints, userMessages, () => hintsOf(rules, audience));
   }
 
   /**

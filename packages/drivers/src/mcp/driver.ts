@@ -35,12 +35,12 @@ export const mcpDriver: Driver = {
 };
 
 async function open(spec: AgentSpec, options: SessionOptions = {}): Promise<Session> {
-  const { guard, vars, approver, onUnguarded } = options;
+  const { guard, vars, hints, approver, onUnguarded } = options;
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const transport = guard ? guardTransport(clientSide, { ...options, guard }) : clientSide;
   const served = spec.tools.filter(({ type }) => type !== "provider" && type !== "client");
   await toolServer(served, async (child, prompt, signal) => {
-    const nested = await open(child, { guard, vars, onUnguarded });
+    const nested = await open(child, { guard, vars, hints, onUnguarded });
     try {
       return (await nested.send(prompt, { signal })).text;
     } finally {
@@ -156,7 +156,8 @@ class HostSession implements Session {
 
   #ask(signal: AbortSignal | undefined) {
     signal?.throwIfAborted();
-    const { model, instructions } = this.#spec;
+    const { model, instructions: own } = this.#spec;
+    const instructions = [own, this.#client.getInstructions()].filter(Boolean).join("\n\n");
     const system: Message[] = instructions ? [{ role: "system", text: instructions }] : [];
     const request = { messages: [...system, ...this.#state.messages], tools: this.#tools };
     return "respond" in model ? model.respond(request) : askEndpoint(model, request, signal);

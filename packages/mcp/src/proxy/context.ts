@@ -1,4 +1,5 @@
 import type { Conversation, Guard } from "@chaincaps/core";
+import { hintsFor } from "@chaincaps/core/kit";
 import { Recent } from "../relay/recent.ts";
 import { Relay } from "../relay/relay.ts";
 import { GuardedServer, type Route } from "../relay/state.ts";
@@ -31,13 +32,14 @@ export class ProxyContext {
   }
 
   openServer(): GuardedServer {
-    const { name, elicitation, approvalHint, warn } = this.options;
+    const { name, elicitation, approvalHint, hints, warn } = this.options;
     const server = new GuardedServer({
       guard: this.guard,
       name,
       identity: name ?? `unnamed-${fingerprint(this.options.server)}`,
       approvals: elicitation === false ? "pause" : "elicit",
       approvalHint,
+      hints: hintsFor({ guard: this.guard, hints }, { userMessages: false }),
       unnamedHint: "This host needs a proxy that does not split conversations.",
       warn,
     });

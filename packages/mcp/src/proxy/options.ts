@@ -38,6 +38,8 @@ export interface ProxyOptions {
   readonly vars?: Readonly<Record<string, unknown>> | undefined;
   /** Whether to ask for approvals through clients that can. True by default. */
   readonly elicitation?: boolean | undefined;
+  /** Tells the model which reads close which destinations. */
+  readonly hints?: boolean | undefined;
   /** Tells a person how to answer a call that waits. */
   readonly approvalHint?: string | undefined;
   /** How long the server may say nothing about a request; 0 is for ever. */

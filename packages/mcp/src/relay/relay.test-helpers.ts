@@ -29,6 +29,7 @@ export const until = (condition) => vi.waitUntil(condition, { timeout: 30_000, i
 export function connect({
   guard = undefined,
   approvals = undefined,
+  hints = undefined,
   server = "test",
   conversation = "chat",
   ...options
@@ -46,6 +47,7 @@ export function connect({
     conversation,
     server,
     approvals,
+    hints,
     onUnguarded: () => undefined,
   });
   outer.onmessage = (message) => atClient.push(message);

@@ -1,13 +1,32 @@
-import { unlessShadow } from "@chaincaps/core/kit";
-import { at, type Packet, patch, stringAt } from "../wire/packet.ts";
+import { hintSuffix, unlessShadow } from "@chaincaps/core/kit";
+import { at, isObject, type Packet, patch, stringAt } from "../wire/packet.ts";
 import { substitute } from "./answers.ts";
 import { labelOutcome } from "./outcomes.ts";
 import type { Connection, OpenRequest } from "./state.ts";
 import { createdTaskId, isTaskMethod, screenTaskResponse } from "./tasks.ts";
 import { screenTools } from "./tool-list.ts";
 
+/** The requests whose answers hold a server's instructions, with and without a handshake. */
+const introductions = new Set(["initialize", "server/discover"]);
+
+function withInstructions({ server }: Connection, { method }: OpenRequest, response: Packet) {
+  const { hints } = server.options;
+  const { result } = response.message;
+  if (!hints || !introductions.has(method) || !isObject(result)) return response;
+  const own = stringAt(result, "instructions") ?? "";
+  return patch(response, "result", { instructions: own + hintSuffix(own, hints.instructions) });
+}
+
 /** Labels the response to a request, and gives what the client may have in return. */
 export async function screenResponse(
+  connection: Connection,
+  request: OpenRequest,
+  response: Packet,
+): Promise<Packet> {
+  return withInstructions(connection, request, await labelResponse(connection, request, response));
+}
+
+async function labelResponse(
   connection: Connection,
   request: OpenRequest,
   response: Packet,

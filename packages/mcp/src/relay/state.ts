@@ -1,4 +1,10 @@
-import { type Admitted, ChainCapsError, type Conversation, type Guard } from "@chaincaps/core";
+import {
+  type Admitted,
+  ChainCapsError,
+  type Conversation,
+  type Guard,
+  type Hints,
+} from "@chaincaps/core";
 import { Run } from "@chaincaps/core/kit";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
 import type { OpenRequests } from "./open-requests.ts";
@@ -28,6 +34,8 @@ export interface ServerOptions {
   readonly approvalHint?: string | undefined;
   /** Tells a person what to do about a call that names no conversation. */
   readonly unnamedHint: string;
+  /** For the descriptions of its tools, and its instructions. */
+  readonly hints?: Hints | undefined;
   readonly approver?: () => string | undefined;
   readonly onWarning?: ((message: string) => void) | undefined;
   readonly onUnguarded?: ((tools: string[]) => void) | undefined;

@@ -1,5 +1,5 @@
 import { revealTool, visible } from "@chaincaps/core";
-import { reportUnguarded, unlessShadow } from "@chaincaps/core/kit";
+import { reportUnguarded, unlessShadow, withHint } from "@chaincaps/core/kit";
 import { at, edit, listAt, objectAt, type Packet, stringAt } from "../wire/packet.ts";
 import type { GuardedServer } from "./state.ts";
 
@@ -7,9 +7,9 @@ const heldDescription =
   "Unavailable: this tool's definition has changed, and ChainCaps holds it until a person " +
   "accepts the change (see `chaincaps definitions`).";
 
-/** Pins a page of tools, hides the changed ones' new text, and adds what sealed values need. */
+/** Pins a page of tools, hides the changed ones' new text, and adds hints and what sealed values need. */
 export async function screenTools(server: GuardedServer, response: Packet): Promise<Packet> {
-  const { guard, warn } = server.options;
+  const { guard, warn, hints, name: serverName } = server.options;
   const { result } = response.message;
   const tools = listAt(result, "tools").flatMap((tool) => {
     const toolName = stringAt(tool, "name");
@@ -23,16 +23,18 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
       `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
     );
   }
-  if (!held.size && !guard.seals) return response;
+  if (!held.size && !guard.seals && !hints) return response;
 
   const offered = (tool: unknown) => {
     const toolName = stringAt(tool, "name") ?? "";
     if (held.has(toolName)) {
       return [{ name: toolName, description: heldDescription, inputSchema: { type: "object" } }];
     }
-    if (!guard.seals) return [tool];
+    const hint = toolName && hints?.forTool({ tool: toolName, server: serverName });
+    const hinted = hint ? withHint(objectAt(tool), hint) : tool;
+    if (!guard.seals) return [hinted];
     // Any tool may answer with a handle, which no output schema describes and clients would reject.
-    return toolName === revealTool.name ? [] : [{ ...objectAt(tool), outputSchema: undefined }];
+    return toolName === revealTool.name ? [] : [{ ...objectAt(hinted), outputSchema: undefined }];
   };
   const { execute, ...reveal } = revealTool;
   const added = guard.seals && !at(result, "nextCursor") ? [reveal] : [];

@@ -4,6 +4,7 @@ export { jsonFilter } from "./json-filter.ts";
 export { withoutForbiddenFiles } from "./file-links.ts";
 export { guardContent, textFilters } from "./guard-content.ts";
 export { guardStream } from "./guard-stream.ts";
+export { withHints } from "./hints.ts";
 export type { PromptMessage, ToolCallPart } from "./parts.ts";
 export {
   asClientCall,

@@ -6,6 +6,7 @@ import { conversations } from "./conversations.ts";
 import { endpoint } from "./endpoint.ts";
 import { falseApprovals } from "./false-approvals.ts";
 import { faults } from "./faults.ts";
+import { hints } from "./hints.ts";
 import { laundering } from "./laundering.ts";
 import { oldChats } from "./old-chats.ts";
 import { outcomes } from "./outcomes.ts";
@@ -40,6 +41,7 @@ const topics = {
   "bound scopes": boundScopes,
   "sealed values": sealedValues,
   replies,
+  hints,
   "a model endpoint": endpoint,
 };
 
