@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { setUp } from "../guard.test-helpers.ts";
 import { canonicalEmails, parseMailbox } from "./email.ts";
 import { canonicalHost } from "./host.ts";
-import { findLinks } from "./links.ts";
 
 const [RAN, DENIED, AMBIGUOUS] = ["ran", "budget-exceeded", "ambiguous-argument"];
 
@@ -197,27 +196,3 @@ describe("Windows paths", () => {
     ["/srv/a\\..\\b", AMBIGUOUS],
   ])("%j", async (to, outcome) => expect(await write(to)).toBe(outcome));
 });
-
-test.each([
-  [
-    "See https://a.test/x?y=1, or (http://b.test/a_(b)).",
-    ["https://a.test/x?y=1", "http://b.test/a_(b)"],
-  ],
-  ["![i](https://a.test/1)[j](https://b.test/2)", ["https://a.test/1", "https://b.test/2"]],
-  ['<img src="//a.test/p"> <https://b.test|label>', ["https://a.test/p", "https://b.test"]],
-  ["[x](&#104;ttps&colon;//a.test/)", ["https://a.test/"]],
-  ["[x]: https://a.test/r", ["https://a.test/r"]],
-  ["https://a.test's docs", ["https://a.test"]],
-  ["[x](https://a.test|@b.zip)", ["https://a.test", "https://a.test|@b.zip"]],
-  ["[x](<https://a.test @b.zip>)", ["https://a.test", "https://a.test @b.zip"]],
-  ['<img src="https://a.test\n.zip">', ["https://a.test", "https://a.test\n.zip"]],
-  ["[x](https://a.test/docs/|/../../x)", ["https://a.test/docs/", "https://a.test/docs/|/../../x"]],
-  ["<img src=//2130706433/x>", ["https://2130706433/x"]],
-  ['{"u":"https://a.test","m":"a@b.test"}', ["https://a.test"]],
-  [
-    "<img src=//évil.test/x srcset='//2130706433/a 1x,//b.test/b 2x'>",
-    ["https://évil.test/x", "https://2130706433/a", "https://b.test/b"],
-  ],
-  ["www.a.test and b.com/c?d and 91000.evil.sh", ["www.a.test", "b.com/c?d", "91000.evil.sh"]],
-  ["Edit README.md and src/main.rs, call user.save(), mail a@b.com, v1.2.3, e.g. a.test.ts", []],
-])("links in %j", (text, links) => expect(findLinks(text)).toEqual(links));

@@ -1,106 +1,111 @@
-// Suffixes under which chat clients link a bare name. Two-letter ones count too, except those that
-// are far more often a file's extension.
-const commonSuffix =
-  /^(com|net|org|edu|gov|mil|int|biz|info|pro|app|dev|xyz|top|site|online|shop|cloud|example|test|[a-z]{2}|xn--.+)$/i;
-const fileExtension =
-  /^(md|py|rs|sh|pl|ps|so|cc|ml|mk|am|in|ac|tf|js|ts|go|rb|cs|kt|hs|ex|db|gz|xz|id|el|vb|fs)$/i;
-// Unlike the others, these are no country's domain, so nothing can be fetched from them.
-const neverADomain = /^(js|ts|go|rb|cs|kt|hs|ex|db|gz|xz|el|vb|fs)$/i;
+// The links in a text. These are judged as writes, so where the text leaves doubt they find more.
+import { canResolve, looksLikeHost } from "./bare-name.ts";
+import { mainReadings, type Spend, strayReadings, usualEnd } from "./link-readings.ts";
+import { trimmed, unescaped } from "./link-text.ts";
+import { withoutCode } from "./markdown-code.ts";
+import { isMarkdown, type Renderer } from "./renderer.ts";
 
-const entities: Record<string, string> = {
-  amp: "&",
-  colon: ":",
-  sol: "/",
-  period: ".",
-  commat: "@",
-  bsol: "\\",
-  Tab: "",
-  NewLine: "",
-};
+export { type Renderer, renderers } from "./renderer.ts";
 
-/** Undoes the entities and escapes through which Markdown and HTML can spell a link. */
-function unescaped(text: string): string {
-  return text
-    .replace(/&(?:#x([\da-f]{1,8});?|#(\d{1,9});?|(\w{3,7});)/gi, (all, ...groups: unknown[]) => {
-      const [hex, decimal, name] = groups as (string | undefined)[];
-      if (name !== undefined) return entities[name] ?? all;
-      const code = hex === undefined ? Number(decimal) : parseInt(hex, 16);
-      if (code === 9 || code === 10 || code === 13) return "";
-      return code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : all;
-    })
-    .replace(/\\([.:/_()-])/g, "$1");
+/** Stands for the links of a word that has too many readings to list. Its host is in doubt. */
+const ANYWHERE = "https://{anywhere}/";
+
+const schemeStart =
+  /https?:[\\/]*(?=[^\\/])|ftp:\/\/|(?<![\p{L}\p{N}/\\])[\\/]{2}(?=(?:[^/@]{0,64}@)?[\p{L}\p{N}\p{S}_[-]{1,64}[.:。][\p{L}\p{N}:]|\d{5}|0x)/iu;
+const urlStart = new RegExp(String.raw`(?:${schemeStart.source})(?:www\.)?|www\.`, "giu");
+/** The start of a word that every renderer takes as one URL, whatever other URL it holds. */
+const plainUrl =
+  /^[(<]?https?:\/\/(?:[a-z\d]+[.-]){1,32}[a-z]+(?:(?:[/?#=&+%.-]|:\/\/|\/\?)[a-zA-Z\d]+){0,64}[/=]/;
+
+function wordsIn(text: string): string[] {
+  return text.split(/[ \t\r\n]+/).filter((word) => /[.:&/\\]/.test(word));
 }
 
-function withoutClosingPunctuation(link: string): string {
-  let unopened = link.split(")").length - link.split("(").length;
-  let end = link.length;
-  for (; end > 0; end--) {
-    const last = link.charAt(end - 1);
-    if (last === ")" ? unopened-- <= 0 : !".,;:!?'*_~]}’”»。，".includes(last)) break;
-  }
-  return link.slice(0, end);
-}
-
-function isBareLink(host: string, hasPath: boolean): boolean {
-  const labels = host.split(".");
-  const suffix = labels.at(-1) ?? "";
-  if (labels.length < 2 || labels.includes("") || neverADomain.test(suffix)) return false;
-  if (/^\d+(\.\d+){3}$/.test(host)) return hasPath;
-  if (!/^(\p{L}{2,}|xn--.+)$/u.test(suffix)) return false;
-  if (hasPath || (labels.length > 2 && labels[0]?.toLowerCase() === "www")) return true;
-  return commonSuffix.test(suffix) && (labels.length > 2 || !fileExtension.test(suffix));
-}
-
-function bareLinks(word: string): string[] {
+/** Reads on from each place where a URL starts, in time that is linear in the word's length. */
+function readUrls(word: string, from: number, read: (rest: string, spend: Spend) => string[]) {
+  let left = 16 * word.length + 1024;
+  const spend = (characters: number) => (left -= characters + 1) > 0;
   const links: string[] = [];
-  for (const { 0: run, index } of word.matchAll(/[\p{L}\p{N}\p{M}.-]+/gu)) {
+  for (const { index } of word.matchAll(urlStart)) {
+    if (index > 1 && index <= from) continue;
+    for (const link of read(word.slice(index), spend)) links.push(link);
+    if (left <= 0) return [ANYWHERE];
+  }
+  return links;
+}
+
+/** How far into a word a URL is only a part of the one that starts it. */
+function plainLength(word: string): number {
+  return /&#?\w+;|&#/.test(word) ? 0 : (plainUrl.exec(word)?.[0].length ?? 0);
+}
+
+function bareNames(part: string): string[] {
+  const schemeAt = part.search(schemeStart);
+  const word = schemeAt < 0 ? part : part.slice(0, schemeAt);
+  const links: string[] = [];
+  for (const { 0: run, index } of word.matchAll(/[\p{L}\p{N}\p{M}_.-]+/gu)) {
     const [before, after] = [word.charAt(index - 1), word.slice(index + run.length)];
-    // Part of a mail address, a path or an identifier.
-    if (/[@/\\]/.test(before) || /^[@(]|^_\w|^\+[\w.+-]{0,64}@/.test(after)) continue;
+    // Part of a mail address or a path, or a call.
+    if (/[@/\\]/.test(before) || /^[@(]|^\+[\w.+-]{0,64}@/.test(after)) continue;
     const hasPath = /^(:\d+)?[/?#]./.test(after);
-    const host = hasPath ? run.replace(/^[.-]+/, "") : withoutClosingPunctuation(run);
-    if (!isBareLink(host, hasPath)) continue;
+    const host = hasPath ? run.replace(/^[._-]+/, "") : trimmed(run.replace(/^_+/, ""));
+    if (!looksLikeHost(host, hasPath) || !canResolve(host)) continue;
     const port = /^:\d+/.exec(after)?.[0] ?? "";
-    const link = host + (hasPath ? withoutClosingPunctuation(after) : port);
+    const link = host + (hasPath ? trimmed(after) : port);
     links.push(port ? `http://${link}` : link);
     if (hasPath) break;
   }
   return links;
 }
 
-function linksInWord(word: string): string[] {
-  const start =
-    /https?:[\\/]*(?=[^\\/])|(?<=^|[(=':,])[\\/]{2}(?=[\p{L}\p{N}_[-]{1,64}[.:。][\p{L}\p{N}:]|\d{5}|0x)/iu.exec(
-      word,
-    );
-  if (start === null) return word.includes(".") ? bareLinks(word) : [];
-  const link = withoutClosingPunctuation(word.slice(start.index)).replace(
-    /(?<=\/\/[\w.-]{1,253})['’]s$/,
-    "",
-  );
-  const own = link.length > start[0].length ? [link.replace(/^\/\//, "https://")] : [];
-  return [...bareLinks(word.slice(0, start.index)), ...own];
-}
+const url = String.raw`(?:https?:)?\/\/[^\s<>"'\x60|\\()[\]]+`;
+const label = String.raw`(?<![\\\]])\[[^[\]\\\x60<|\n]*\]`;
+/** Markup that is complete, up to the end of the URL in it. */
+const enclosed = new RegExp(
+  [
+    String.raw`\((?<=(?:${label}|\[!${label}\(${url}\)\])\()${url}\)`,
+    String.raw`(?<!\\)\[${url}(?=\]\(${url}\))`,
+    String.raw`(?<!\\)<https?:${url}>`,
+    String.raw`(?<!\\)<[a-z]+(?: [a-z-]+="[^"<>|\x60\n]*"){1,16} ?\/?>`,
+  ].join("|"),
+  "gi",
+);
 
-const destinations =
-  /\]\(\s{0,8}(?:<([^<>]*)>|([^\s)\]]*))|\b(?:src|href|action|poster|background)\s{0,8}=\s{0,8}(?:"([^"]*)"|'([^']*)'|([^\s>]*))/gi;
+const destination =
+  /(?=\][(:][\s>]*(?:<([^<>]*)>|([^\s()\]]*))|\b(?:src|(srcset)|href|action|poster|background)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>=]*)))/gi;
 
-/** Link targets that a renderer takes whole, but that hold a character at which words are cut. */
+/** Targets that a renderer takes whole, but that do not start or end as a URL in prose does. */
 function oddDestinations(text: string): string[] {
-  return [...text.matchAll(destinations)]
-    .map((match) => match.slice(1).join("").trim())
-    .filter(
-      (target) =>
-        /[\s|`"'<>]/.test(target) && /^(https?:|[\\/]{2})/i.test(target.replace(/\s/g, "")),
-    )
+  return [...text.matchAll(destination)]
+    .flatMap(([, angled, bare, isList, ...values]) => {
+      const target = unescaped([angled, bare, ...values].join("")).trim();
+      return isList ? target.split(/\s+|(?<=,)(?=[\\/]{2}|http)/i) : target;
+    })
+    .filter((target) => {
+      const compact = target.replace(/[\s\p{Cc}]/gu, "");
+      if (!/^(?:https?:|[\\/]{2}(?=.*[.。．｡%&\d[]))/i.test(compact)) return false;
+      return /[\s|`"'<>]/.test(target) || target.search(schemeStart) !== 0;
+    })
     .map((target) => target.replace(/^\/\//, "https://"));
 }
 
-/** Each URL in a text that a common client would link or fetch. */
-export function findLinks(text: string): string[] {
-  if (!/[.:&/]/.test(text)) return [];
-  const plain = unescaped(text);
-  // A bracket or quote may end one link and start the next, as in [a](one)[b](two).
-  const words = plain.split(/[\s<>"`|]+|\](?=[(:[])|(?<=[)',;])!?\[|[,;'](?=https?:|\/\/)/i);
-  return [...new Set([...words.flatMap(linksInWord), ...oddDestinations(plain)])];
+/** Each web URL in a text that the renderer would link or fetch. */
+export function findLinks(text: string, renderer: Renderer = "any"): string[] {
+  if (!/[.:&/\\]/.test(text)) return [];
+  const prose = isMarkdown(renderer) ? withoutCode(text) : text;
+  const main = wordsIn(prose.replace(enclosed, "$& ")).flatMap((written) => {
+    const word = unescaped(written);
+    const bare = isMarkdown(renderer) ? [] : word.split(usualEnd).flatMap(bareNames);
+    return [...bare, ...readUrls(word, plainLength(written), mainReadings)];
+  });
+  // An autolink keeps its entities and escapes, and other links have them resolved.
+  const stray = wordsIn(prose).flatMap((written) =>
+    [...new Set([written, unescaped(written)])].flatMap((word) => {
+      const climbs = /[\\/](?:\.|%2e){2}/i.test(word);
+      return readUrls(word, plainLength(written), (rest, spend) =>
+        strayReadings(rest, climbs, spend),
+      );
+    }),
+  );
+  return [...new Set([...main, ...stray, ...oddDestinations(prose)])];
 }
