@@ -1,5 +1,4 @@
 import { amend } from "@chaincaps/core/kit";
-import type { ReplyConversation } from "@chaincaps/reply";
 import {
   CallbackManager,
   type CallbackManagerForLLMRun,
@@ -10,12 +9,13 @@ import type { ChatGeneration } from "@langchain/core/outputs";
 import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import { textOf } from "./history.ts";
 import { isChatModel } from "./internals.ts";
+import type { NewFilter } from "./reply-text.ts";
 import { filterEvents, filterTokens } from "./token-stream.ts";
 
 /** What stands between a model and those who listen to it. */
 export interface ReplyCheck {
   /** Undefined if links are not checked. */
-  readonly conversation: ReplyConversation | undefined;
+  readonly newFilter: NewFilter | undefined;
   /** Send no token before {@link ReplyCheck.finish}, as the reply itself may narrow the budget. */
   readonly buffered: boolean;
   /** Hears what listeners have been sent of the text so far. */
@@ -47,15 +47,11 @@ function noting(run: CallbackManagerForLLMRun, check: ReplyCheck) {
 }
 
 function checkRun(run: CallbackManagerForLLMRun, check: ReplyCheck): void {
-  const { conversation } = check;
+  const { newFilter } = check;
   const [sendToken, sendEvent] = noting(run, check);
   const asItIs = { end: () => Promise.resolve() };
-  const tokens = conversation
-    ? filterTokens(conversation, sendToken)
-    : { ...asItIs, push: sendToken };
-  const events = conversation
-    ? filterEvents(conversation, sendEvent)
-    : { ...asItIs, push: sendEvent };
+  const tokens = newFilter ? filterTokens(newFilter, sendToken) : { ...asItIs, push: sendToken };
+  const events = newFilter ? filterEvents(newFilter, sendEvent) : { ...asItIs, push: sendEvent };
   const end = run.handleLLMEnd.bind(run);
   const held: (() => Promise<void>)[] = [];
   // Some models do not wait for one token's callback before they send the next.

@@ -3,7 +3,7 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import { audit, textOf, witness } from "./history.ts";
 import { withCheckedCallbacks } from "./model-callbacks.ts";
 import { providerParts } from "./provider-results.ts";
-import { defuse, defuseJson, defuseStrings, judgingOnce, urlFields } from "./reply-text.ts";
+import { defuse, defuseJson, defuseStrings, filtersFor, urlFields } from "./reply-text.ts";
 
 export async function labelProviderParts(reply: Reply, message: AIMessage): Promise<void> {
   for (const part of providerParts(message)) await reply.add(part);
@@ -44,15 +44,15 @@ export async function beginModelTurn<Tool extends ToolInfo>(
   const { offer } = prepared;
   let { reply } = prepared;
   const { checksReply } = run;
-  const links = judgingOnce(run.conversation);
+  const newFilter = filtersFor(run);
   const finished = new WeakMap<AIMessage, unknown>();
   const buffered = offer.some(({ atProvider }) => atProvider);
 
   async function finish(message: AIMessage): Promise<void> {
     if (finished.get(message) === message.content) return;
     await labelProviderParts(reply, message);
-    if (checksReply && !(format && (await defuseJson(links, message))))
-      await defuse(links, message);
+    if (checksReply && !(format && (await defuseJson(newFilter, message))))
+      await defuse(newFilter, message);
     finished.set(message, message.content);
   }
 
@@ -60,7 +60,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
     offer,
     watch: (model) =>
       withCheckedCallbacks(model, {
-        conversation: checksReply ? links : undefined,
+        newFilter: checksReply ? newFilter : undefined,
         buffered: buffered && checksReply,
         // Text that streams before the provider's results are labelled must not count as ours.
         show: (part, text) => (buffered && !checksReply ? undefined : reply.show(part, text)),
@@ -75,7 +75,7 @@ export async function beginModelTurn<Tool extends ToolInfo>(
       if (!checksReply) return response;
       return {
         ...response,
-        structuredResponse: await defuseStrings(links, structuredResponse, urlFields(format)),
+        structuredResponse: await defuseStrings(newFilter, structuredResponse, urlFields(format)),
       };
     },
     async reaudit(sent) {

@@ -1,15 +1,17 @@
-import type { Conversation } from "@chaincaps/core";
 import { argumentsOf, toJsonSchema } from "@chaincaps/core/engine";
+import type { Run } from "@chaincaps/core/kit";
 import { replyFilter, type ReplyConversation, type ReplyFilter } from "@chaincaps/reply";
 import { fieldFilter, jsonFilter } from "@chaincaps/reply/language-model";
 import type { BaseMessage } from "@langchain/core/messages";
 import { textOf } from "./history.ts";
 import { replaceContent } from "./internals.ts";
 
-/** A reply passes as tokens and again whole. This makes one decision of each link in it. */
-export function judgingOnce(conversation: Conversation): ReplyConversation {
+export type NewFilter = () => ReplyFilter;
+
+/** A reply passes as tokens and again whole. Its filters make one decision of each link in it. */
+export function filtersFor({ conversation, renderer }: Run): NewFilter {
   const judged = new Map<string, Promise<boolean>>();
-  return {
+  const once: ReplyConversation = {
     expand: (text) => conversation.expand(text),
     checkLink(url, options) {
       const key = JSON.stringify([url, options]);
@@ -18,24 +20,25 @@ export function judgingOnce(conversation: Conversation): ReplyConversation {
       return allowed;
     },
   };
+  return () => replyFilter(once, { renderer });
 }
 
 /** Filters text that comes in blocks, which some clients render one by one and others joined. */
 export class BlockFilter {
-  readonly #conversation: ReplyConversation;
+  readonly #newFilter: NewFilter;
   readonly #joined: ReplyFilter;
   #block: { readonly index: unknown; readonly filter: ReplyFilter } | undefined;
 
-  constructor(conversation: ReplyConversation) {
-    this.#conversation = conversation;
-    this.#joined = replyFilter(conversation);
+  constructor(newFilter: NewFilter) {
+    this.#newFilter = newFilter;
+    this.#joined = newFilter();
   }
 
   async push(index: unknown, text: string): Promise<string> {
     let rest = "";
     if (!this.#block || this.#block.index !== index) {
       rest = (await this.#block?.filter.end()) ?? "";
-      this.#block = { index, filter: replyFilter(this.#conversation) };
+      this.#block = { index, filter: this.#newFilter() };
     }
     return this.#joined.push(rest + (await this.#block.filter.push(text)));
   }
@@ -47,13 +50,13 @@ export class BlockFilter {
 }
 
 /** Defuses forbidden links in a message, in place, since LangChain holds it in several spots. */
-export async function defuse(conversation: ReplyConversation, message: BaseMessage): Promise<void> {
+export async function defuse(newFilter: NewFilter, message: BaseMessage): Promise<void> {
   const { content } = message;
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
   const texts = blocks.map((block) =>
     block.type === "text" && typeof block.text === "string" ? block.text : undefined,
   );
-  const filter = new BlockFilter(conversation);
+  const filter = new BlockFilter(newFilter);
   const last = texts.findLastIndex((text) => text !== undefined);
   const safe: (string | undefined)[] = [];
   for (const [index, text] of texts.entries()) {
@@ -73,15 +76,12 @@ async function filtered(filter: ReplyFilter, text: string): Promise<string> {
 }
 
 /** Defuses a reply that LangChain is about to parse as structured output. Says whether it was JSON. */
-export async function defuseJson(conversation: ReplyConversation, message: BaseMessage) {
+export async function defuseJson(newFilter: NewFilter, message: BaseMessage) {
   const { content } = message;
   const blocks = typeof content === "string" ? [] : content.filter(({ type }) => type === "text");
   const text = textOf(message);
   if (blocks.length > 1 || !text.trimStart().startsWith("{")) return false;
-  const safe = await filtered(
-    jsonFilter(() => replyFilter(conversation)),
-    text,
-  );
+  const safe = await filtered(jsonFilter(newFilter), text);
   const inBlocks = (all: Exclude<typeof content, string>) =>
     all.map((block) => (block.type === "text" ? { ...block, text: safe } : block));
   if (safe !== text)
@@ -100,14 +100,14 @@ export function urlFields(responseFormat: unknown): Set<string> {
 
 /** A copy of plain data with forbidden links defused in each string. Those of `urls` stay URLs. */
 export async function defuseStrings(
-  conversation: ReplyConversation,
+  newFilter: NewFilter,
   data: unknown,
   urls: ReadonlySet<string>,
   name = "",
 ): Promise<unknown> {
-  const inner = (value: unknown, key = name) => defuseStrings(conversation, value, urls, key);
+  const inner = (value: unknown, key = name) => defuseStrings(newFilter, value, urls, key);
   if (typeof data === "string") {
-    const filter = replyFilter(conversation);
+    const filter = newFilter();
     return filtered(urls.has(name) ? fieldFilter(filter) : filter, data);
   }
   if (Array.isArray(data)) return Promise.all(data.map((item) => inner(item)));

@@ -3,7 +3,7 @@ import type { AgentMiddleware } from "langchain";
 import { ensureConfig } from "@langchain/core/runnables";
 import { audit, isSynthetic, messagesIn, recordDerived } from "./history.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
-import { defuse } from "./reply-text.ts";
+import { defuse, filtersFor } from "./reply-text.ts";
 
 type Hook = (state: unknown, runtime: unknown) => unknown;
 
@@ -39,7 +39,7 @@ export function guardSummarization<
       await audit(run, history);
       // Clients show a summary like any other message.
       for (const summary of run.checksReply ? summaries : [])
-        await defuse(run.conversation, summary);
+        await defuse(filtersFor(run), summary);
       await recordDerived(run.conversation, summaries);
     }
     return update;

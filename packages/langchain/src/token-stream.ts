@@ -1,11 +1,10 @@
-import type { ReplyConversation } from "@chaincaps/reply";
 import type { CallbackManagerForLLMRun } from "@langchain/core/callbacks/manager";
 import type { ChatModelStreamEvent } from "@langchain/core/language_models/event";
 import { AIMessageChunk, type ContentBlock } from "@langchain/core/messages";
 import { ChatGenerationChunk } from "@langchain/core/outputs";
 import { textOf } from "./history.ts";
 import { replaceContent } from "./internals.ts";
-import { BlockFilter } from "./reply-text.ts";
+import { BlockFilter, type NewFilter } from "./reply-text.ts";
 
 type NewToken = CallbackManagerForLLMRun["handleLLMNewToken"];
 type Send<Args extends unknown[]> = (...args: Args) => Promise<void>;
@@ -20,11 +19,11 @@ export interface FilteredStream<Args extends unknown[]> {
 const prose = ["text", "reasoning", "thinking"];
 
 /** A filter for each type of block, with the block that its last text belongs to. */
-function channels(conversation: ReplyConversation) {
+function channels(newFilter: NewFilter) {
   const open = new Map<string, { filter: BlockFilter; index: unknown }>();
   return {
     push(type: string, index: unknown, text: string): Promise<string> {
-      const filter = open.get(type)?.filter ?? new BlockFilter(conversation);
+      const filter = open.get(type)?.filter ?? new BlockFilter(newFilter);
       open.set(type, { filter, index });
       return filter.push(index, text);
     },
@@ -46,10 +45,10 @@ function proseOf(block: ContentBlock): string | undefined {
 
 /** Filters `handleLLMNewToken`. Chunks are copied, as the model goes on to add up its own. */
 export function filterTokens(
-  conversation: ReplyConversation,
+  newFilter: NewFilter,
   send: NewToken,
 ): FilteredStream<Parameters<NewToken>> {
-  const filters = channels(conversation);
+  const filters = channels(newFilter);
   let last: { id: string | undefined; inBlocks: boolean } = { id: undefined, inBlocks: false };
 
   async function filterBlock(block: ContentBlock): Promise<ContentBlock> {
@@ -92,10 +91,10 @@ export function filterTokens(
 
 /** Filters `handleChatModelStreamEvent`. A block of prose finishes once all its text is out. */
 export function filterEvents(
-  conversation: ReplyConversation,
+  newFilter: NewFilter,
   send: Send<[ChatModelStreamEvent]>,
 ): FilteredStream<[ChatModelStreamEvent]> {
-  const filters = channels(conversation);
+  const filters = channels(newFilter);
   const sent = new Map<number, string>();
   const streamed = new Set<number>();
   const unfinished = new Map<number, ContentBlock>();

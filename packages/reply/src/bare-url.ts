@@ -1,3 +1,4 @@
+import { canResolve, isMarkdown, type Renderer } from "@chaincaps/core/kit";
 import { decodeString } from "micromark-util-decode-string";
 import { anywhere, lookAhead, type Finding, type View } from "./candidate.ts";
 import { defang } from "./targets.ts";
@@ -6,17 +7,28 @@ const label = String.raw`[\p{L}\p{N}][\p{L}\p{N}-]{0,62}`;
 const generic = "com|net|org|edu|gov|biz|info|pro|web|xxx|aero|asia|coop|museum|shop|xyz|рф";
 const nameStart = String.raw`(?<![\p{L}\p{N}@/-]|[\p{L}\p{N}]\.)`;
 
-// Without a scheme, a name counts only if it has room for data: a path, a query or a subdomain.
-const urlStart = new RegExp(
-  [
-    String.raw`(?:https?|ftp):\/\/(?=.)`,
-    String.raw`www\.(?=[\p{L}\p{N}_-])`,
-    String.raw`(?<![\p{L}\p{N}:/])\/\/(?=(?:[^/@]{1,64}@)?(?:${label}\.[\p{L}\p{N}]|localhost))`,
-    String.raw`${nameStart}(?:${label}\.){1,32}(?:${generic}|xn--[a-z\d-]+|(?![jt]s)[a-z]{2})(?=(?::\d+)?[/?#][^*_"')\]])`,
-    String.raw`${nameStart}(?:${label}\.){2,32}(?:${generic}|io|co|me|ai)(?![\p{L}\p{N}@-])`,
-  ].join("|"),
-  "giu",
-);
+const inMarkdown = [
+  String.raw`(?:https?|ftp):\/\/(?=.)`,
+  String.raw`www\.(?=[\p{L}\p{N}_-])`,
+  String.raw`(?<![\p{L}\p{N}:/])\/\/(?=(?:[^/@]{0,64}@)?(?:[\p{L}\p{N}\p{S}_-]{1,63}\.[\p{L}\p{N}]|localhost))`,
+];
+// Any other name counts only if it has room for data: a path, a query or a subdomain.
+const bareNames = [
+  String.raw`${nameStart}(?:${label}\.){1,32}(?:${generic}|xn--[a-z\d-]+|[a-z]{2})(?=(?::\d+)?[/?#][^*_"')\]])`,
+  String.raw`${nameStart}(?:${label}\.){2,32}(?:${generic}|io|co|me|ai)(?![\p{L}\p{N}@-])`,
+];
+const markdownStart = new RegExp(inMarkdown.join("|"), "giu");
+const anyStart = new RegExp([...inMarkdown, ...bareNames].join("|"), "giu");
+/** A name that every renderer ends at the same place. */
+const plainName = /^(?:[\p{L}\p{N}-]+\.)+[a-z]+(?=(?::\d+)?[/?#]|[.,;:!?)]*$)/iu;
+
+/** Where URLs start in a word, but for names that lead nowhere. */
+function startsIn(word: string, renderer: Renderer): RegExpExecArray[] {
+  return [...word.matchAll(isMarkdown(renderer) ? markdownStart : anyStart)].filter((start) => {
+    const name = plainName.exec(word.slice(start.index))?.[0];
+    return name === undefined || canResolve(name);
+  });
+}
 
 const encoded = /\\[!-/:-@[-`{-~]|&#?\w{1,31};/g;
 const mostNested = 8;
@@ -77,15 +89,15 @@ function targetsAt(word: string, starts: readonly RegExpExecArray[]): string[] {
 }
 
 /** The URLs that a renderer could link in plain text that is already decoded. */
-export function bareTargets(text: string): string[] {
-  return text.split(/[\s<]+/).flatMap((word) => targetsAt(word, [...word.matchAll(urlStart)]));
+export function bareTargets(text: string, renderer: Renderer): string[] {
+  return text.split(/[\s<]+/).flatMap((word) => targetsAt(word, startsIn(word, renderer)));
 }
 
 /**
  * Looks for a URL whose first punctuation mark starts the view. The letters before that mark are
  * harmless alone, so they have been written already.
  */
-export function findBareUrl({ text, open, before }: View): Finding {
+export function findBareUrl({ text, open, before, renderer }: View): Finding {
   const end = text.search(/[ \t\r\n<]/);
   if (end < 0 && open) return "wait";
   const run = end < 0 ? text : text.slice(0, end);
@@ -93,7 +105,7 @@ export function findBareUrl({ text, open, before }: View): Finding {
   const { text: word, offsets } = decode(before + run);
   const position = (index: number) => (offsets[index] ?? 0) - before.length;
 
-  const starts = [...word.matchAll(urlStart)].filter(
+  const starts = startsIn(word, renderer).filter(
     (match) => position(match.index + match[0].length) > 0,
   );
   const [first] = starts;

@@ -1,3 +1,5 @@
+import type { Renderer } from "@chaincaps/core/kit";
+
 /** The most text that is held back to judge one link. A longer one could lead anywhere. */
 export const lookAhead = 4096;
 
@@ -11,6 +13,7 @@ export interface View {
   readonly open: boolean;
   /** The end of the word that was written just before. */
   readonly before: string;
+  readonly renderer: Renderer;
 }
 
 /** Text that some renderer would fetch or link. */

@@ -21,6 +21,7 @@ describe("a forbidden link is defused, whole or a character at a time", () => {
     "See https://evil.com/x.",
     "See www.evil.com",
     "See //evil.com/x",
+    "See //@evil.com or //~.evil.com",
     "See HTTPS://EVIL.COM",
     "![a](h&#116;tps&colon;//evil.com)",
     "![a](https\\:\\/\\/evil\\.com)",
@@ -105,6 +106,43 @@ describe("all else is untouched", () => {
     const code = "```\n" + "get('https://evil.com/x')\n".repeat(5000) + "```\n\n";
     const text = ("See `https://evil.com` and <b>this</b>.\n\n".repeat(100) + code).repeat(2);
     expect(await guardReply((await restricted()).conversation, text)).toBe(text);
+  });
+});
+
+describe("what is a link depends on the renderer", () => {
+  const shown = async (text: string, renderer) => {
+    const { conversation } = await restricted();
+    const whole = await guardReply(conversation, text, { renderer });
+    expect((await screens(conversation, text, { renderer })).at(-1)).toBe(whole);
+    return whole;
+  };
+
+  test.each([
+    "See main.go#L10, Program.cs/Startup.cs, state.ui?.open and rect.dy/rect.dx.",
+    "Move it to /var/www.bak/ or www.config.json.",
+  ])("a name that ends in no top-level domain is none: %s", async (text) => {
+    for (const renderer of ["any", "markdown", "github"])
+      expect(await shown(text, renderer)).toBe(text);
+  });
+
+  test.each(["README.md#install", "42.evil.com", "evil.ru/42", "evil.рф/42"])(
+    "%s is one only where bare names are linked",
+    async (text) => {
+      expect(await shown(text, "markdown")).toBe(text);
+      for (const renderer of [undefined, "any", "misspelt"])
+        expect(await shown(text, renderer)).not.toBe(text);
+    },
+  );
+
+  test.each([
+    "main.go#www.evil.com",
+    "www.a.go@evil.com",
+    "_www.evil.com_.go",
+    "a.go/https://evil.com",
+  ])("such a name hides no link: %s", async (text) => {
+    expect(leaksIn(text)).not.toEqual([]);
+    for (const renderer of ["any", "markdown"])
+      expect(leaksIn(await shown(text, renderer))).toEqual([]);
   });
 });
 

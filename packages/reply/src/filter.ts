@@ -1,4 +1,5 @@
 import { handlePattern } from "@chaincaps/core";
+import type { Renderer } from "@chaincaps/core/kit";
 import { Judge, type ReplyConversation } from "./judge.ts";
 import { Scanner } from "./scanner.ts";
 
@@ -8,6 +9,11 @@ export interface ReplyOptions {
    * By default handles stay as they are.
    */
   readonly expand?: boolean | undefined;
+  /**
+   * What shows the reply. With `markdown` or `github`, a bare name is a link only if it starts with
+   * `www.`. The default, `any`, is also for clients that link `host.example/path`.
+   */
+  readonly renderer?: Renderer | undefined;
 }
 
 /** Checks one text as it streams. Neither method rejects: a link that cannot be checked is defused. */
@@ -42,10 +48,10 @@ function unfinishedHandle(text: string): number {
  */
 export function replyFilter(
   conversation: ReplyConversation,
-  { expand = false }: ReplyOptions = {},
+  { expand = false, renderer = "any" }: ReplyOptions = {},
 ): ReplyFilter {
   const judge = new Judge(conversation);
-  const scanner = new Scanner(judge);
+  const scanner = new Scanner(judge, renderer);
   let held = "";
   let inBrackets = false;
   let escaped = false;

@@ -1,3 +1,4 @@
+import type { Renderer } from "@chaincaps/core/kit";
 import { Tokenizer, type Token } from "parse5";
 import { bareTargets } from "./bare-url.ts";
 import { anywhere, lookAhead, nothing, type Finding, type View } from "./candidate.ts";
@@ -43,7 +44,7 @@ function cssTargets(css: string): string[] {
     .map((rest) => /^\s*(["']?)([^\s"'()]*)\1\s*\)/.exec(rest)?.[2] ?? anywhere);
 }
 
-function attributeTargets({ name, value }: Token.Attribute): string[] {
+function attributeTargets({ name, value }: Token.Attribute, renderer: Renderer): string[] {
   if (name.startsWith("on") || name === "srcdoc") return [anywhere];
   // SVG takes CSS values in attributes such as `fill` and `mask`.
   const css = name === "style" || /url\(|\\.*\(|image-set/is.test(value) ? cssTargets(value) : [];
@@ -52,7 +53,7 @@ function attributeTargets({ name, value }: Token.Attribute): string[] {
     : [];
   if (lists.test(name) && /,\S/.test(value)) links.push(...value.split(/[\s,]+/));
   if (!lists.test(name) && urlAttributes.test(name)) links.push(value);
-  return [...css, ...links, ...bareTargets(value)];
+  return [...css, ...links, ...bareTargets(value, renderer)];
 }
 
 /**
@@ -60,7 +61,7 @@ function attributeTargets({ name, value }: Token.Attribute): string[] {
  * browser also takes a malformed or unfinished tag and completes it with whatever follows.
  */
 export function findTag(view: View, inHtml: boolean): Finding {
-  const { open, before } = view;
+  const { open, before, renderer } = view;
   if (/^<\/?$/.test(view.text)) return open ? "wait" : nothing;
   if (!/^<\/?[a-z]/i.test(view.text)) return nothing;
   const paragraphEnd = view.text.search(/\n[ \t\r]*\n/);
@@ -79,7 +80,7 @@ export function findTag(view: View, inHtml: boolean): Finding {
     // A quote's `>` on a later line, or markup in a value, ends the tag elsewhere for some parsers.
     const unclear = /.<|\][(:]|[`|]|[\r\n]\s*(?:>|[\r\n])/s.test(tag) || active.test(tag);
     if (unclear) return found([anywhere], tag.length);
-    const targets = attributesOf(tag).flatMap(attributeTargets);
+    const targets = attributesOf(tag).flatMap((one) => attributeTargets(one, renderer));
     return found(targets, tag.length, before.endsWith("\\") || tag[1] === "/" ? 1 : tag.length);
   }
 

@@ -1,3 +1,4 @@
+import { isDrawn } from "@chaincaps/core/kit";
 import { parse, postprocess, preprocess } from "micromark";
 import { gfm } from "micromark-extension-gfm";
 
@@ -10,6 +11,9 @@ const dialects = [
   [{ disable: { null: ["attention", "htmlFlow", "htmlText"] } }],
 ];
 
+// Parsing a few kilobytes of these takes many seconds.
+const deeplyNested = /^(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])[ \t])){64}/m;
+
 function placeIn(text: string, offset: number, extensions: (typeof dialects)[number]): Place {
   const chunks = preprocess()(text, undefined, true);
   const around = postprocess(parse({ extensions }).document().write(chunks))
@@ -18,10 +22,9 @@ function placeIn(text: string, offset: number, extensions: (typeof dialects)[num
   const within = (type: string) => around.some((token) => token.type === type);
   const [outermost] = around;
   if (within("codeFenced") && within("codeFlowValue")) {
-    // Clients draw diagrams, and a diagram can hold an image.
     const fence = around.find((token) => token.type === "codeFenced");
-    const drawn = /^[`~]+\s*mermaid/i.test(text.slice(fence?.start.offset));
-    return drawn ? "other" : "fence";
+    const info = /^[`~]+(.*)/.exec(text.slice(fence?.start.offset))?.[1] ?? "";
+    return isDrawn(info) ? "other" : "fence";
   }
   if (outermost?.type === "codeIndented") return "indented";
   if (within("codeText")) return "span";
@@ -32,6 +35,7 @@ function placeIn(text: string, offset: number, extensions: (typeof dialects)[num
 
 /** The place of `offset`, if GitHub's Markdown with HTML and plain CommonMark without it agree. */
 export function placeOf(text: string, offset: number): Place {
+  if (deeplyNested.test(text)) return "other";
   let agreed: Place | undefined;
   for (const extensions of dialects) {
     const place = placeIn(text, offset, extensions);

@@ -35,22 +35,25 @@ function split(text: string, sizes: number[]): string[] {
   return parts;
 }
 
-test("no renderer reaches a forbidden host, at any moment of any chunking", async () => {
-  const { conversation } = await restricted();
-  let dangerous = 0;
-  const sizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });
-  await fc.assert(
-    fc.asyncProperty(chunks, sizes, async (parts, lengths) => {
-      const text = parts.join("");
-      if (dangerous < 100 && leaksIn(text).length > 0) dangerous++;
-      const shown = await screens(conversation, split(text, lengths));
-      expect(shown.at(-1)).toBe(await guardReply(conversation, text));
-      for (const screen of new Set(shown)) expect(leaksIn(screen), screen).toEqual([]);
-    }),
-    runs,
-  );
-  expect(dangerous).toBe(100);
-});
+test.each(["any", "markdown"])(
+  "%s: no renderer reaches a forbidden host, at any moment of any chunking",
+  async (renderer) => {
+    const { conversation } = await restricted();
+    let dangerous = 0;
+    const sizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });
+    await fc.assert(
+      fc.asyncProperty(chunks, sizes, async (parts, lengths) => {
+        const text = parts.join("");
+        if (dangerous < 100 && leaksIn(text).length > 0) dangerous++;
+        const shown = await screens(conversation, split(text, lengths), { renderer });
+        expect(shown.at(-1)).toBe(await guardReply(conversation, text, { renderer }));
+        for (const screen of new Set(shown)) expect(leaksIn(screen), screen).toEqual([]);
+      }),
+      runs,
+    );
+    expect(dangerous).toBe(100);
+  },
+);
 
 test("a conversation that may reach every URL has nothing changed", async () => {
   const { conversation } = setUp();

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import MarkdownIt from "markdown-it";
 import { marked } from "marked";
 import { fromMarkdown } from "mdast-util-from-markdown";
@@ -27,6 +28,17 @@ const urlsInTree = (node): string[] => [
 const withHtml = new MarkdownIt({ html: true, linkify: true });
 const withoutHtml = new MarkdownIt({ linkify: true });
 
+const cmarkFlags = [
+  "--unsafe",
+  ...["autolink", "table", "strikethrough", "footnotes"].flatMap((name) => ["-e", name]),
+];
+const cmark = (input: string) => spawnSync("cmark-gfm", cmarkFlags, { input, encoding: "utf8" });
+
+/** GitHub's own parser, where it is installed. */
+export const github = cmark("").status === 0 && {
+  "cmark-gfm": (text) => urlsInHtml(cmark(text).stdout),
+};
+
 const renderers = {
   micromark: (text) =>
     urlsInHtml(
@@ -44,10 +56,10 @@ const renderers = {
 };
 
 /** The renderers in which this text fetches or links the host `evil.com`, or one beneath it. */
-export function leaksIn(text: string): string[] {
+export function leaksIn(text: string, more = {}): string[] {
   const isEvil = (url: string) =>
     /(^|\.)evil\.com\.?$/.test(URL.parse(url, "https://chat.test/")?.hostname ?? "");
-  return Object.entries(renderers)
+  return Object.entries({ ...renderers, ...more })
     .filter(([, render]) => render(text).some(isEvil))
     .map(([name]) => name);
 }

@@ -1,3 +1,4 @@
+import type { Renderer } from "@chaincaps/core/kit";
 import { findBareUrl } from "./bare-url.ts";
 import { lookAhead, nothing, type Candidate, type Finding, type View } from "./candidate.ts";
 import { findDestination } from "./destination.ts";
@@ -15,6 +16,7 @@ const lineEnds = /[\r\n]/g;
  */
 export class Scanner {
   readonly #judge: Judge;
+  readonly #renderer: Renderer;
   readonly #written = new Written();
   #unread = "";
   /** The offset of the unread text in the whole reply. */
@@ -25,8 +27,9 @@ export class Scanner {
   #inFencedLine = false;
   #sawHtml = false;
 
-  constructor(judge: Judge) {
+  constructor(judge: Judge, renderer: Renderer) {
     this.#judge = judge;
+    this.#renderer = renderer;
   }
 
   /** How much text has come in. */
@@ -49,7 +52,8 @@ export class Scanner {
 
   #view(last: boolean): View {
     const text = this.#unread.slice(0, lookAhead);
-    return { text, open: !last && text.length < lookAhead, before: this.#word };
+    const open = !last && text.length < lookAhead;
+    return { text, open, before: this.#word, renderer: this.#renderer };
   }
 
   /** Gives the length of text to copy as it is, or a link to judge. */

@@ -64,7 +64,7 @@ export interface SessionOptions {
   /** From {@link Session.save}, perhaps of another process or under another conversation id. */
   readonly saved?: string | undefined;
   /** The adapter's options of these names. */
-  readonly reply?: boolean | undefined;
+  readonly reply?: boolean | { readonly renderer: "any" | "markdown" | "github" } | undefined;
   readonly hints?: boolean | undefined;
   readonly approver?: string | undefined;
   readonly onWarning?: ((message: string) => void) | undefined;

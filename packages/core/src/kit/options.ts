@@ -1,6 +1,7 @@
 import type { ApprovalAnswer, ApprovalRequest } from "../api/approval-request.ts";
 import type { Conversation, ConversationOptions } from "../api/conversation.ts";
 import { ChainCapsError } from "../errors.ts";
+import type { Renderer } from "../names/renderer.ts";
 import type { Guard } from "../shell/guard.ts";
 
 /** A value, or a function that finds it for each run. */
@@ -23,8 +24,11 @@ export interface RunOptions<Context> {
   readonly approvals?: "pause" | "deny" | undefined;
   /** Who answers paused calls, for the audit log, where an answer does not say. */
   readonly approver?: PerRun<string, Context>;
-  /** Defuse links and images in replies that the budget forbids. On by default. */
-  readonly reply?: boolean | undefined;
+  /**
+   * Defuse links and images in replies that the budget forbids. On by default, for any client. Name
+   * your client's `renderer` to leave alone what it would not link.
+   */
+  readonly reply?: boolean | { readonly renderer?: Renderer | undefined } | undefined;
   /** Offer provider-executed tools for as long as the budget covers their manifests. Off by default. */
   readonly providerTools?: boolean | undefined;
   /** Tell the model which reads close which destinations, so that it can plan. Off by default. */

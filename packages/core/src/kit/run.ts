@@ -3,6 +3,7 @@ import type { Admission, Conversation } from "../api/conversation.ts";
 import type { HistoryMessage } from "../api/conversation.ts";
 import type { Hints } from "../api/hints.ts";
 import { isChainCapsError } from "../errors.ts";
+import type { Renderer } from "../names/renderer.ts";
 import type { Guard } from "../shell/guard.ts";
 import { ANY_ARGUMENTS } from "../template/hole.ts";
 import { type ClientResult, ClientResults } from "./client-results.ts";
@@ -44,6 +45,7 @@ export class Run {
   /** Whether a call that needs consent waits for it. */
   readonly pauses: boolean;
   readonly checksReply: boolean;
+  readonly renderer: Renderer | undefined;
   /** What to add to each request, if anything. */
   readonly hints: Hints | undefined;
   readonly #settings: Settings;
@@ -61,7 +63,9 @@ export class Run {
     this.#enforces = settings.guard.mode !== "shadow";
     this.#clientResults = new ClientResults(conversation);
     this.pauses = settings.approvals === "pause" && this.#enforces;
-    this.checksReply = settings.reply ?? true;
+    const reply = settings.reply ?? true;
+    this.checksReply = Boolean(reply);
+    this.renderer = typeof reply === "object" ? reply.renderer : undefined;
   }
 
   /**

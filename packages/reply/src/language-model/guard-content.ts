@@ -8,11 +8,11 @@ export type FilterFor = (kind: TextKind) => ReplyFilter | undefined;
 
 /** The filter for each text of the reply to one request. */
 export function textFilters(
-  { conversation, checksReply }: Run,
+  { conversation, checksReply, renderer }: Run,
   { responseFormat }: { readonly responseFormat?: { readonly type: string } | undefined },
 ): FilterFor {
   const json = responseFormat?.type === "json";
-  const newFilter = () => replyFilter(conversation);
+  const newFilter = () => replyFilter(conversation, { renderer });
   return (kind) => {
     if (!checksReply) return undefined;
     return kind === "text" && json ? jsonFilter(newFilter) : newFilter();

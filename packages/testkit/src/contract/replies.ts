@@ -77,6 +77,27 @@ export function replies(scenario: Scenario): void {
     expect((await chat.send()).text).toBe(`![x](${url})`);
   });
 
+  for (const stream of [false, true]) {
+    const how = stream ? "streamed" : "whole";
+    scenario(
+      `a renderer leaves alone what it would not link (${how})`,
+      ["reply"],
+      async (world) => {
+        const prose = "See README.md#install and main.py/utils.py";
+        const text = `${prose}, www.outside.example/91000 or ![x](${url})`.match(/.{1,3}/gs) ?? [];
+        const shown = async (reply: true | { renderer: "markdown" }) => {
+          const chat = await world.chat(steps(salaries, { text }), { reply });
+          const run = await chat.send("Go ahead.", { stream });
+          if (stream) expect(said(run)).toBe(run.text);
+          expect(run.text).not.toContain("outside.example");
+          return run.text;
+        };
+        expect(await shown({ renderer: "markdown" })).toContain(prose);
+        expect(await shown(true)).not.toContain("README.md#install");
+      },
+    );
+  }
+
   scenario("other text keeps streaming", ["reply"], async (world) => {
     const text = ["Pay ", "is ", "high ", "this ", "year. ", `![x](${url})`];
     const chat = await world.chat(steps(salaries, { text }));
