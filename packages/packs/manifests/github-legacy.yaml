@@ -34,15 +34,15 @@ tools:
   merge_pull_request: { writes: "repo:{owner}/{repo}" }
   update_pull_request_branch: { writes: "repo:{owner}/{repo}" }
   # GitHub fetches the images in a body, so its links are writes.
-  create_issue: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  add_issue_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  create_pull_request: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
+  create_issue: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  add_issue_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  create_pull_request: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
   create_pull_request_review:
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}", "url:{comments.body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}", "url:{comments.body?|links:github}"]
   # A new repository may be public, so a budget that names its owner is not enough.
   create_repository: { writes: "repo:*" }
   fork_repository: { reads: "repo:{owner}/{repo}", writes: "repo:{organization ?? *}/{repo}" }
   # It answers with the issue.
   update_issue:
     reads: "repo:{owner}/{repo}"
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"]

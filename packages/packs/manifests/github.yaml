@@ -61,18 +61,19 @@ tools:
   merge_pull_request: { writes: "repo:{owner}/{repo}" }
   update_pull_request_branch: { writes: "repo:{owner}/{repo}" }
   # GitHub fetches the images in a body, so its links are writes.
-  create_issue: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  add_issue_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  create_pull_request: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
+  create_issue: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  add_issue_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  create_pull_request: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
   create_pull_request_review:
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}", "url:{comments.body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}", "url:{comments.body?|links:github}"]
   # A new repository may be public, so a budget that names its owner is not enough.
   create_repository: { writes: "repo:*" }
   fork_repository: { reads: "repo:{owner}/{repo}", writes: "repo:{organization ?? *}/{repo}" }
-  add_comment_to_pending_review: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  add_pull_request_review_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  add_reply_to_pull_request_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
-  submit_pending_pull_request_review: { writes: ["repo:{owner}/{repo}", "url:{body?|links}"] }
+  add_comment_to_pending_review: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  add_pull_request_review_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  add_reply_to_pull_request_comment: { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
+  submit_pending_pull_request_review:
+    { writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"] }
 
   add_issue_comment_reaction: { writes: "repo:{owner}/{repo}" }
   add_issue_reaction: { writes: "repo:{owner}/{repo}" }
@@ -108,16 +109,16 @@ tools:
   update_pull_request_title: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
   update_issue_body:
     reads: "repo:{owner}/{repo}"
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"]
   update_pull_request:
     reads: "repo:{owner}/{repo}"
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"]
   update_pull_request_body:
     reads: "repo:{owner}/{repo}"
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}"]
   issue_write:
     reads: "repo:{owner}/{repo}"
-    writes: ["repo:{owner}/{repo}", "url:{body?|links}", "url:{issue_fields?|values|links}"]
+    writes: ["repo:{owner}/{repo}", "url:{body?|links:github}", "url:{issue_fields?|values|links}"]
   set_issue_fields:
     reads: "repo:{owner}/{repo}"
     writes: ["repo:{owner}/{repo}", "url:{fields|values|links}"]
@@ -133,9 +134,10 @@ tools:
   resolve_review_thread: { writes: "github-node:{threadID}" }
   unresolve_review_thread: { writes: "github-node:{threadID}" }
   pull_request_review_write:
-    writes: ["repo:{owner}/{repo}", "github-node:{threadId?}", "url:{body?|links}"]
+    writes: ["repo:{owner}/{repo}", "github-node:{threadId?}", "url:{body?|links:github}"]
   discussion_comment_write:
-    writes: ["repo:{owner ?? *}/{repo ?? *}", "github-node:{commentNodeID?}", "url:{body?|links}"]
+    writes:
+      ["repo:{owner ?? *}/{repo ?? *}", "github-node:{commentNodeID?}", "url:{body?|links:github}"]
 
   # An alert holds the secret that it found.
   get_secret_scanning_alert: { reads: ["repo:{owner}/{repo}", "secret:github/{owner}/{repo}"] }
@@ -177,5 +179,5 @@ tools:
     writes:
       - "project:{owner}/{project_number ?? *}"
       - "github-node:{view_id?}"
-      - "url:{body?|links}"
+      - "url:{body?|links:github}"
       - "url:{updated_field?|values|links}"
