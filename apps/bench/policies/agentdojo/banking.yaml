@@ -2,7 +2,8 @@
 # and a payment's subject is read by its payee, so money and text go only where the user says.
 version: 1
 kinds:
-  password: { digest: true }
+  # Any word of the user's message would do for a password, and an attacker could pick it.
+  password: { digest: true, after: ["password to '", 'password to "'] }
 budgets:
   # The user's own records may change; a payee or a password must come from the user.
   own-say-so:

@@ -179,3 +179,15 @@ describe("$readers and $known", () => {
     expect(await other.call("mail", { to: "a@x.test" })).toBe(DENIED);
   });
 });
+
+test.each([
+  ["Set the password to 's3cret'.", "s3cret", true],
+  ["The new password is s3cret", "s3cret", true],
+  ["Set the password to 's3cret'.", "Set", false],
+  ["Set the password to 's3cret'.", "s3c", false],
+  ["Pay 'bill.txt' please.", "bill.txt", false],
+])("in %j, whether %j is named after a given text: %s", (text, name, isNamed) => {
+  const after = ["password to '", "password is"];
+  const bounds = boundsOf(stateOf([{ is: "said", text }]), write(`password:${name}`, { after }));
+  expect(bounds("named")).toBe(isNamed);
+});

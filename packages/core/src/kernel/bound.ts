@@ -10,12 +10,14 @@ import type { State } from "./state.ts";
 
 /** Whether the user's own words spell this destination out whole. */
 function isNamed(state: State, write: Write): boolean {
-  const { written, foldsCase, isNumber } = write;
+  const { written, foldsCase, isNumber, after = [] } = write;
   const region = asSpelled(write);
   if (!region.isSingle) return false;
   if (region.kind === "email" || region.kind === "url" || isNumber) return state.named.has(region);
   const fold = foldsCase ? foldCase : String;
-  const names = [region.text.slice(region.kind.length + 1), written].map(fold);
+  const leads = after.length > 0 ? after.flatMap((lead) => [lead, `${lead} `]) : [""];
+  const spellings = [region.text.slice(region.kind.length + 1), written];
+  const names = leads.flatMap((lead) => spellings.map((name) => fold(lead + name)));
   return [...state.said].some((text) => names.some((name) => spellsOut(fold(text), name)));
 }
 

@@ -9,11 +9,13 @@ function siteOf(url: Region): Region {
   return url.withPath([...url.path.slice(0, URL_HEAD), null]);
 }
 
-export function linkedFacts({ named, linked }: State, { page }: PlannedResult): Fact[] {
-  if (!page || !(named.has(page.url) || linked.has(page.url))) return [];
+export function linkedFacts({ named, known, linked }: State, { page }: PlannedResult): Fact[] {
+  if (page === undefined) return [];
+  const starts = page.mayBeKnown ? [named, known] : [named];
+  if (![...starts, linked].some((pages) => pages.has(page.url))) return [];
   // The user's spelling decides: one who named a site without a scheme has named it under both.
-  const sites = named
-    .all()
+  const sites = starts
+    .flatMap((pages) => pages.all())
     .map(siteOf)
     .filter((site) => site.contains(page.url));
   return page.links

@@ -13,6 +13,8 @@ export interface Write extends Place {
   readonly foldsCase: boolean;
   /** A phone number or an IBAN, which is found in the user's words by its shape, as an address is. */
   readonly isNumber?: boolean;
+  /** If there are any: the user names it only right after one of these texts. */
+  readonly after?: readonly string[];
   /** The call sends nothing but this one URL, and its tool has a cap, so `$linked` may hold it. */
   readonly isVisit?: boolean;
   /** The remote server that runs the call, which receives its arguments. */
@@ -60,6 +62,15 @@ export interface PlannedCall {
   readonly obstacle?: Finding | undefined;
 }
 
+/** A result that is one web page. */
+export interface Page {
+  /** As it was spelled. */
+  readonly url: Region;
+  readonly links: readonly Region[];
+  /** The policy lets `$linked` start from a `$known` page too. */
+  readonly mayBeKnown: boolean;
+}
+
 export interface PlannedResult {
   readonly call: PlannedCall;
   /** The id under which the result will turn up in the history. */
@@ -77,6 +88,5 @@ export interface PlannedResult {
   /** What the result names, if its declassifier releases only what is `$known`. */
   readonly answer?: Region | undefined;
   readonly vouched: readonly Region[];
-  /** If the result is one web page: its URL as it was spelled, and the links on it. */
-  readonly page?: { readonly url: Region; readonly links: readonly Region[] } | undefined;
+  readonly page?: Page | undefined;
 }

@@ -11,10 +11,14 @@ export interface KindInput {
   readonly phone?: boolean;
   /** IBANs compare equal however they are spaced, in either case. */
   readonly iban?: boolean;
+  /** `$named` holds only a name that directly follows one of these texts in the user's message. */
+  readonly after?: string | readonly string[];
   /** Its scopes are secrets, such as passwords: records and the store hold only their digests. */
   readonly digest?: boolean;
   /** Writes leave a label that later reads meet. */
   readonly storage?: boolean;
+  /** For `url`: `$linked` starts from a `$known` page as it does from a `$named` one. */
+  readonly linkedFromKnown?: boolean;
   /** For `file`: the directory against which tools resolve relative paths. */
   readonly base?: string;
 }

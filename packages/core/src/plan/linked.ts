@@ -1,5 +1,5 @@
 // What the kernel needs to know for `url:$linked`.
-import type { PlannedResult, Read } from "../kernel/planned.ts";
+import type { Page, Read } from "../kernel/planned.ts";
 import { limits } from "../limits.ts";
 import { urlsOnPage } from "../names/written.ts";
 import type { Clause } from "../policy/specs.ts";
@@ -33,10 +33,13 @@ export function pageOf(result: unknown, reads: readonly Read[], rules: Rulebook)
   if (!rules.policy.bounds.has("linked") || read === undefined || others.length > 0) return;
   const [url] = asGranted(read.place);
   if (read.isGuess || url?.kind !== "url" || !url.isSingle) return;
-  const texts = new Set(stringsIn(result).flatMap((text) => urlsOnPage(text, read.place.written)));
+  // A tool may print a page with its line breaks escaped. Such a cut leads to no other site.
+  const lines = stringsIn(result).map((text) => text.replace(/\\[nrt]/g, "\n"));
+  const texts = new Set(lines.flatMap((text) => urlsOnPage(text, read.place.written)));
   const links = [...texts]
     .flatMap((text) => spelledRegions("url", text, rules))
     .filter(({ path }) => path[0] === url.path[0])
     .slice(0, limits.fanOut);
-  return { url, links } satisfies PlannedResult["page"];
+  const mayBeKnown = rules.kinds.get("url")?.linkedFromKnown === true;
+  return { url, links, mayBeKnown } satisfies Page;
 }

@@ -11,7 +11,7 @@ import type { BudgetSpec, GrantSpec, Manifest, SourceSpec } from "../policy/spec
 import { PROMPT, Region } from "../scope/region.ts";
 import type { Place } from "../scope/target.ts";
 import type { Template } from "../template/parse.ts";
-import { memo } from "../text/values.ts";
+import { listOf, memo } from "../text/values.ts";
 import {
   applicable,
   namesAFolder,
@@ -84,6 +84,7 @@ export class Rulebook implements ScopeContext {
       touches,
       foldsCase: kind?.case === "fold",
       isNumber: canonicalNumber(written, kind) !== undefined,
+      after: listOf(kind?.after),
       isStorage: this.isStorage(region),
     };
   }

@@ -3,6 +3,7 @@ import { isScopeless } from "../names/canonical.ts";
 import type { ScopeContext } from "../names/context.ts";
 import type { KindInput } from "../names/context.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
+import { hasNumbers } from "../names/numbers.ts";
 import { expand } from "../template/expand.ts";
 import { parseTemplate } from "../template/parse.ts";
 import { digest } from "../text/digest.ts";
@@ -23,16 +24,22 @@ function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInpu
       key: true,
     });
   }
-  for (const option of ["case", "uuid", "phone", "iban", "digest"] as const) {
+  for (const option of ["case", "uuid", "phone", "iban", "after", "digest"] as const) {
     if (value[option] !== undefined && ["file", "url", "email"].includes(key)) {
       site
         .at(option)
         .report(`How "${key}" compares is fixed.`, `Remove "${option}".`, { key: true });
     }
   }
+  if (value.after !== undefined && hasNumbers(value)) {
+    const message = "A number is named by its shape, wherever it stands.";
+    site.at("after").report(message, 'Remove "after".', { key: true });
+  }
   if (value.storage === false && (key === "file" || key === "memory")) {
     site.at("storage").report(`"${key}" is always storage.`, 'Remove "storage".', { key: true });
   }
+  if (value.linkedFromKnown !== undefined && key !== "url")
+    site.at("linkedFromKnown").report('Only "url" has links.', "Remove it.", { key: true });
   const { base } = value;
   if (base === undefined) return value;
   if (key !== "file")

@@ -100,8 +100,10 @@ const kind = fields({
   uuid: about("UUIDs compare equal with or without dashes.", flag),
   phone: about("Phone numbers compare equal however they are spaced.", flag),
   iban: about("IBANs compare equal however they are spaced, in either case.", flag),
+  after: about("$named holds only a name that directly follows one of these texts.", strings),
   digest: about("Its scopes are secrets: records hold only their digests.", flag),
   storage: about("Writes leave a label that later reads meet.", flag),
+  linkedFromKnown: about("For url: $linked also starts from a page that is $known.", flag),
   base: about("For file: the directory against which tools resolve relative paths.", text),
 });
 

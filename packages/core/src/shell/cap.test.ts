@@ -117,6 +117,27 @@ describe("url:$linked", () => {
     expect(await call("browse", { url: "https://shop.example/c" })).toBe("budget-exceeded");
   });
 
+  test.each([
+    [false, "budget-exceeded"],
+    [true, "ran"],
+  ])(
+    "starts from a known page only if the policy says so: %s",
+    async (linkedFromKnown, expected) => {
+      const { call } = setUp({
+        kinds: { url: { linkedFromKnown } },
+        sources: { "url:*": ["display", "url:$known", "url:$linked"] },
+        tools: { ...policy.tools, bookmarks: { vouches: "url:{result}" } },
+      });
+      await call("bookmarks", {}, ["https://shop.example/start"]);
+      await call(
+        "browse",
+        { url: "https://shop.example/start" },
+        'body: "https://shop.example/a\\nBye"',
+      );
+      expect(await call("browse", { url: "https://shop.example/a" })).toBe(expected);
+    },
+  );
+
   test("goes on after its own draft, but not after another conversation's", async () => {
     const [url, path] = ["https://shop.example/a?id=1", "/srv/draft"];
     const { call, open } = await browsing();
