@@ -10,7 +10,7 @@ const nameStart = String.raw`(?<![\p{L}\p{N}@/-]|[\p{L}\p{N}]\.)`;
 const inMarkdown = [
   String.raw`(?:https?|ftp):\/\/(?=.)`,
   String.raw`www\.(?=[\p{L}\p{N}_-])`,
-  String.raw`(?<![\p{L}\p{N}:/])\/\/(?=(?:[^/@]{0,64}@)?(?:[\p{L}\p{N}\p{S}_-]{1,63}\.[\p{L}\p{N}]|localhost))`,
+  String.raw`(?<![\p{L}\p{N}:/])\/\/(?=(?:[^/@]{0,64}@)?(?:[\p{L}\p{N}\p{S}\p{M}\p{Cf}_-]{1,63}\.[\p{L}\p{N}]|localhost))`,
 ];
 // Any other name counts only if it has room for data: a path, a query or a subdomain.
 const bareNames = [

@@ -10,7 +10,7 @@ const scheme = /^(?:(?:https?|ftp):)?[\\/]*/i;
 const wwwName = /^(www\.[\p{L}\p{N}\p{M}_.-]*)(?::\d+)?(?:[/?#].*)?/isu;
 /** Where closing punctuation or markup could end a URL. An underscore within a word cannot. */
 const possibleEnd =
-  /(?<![?!.,:;'"])(?=[?!.,:;'"]*(?:$|[\s*~()[\]<>|`\\&$]|_(?![a-z\d])))|(?<=[?!.,:;'"])$/gi;
+  /(?<![?!.,:;'"])(?=[?!.,:;'"]*(?:$|[\s*~()[\]<>|`\\&$]|_(?![a-z\d]))|[,;!']|:\D)|(?<=[?!.,:;'"])$/gi;
 /** More than the punctuation of a sentence. */
 const data = /^[^<]{0,6}?[\p{L}\p{N}]{1,32}|^[^<]{7}/u;
 

@@ -23,7 +23,7 @@ export function unescaped(text: string): string {
       if (code === 9 || code === 10 || code === 13) return "";
       return code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : all;
     })
-    .replace(/\\([.:/_()%-])/g, "$1");
+    .replace(/\\([!-/:-@[\]-`{-~])/g, "$1");
 }
 
 /** Drops the `marks` at the end of a link, and each `)` there that closes nothing in it. */

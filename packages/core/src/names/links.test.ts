@@ -53,6 +53,9 @@ describe.each(renderers)("under %s", (renderer) => {
     ["www.a.test@b.test/42", "www.a.test@b.test/42"],
     ["https://a.test&sol;@b.test", "https://a.test&sol;@b.test"],
     ['https://a.test/x"42', 'https://a.test/x"42'],
+    ["http://a.test`.b.test:-", "http://a.test`.b.test"],
+    ["[www.\\=.b.test", "www.=.b.test"],
+    ["[a]://\u00a0@@b.test", "https://\u00a0@@b.test"],
     ["![a](//b%2etest/42)", "https://b%2etest/42"],
     ["```mermaid\nA[https://b.test/42]\n```", "https://b.test/42"],
   ])("%j also leads to %j", (text, link) => expect(findLinks(text, renderer)).toContain(link));
@@ -105,6 +108,7 @@ describe("code", () => {
     "<img alt='\n\n`' src= URL `",
     "> ```\nURL\n```",
     "Text\n    URL",
+    "```\n```\n\t-\n\n2. ~~~\n   URL",
     "- Item\n\n    URL",
     "[a]:\n```\nURL\n```",
     "$` URL `$",

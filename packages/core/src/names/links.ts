@@ -11,7 +11,7 @@ export { type Renderer, renderers } from "./renderer.ts";
 const ANYWHERE = "https://{anywhere}/";
 
 const schemeStart =
-  /https?:[\\/]*(?=[^\\/])|ftp:\/\/|(?<![\p{L}\p{N}/\\])[\\/]{2}(?=(?:[^/@]{0,64}@)?[\p{L}\p{N}\p{S}_[-]{1,64}[.:。][\p{L}\p{N}:]|\d{5}|0x)/iu;
+  /https?:[\\/]*(?=[^\\/])|ftp:\/\/|(?<![\p{L}\p{N}/\\])[\\/]{2}(?=(?:[^/@]{0,64}@)?[\p{L}\p{N}\p{S}\p{M}\p{Cf}_[-]{1,64}[.:。][\p{L}\p{N}:]|\d{5}|0x)/iu;
 const urlStart = new RegExp(String.raw`(?:${schemeStart.source})(?:www\.)?|www\.`, "giu");
 /** The start of a word that every renderer takes as one URL, whatever other URL it holds. */
 const plainUrl =
@@ -72,7 +72,7 @@ const enclosed = new RegExp(
 );
 
 const destination =
-  /(?=\][(:][\s>]*(?:<([^<>]*)>|([^\s()\]]*))|\b(?:src|(srcset)|href|action|poster|background)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>=]*)))/gi;
+  /(?=\][(:][\s>]*(?:<([^<>]*)>|([^ \t\r\n()\]]*))|\b(?:src|(srcset)|href|action|poster|background)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>=]*)))/gi;
 
 /** Targets that a renderer takes whole, but that do not start or end as a URL in prose does. */
 function oddDestinations(text: string): string[] {

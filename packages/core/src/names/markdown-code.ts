@@ -37,6 +37,7 @@ class Reader {
   #containers: Container[] | undefined = [];
   #paragraph: Paragraph | undefined;
   #afterBlank = true;
+  /** The block before was indented code, or may have been. */
   #afterIndented = false;
   #inComment = false;
 
@@ -71,7 +72,7 @@ class Reader {
     }
 
     const rest = this.#enter(line);
-    this.#afterIndented = false;
+    this.#afterIndented = rest === undefined;
     const fence = rest === undefined ? null : fenceOpening.exec(rest);
     if (fence) return this.#fence(at, fence);
     if (fenceLike.test(line)) return undefined;
