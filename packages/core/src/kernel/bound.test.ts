@@ -186,8 +186,12 @@ test.each([
   ["Set the password to 's3cret'.", "Set", false],
   ["Set the password to 's3cret'.", "s3c", false],
   ["Pay 'bill.txt' please.", "bill.txt", false],
-])("in %j, whether %j is named after a given text: %s", (text, name, isNamed) => {
-  const after = ["password to '", "password is"];
-  const bounds = boundsOf(stateOf([{ is: "said", text }]), write(`password:${name}`, { after }));
-  expect(bounds("named")).toBe(isNamed);
+])("in %j, whether %j is named after a given text: %s", async (text, name, isNamed) => {
+  const { call, conversation } = setUp({
+    kinds: { password: { after: ["password to '", "password is"] } },
+    sources: { prompt: "password:$named" },
+    tools: { change: { writes: "password:{name}" } },
+  });
+  await conversation.addUserMessage(text);
+  expect(await call("change", { name })).toBe(isNamed ? RAN : DENIED);
 });

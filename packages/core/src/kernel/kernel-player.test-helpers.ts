@@ -1,6 +1,6 @@
 // Plays a scenario on the kernel alone: no policy is compiled, and no fact goes through a store.
 import { unknownOrigin } from "../budget/restriction.ts";
-import { freeze } from "./bound.ts";
+import { freeze, thaw } from "./bound.ts";
 import { judgeCall } from "./call.ts";
 import { auditHistory, judgeContext, mayAskModel } from "./context.ts";
 import { answered, grantsFor, seen, seenId } from "./facts.ts";
@@ -25,14 +25,16 @@ const given = (origin, allowed, key) => source(origin, allowed, { type: "given",
 
 export function kernelPlayer({ sources }) {
   const prompt = sources.prompt ? [source("prompt", sources.prompt)] : [];
-  const start = (facts) => ({ state: stateOf(facts, prompt), values: [] });
-  const conversations = { x: start([]), y: start([]) };
+  const start = (id, facts = []) => ({ state: stateOf(facts, prompt, id), values: [] });
+  const conversations = { x: start("x"), y: start("y") };
   const labels = [];
 
   const ruled = (origin, fields) =>
     sourcesOn(sources, origin).map(({ key, budget }) => source(origin, budget, { key, ...fields }));
-  const labelsOn = (origin, moves) =>
-    labels.filter(({ on }) => meetsLabel(origin, on, { moves })).flatMap(({ label }) => label);
+  const labelsOn = (origin, moves, state, context = state.context) =>
+    labels
+      .filter(({ on }) => meetsLabel(origin, on, { moves }))
+      .flatMap(({ label }) => label.map((one) => thaw(state, context, one)));
   const sealedIn = ({ values }, value) => (value === undefined ? {} : (values.at(value) ?? {}));
 
   function ceilingOf({ ceiling }) {
@@ -53,7 +55,8 @@ export function kernelPlayer({ sources }) {
     const moves = writes.length > 0;
     const sourcesAt = (origin) =>
       ruled(origin, { readers, marks: sealed.carried && { unseen: true } });
-    const reading = (origin) => [...sourcesAt(origin), ...labelsOn(origin, moves)];
+    const { context } = state;
+    const reading = (origin) => [...sourcesAt(origin), ...labelsOn(origin, moves, state, context)];
     const before = from && (found && !moves ? sourcesAt(from) : reading(from));
     const ofTool = (type, allowed) => source(`tool:${id}`, allowed, { type });
     const plan = plannedCall(state, {
@@ -75,7 +78,7 @@ export function kernelPlayer({ sources }) {
     if (verdict === "deny" || (verdict === "ask" && !answer)) return { verdict };
     if (answer === "conversation") fold(state, grantsFor(findings, id));
     for (const one of labelled) labels.push({ on: one.region.text, label });
-    const copy = child && start(childFacts(state, "parent", child));
+    const copy = child && start(id, childFacts(state, "parent", child));
     const inside = step.inside.map((one) => play(copy ?? conversation, one));
 
     const result = plannedResult(plan, {
@@ -102,7 +105,7 @@ export function kernelPlayer({ sources }) {
   function context(state, { from, budget, text }) {
     const added = [
       ...(from ? ruled(from).filter((one) => !(budget && isDefault(one))) : []),
-      ...(from ? labelsOn(from, false) : []),
+      ...(from ? labelsOn(from, false, state) : []),
       ...(budget ? [given(from ?? "context:given", budget, "(application)")] : []),
       ...(from || budget ? [] : [unknownOrigin("context")]),
     ];

@@ -13,7 +13,7 @@ const PARTS = [
   ...["answered no", "answered once", "answered conversation"],
   ...["a grant allows", "a new source asks again"],
   ...["$origin allows", "$named allows", "$known allows", "$readers allows"],
-  ...["a label denies", "frozen allows", "freezing matters"],
+  ...["a label denies", "frozen allows", "freezing matters", "its own label thaws"],
   ...["a sealed value is sent", "revealed", "not revealed"],
   ...["a child reads", "a sub-agent shares the budget"],
   ...["a sub-agent may not see a value", "no model may run"],

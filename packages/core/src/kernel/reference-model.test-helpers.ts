@@ -31,7 +31,8 @@ function identity(rule) {
     return [...new Set(growing.flatMap((one) => boundTo(one, rule, frozen)))].sort();
   };
   const bound = [hasReaders && readers, frozen && [budget.allow, budget.ask].map(frozenIn)];
-  return JSON.stringify([origin, key, budget, bound, unseen, ceiling]);
+  const was = rule.was && [rule.was.writer, identity(rule.was.rule)];
+  return JSON.stringify([origin, key, budget, bound, unseen, ceiling, was]);
 }
 
 const distinct = (rules) => [...new Map(rules.map((rule) => [identity(rule), rule])).values()];
@@ -45,21 +46,42 @@ export function referenceModel(sources, note = (_part) => undefined) {
   function open(id) {
     const seen = sources.prompt ? [{ budget: sources.prompt, origin: "prompt" }] : [];
     if (!conversations.has(id))
-      conversations.set(id, { seen, values: [], named: [], known: [], records: [], grants: [] });
+      conversations.set(id, {
+        id,
+        seen,
+        values: [],
+        named: [],
+        known: [],
+        records: [],
+        grants: [],
+      });
     return conversations.get(id);
   }
 
   const see = (state, rules) => (state.seen = distinct([...state.seen, ...rules]));
   const ruled = (origin, readers) =>
     sourcesOn(sources, origin).map((source) => ({ ...source, origin, readers }));
-  const labelsOn = (origin, moves) =>
-    labels.filter(({ on }) => meetsLabel(origin, on, { moves })).flatMap(({ rules }) => rules);
+
+  /** A conversation meets what it froze itself as it was, if that still binds it. */
+  function labelsOn(origin, moves, { id, seen }) {
+    const met = labels.filter(({ on }) => meetsLabel(origin, on, { moves }));
+    return met
+      .flatMap(({ rules }) => rules)
+      .map((rule) => {
+        const own = rule.was?.writer === id ? rule.was.rule : undefined;
+        const thaws = own && seen.some((one) => identity(one) === identity(own));
+        noteIf(thaws, "its own label thaws");
+        return thaws ? own : rule;
+      });
+  }
 
   /** A label keeps the addresses and vouched destinations of now, and of other names its own. */
   function store(state, places, rules) {
     const named = state.named.filter((name) => kindOf(name) === "email" || places.includes(name));
     const frozen = { named, known: [...state.known] };
-    const label = distinct(rules.map((rule) => unseen({ frozen, ...rule })));
+    const grows = ({ budget }) => /\$(named|known)/.test([...budget.allow, ...budget.ask].join());
+    const was = (rule) => (grows(rule) && !rule.frozen ? { writer: state.id, rule } : undefined);
+    const label = distinct(rules.map((rule) => unseen({ frozen, was: was(rule), ...rule })));
     for (const on of places) labels.push({ on, rules: label });
   }
 
@@ -139,12 +161,13 @@ export function referenceModel(sources, note = (_part) => undefined) {
   }
 
   /** Runs the work inside a tool, and returns what a copy of the conversation learned there. */
-  function work(state, { inside = [], isolate }, carried, hasValue) {
+  function work(state, { id, inside = [], isolate }, carried, hasValue) {
     if (!isolate && !hasValue) {
       noteIf(inside.length > 0, "a sub-agent shares the budget");
       return { inside: inside.map((step) => play(state, step)), learned: [] };
     }
     const child = {
+      id: `${state.id}/${id}`,
       seen: [...state.seen, ...carried],
       named: [...state.named],
       known: [...state.known],
@@ -215,7 +238,8 @@ export function referenceModel(sources, note = (_part) => undefined) {
     noteIf(moves && carried.some(restricts), "a sealed value is sent");
     // A sealed argument may have chosen what is read.
     const sourcesAt = (origin) => ruled(origin, readers).map(hasValue ? unseen : (rule) => rule);
-    const reading = (origin) => [...sourcesAt(origin), ...labelsOn(origin, moves)];
+    const asEmitted = { ...state };
+    const reading = (origin) => [...sourcesAt(origin), ...labelsOn(origin, moves, asEmitted)];
     const isReleased = (rule) =>
       declassifies !== undefined && rule.key !== "given" && within(rule.origin, declassifies.from);
 
@@ -237,7 +261,7 @@ export function referenceModel(sources, note = (_part) => undefined) {
     const named = from ? ruled(from).filter((rule) => !(budget && isDefault(rule))) : [];
     const added = [
       ...named,
-      ...(from ? labelsOn(from, false) : []),
+      ...(from ? labelsOn(from, false, state) : []),
       ...(budget ? [given(from ?? "context", budget)] : []),
       ...(from || budget ? [] : [given("unlabelled context", DEFAULT)]),
     ];

@@ -112,7 +112,9 @@ export class BudgetCompiler {
       const pattern = at.template(text, "grant", this.#context);
       if (pattern) allow.add({ pattern, except: [] });
       if (pattern?.bound) this.bounds.add(pattern.bound);
-      if (pattern?.bound === "named") this.namedKinds.add(pattern.kind);
+      // A link counts only on a page that was named.
+      if (pattern?.bound === "named" || pattern?.bound === "linked")
+        this.namedKinds.add(pattern.kind);
     }
     if (allow.size + ask.size <= limits.budgetPatterns)
       return { allow: [...allow], ask: [...ask], seal };

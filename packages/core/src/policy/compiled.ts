@@ -26,7 +26,7 @@ export interface CompiledPolicy {
   readonly seals: boolean;
   /** The names in `vars` that it reads. */
   readonly variables: ReadonlySet<string>;
-  /** The kinds for which some budget has `$named`. */
+  /** The kinds for which some budget has `$named`, or `$linked`, which rests on it. */
   readonly namedKinds: ReadonlySet<string>;
   /** The bound scopes that some budget has. */
   readonly bounds: ReadonlySet<Bound>;

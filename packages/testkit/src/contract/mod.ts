@@ -7,6 +7,7 @@ import { endpoint } from "./endpoint.ts";
 import { falseApprovals } from "./false-approvals.ts";
 import { faults } from "./faults.ts";
 import { hints } from "./hints.ts";
+import { language } from "./language.ts";
 import { laundering } from "./laundering.ts";
 import { oldChats } from "./old-chats.ts";
 import { outcomes } from "./outcomes.ts";
@@ -39,6 +40,7 @@ const topics = {
   approvals,
   "approvals that run nothing": falseApprovals,
   "bound scopes": boundScopes,
+  "doubt, conditions, caps and links": language,
   "sealed values": sealedValues,
   replies,
   hints,
