@@ -37,7 +37,9 @@ export type {
   AssertionInput,
   BudgetInput,
   ExtendsInput,
+  ConditionInput,
   ManifestInput,
+  TemplateInput,
   PolicyInput,
   ServerInput,
 } from "./policy/input.ts";
