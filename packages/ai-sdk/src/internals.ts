@@ -1,13 +1,17 @@
 // Every touch of what the AI SDK keeps private. `internals.test.ts` fails when the SDK changes one.
 import { ChainCapsError } from "@chaincaps/core";
-import { gateway, type LanguageModel, type Tool, toolSearch } from "ai";
+import { gateway, type LanguageModel, type Tool } from "ai";
+// A named import that an older version lacks would crash before the version can be refused.
+import * as sdk from "ai";
+import { requireVersion } from "./version.ts";
 
 function changed(member: string): ChainCapsError {
   return new ChainCapsError("unsupported", `This version of the AI SDK has no ${member}.`);
 }
 
-/** Refuses a version whose search tools we could not tell apart. */
-export function probe(makeSearch = toolSearch): void {
+/** Refuses a version that is too old, or whose search tools we could not tell apart. */
+export function probe(makeSearch = sdk.toolSearch): void {
+  requireVersion();
   const search = () => [];
   const tool: Tool = makeSearch({ search });
   if (!isToolSearch(tool)) throw changed("symbol vercel.ai.toolSearch");

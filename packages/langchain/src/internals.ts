@@ -7,9 +7,11 @@ import { Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { AsyncLocalStorageProviderSingleton as Storage } from "@langchain/core/singletons";
 import { DynamicStructuredTool } from "@langchain/core/tools";
 import { ToolInvocationError } from "langchain";
+import { requireVersions } from "./version.ts";
 
-/** Refuses a version that lacks a member on which the guard rests. */
+/** Refuses a version that is too old, or lacks a member on which the guard rests. */
 export function probe(): void {
+  requireVersions();
   const members: [string, object, string][] = [
     ["AsyncLocalStorageProvider", Storage, "getRunnableConfig"],
     ["AsyncLocalStorageProvider", Storage, "runWithConfig"],

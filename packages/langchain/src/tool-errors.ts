@@ -2,11 +2,12 @@ import { type ToolCall, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { ToolInputParsingException, type ClientTool } from "@langchain/core/tools";
 import { isGraphBubbleUp } from "@langchain/langgraph";
-import { MiddlewareError, ToolInvocationError } from "langchain";
+// A named import that an older version lacks would crash before the version can be refused.
+import * as langchain from "langchain";
 import { recoversToolErrors } from "./internals.ts";
 
 function recoverable(error: unknown, call: ToolCall): Error {
-  const wrapped = new ToolInvocationError(error, call);
+  const wrapped = new langchain.ToolInvocationError(error, call);
   wrapped.message = `${String(error)}\n Please fix your mistakes.`;
   if (!(error instanceof Error)) return wrapped;
   Object.assign(wrapped, {
@@ -39,7 +40,8 @@ export function withRecoverableErrors(tool: ClientTool, call: ToolCall): ClientT
 export function answerToolError(error: unknown, { id = "", name }: ToolCall): ToolMessage {
   if (recoversToolErrors()) throw error;
   let inner = error;
-  while (MiddlewareError.isInstance(inner) && !("toolError" in inner)) inner = inner.cause;
+  while (langchain.MiddlewareError.isInstance(inner) && !("toolError" in inner))
+    inner = inner.cause;
   if (!(inner instanceof Error && "toolError" in inner)) throw error;
   return new ToolMessage({ content: inner.message, tool_call_id: id, name });
 }

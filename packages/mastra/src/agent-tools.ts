@@ -1,11 +1,11 @@
 import type { Call, Conversation } from "@chaincaps/core";
 import { amend, type Run } from "@chaincaps/core/kit";
-import { isProviderTool } from "@mastra/core/tools";
 import { isRecord } from "./guarded.ts";
 import { deferInputCallbacks, type InputCallbacks } from "./input-callbacks.ts";
 import { parserOf, parsesOnce, type Schemas } from "./internals.ts";
 import { type Parse, requireStable, resumes, runCall } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
+import { isProviderTool } from "./version.ts";
 
 /** A tool as an agent's loop holds it: built by Mastra, or as a processor added it. */
 export interface AgentTool extends InputCallbacks, Schemas {

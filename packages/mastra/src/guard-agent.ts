@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { reportUnguarded, type ToolInfo } from "@chaincaps/core/kit";
-import { Agent, isDurableAgentLike } from "@mastra/core/agent";
+import { Agent } from "@mastra/core/agent";
 import { type AgentTools, runsAtProvider } from "./agent-tools.ts";
 import type { AgentSetup } from "./guarded-run.ts";
 import { markGuarded, unsupported } from "./guarded.ts";
@@ -23,6 +23,7 @@ import { guardOptions, type Launch, launchOf } from "./run-options.ts";
 import { answerOf, newUserMessage, startRun } from "./start-run.ts";
 import { McpTools } from "./tool-names.ts";
 import { fixedVoice, refuseRealtimeVoice } from "./voice.ts";
+import { isDurableAgentLike, requireVersion } from "./version.ts";
 
 const refused = ["network", "resumeNetwork", "generateLegacy", "streamLegacy"];
 
@@ -38,6 +39,7 @@ export function guardAgent<Given extends Pick<Agent, "id" | "network">>(
   agent: Given,
   options: AdapterOptions,
 ): Given {
+  requireVersion();
   const given: unknown = agent;
   if (!(given instanceof Agent) || isDurableAgentLike(given)) {
     throw unsupported("guardAgent takes an Agent of @mastra/core, and not a durable one.");

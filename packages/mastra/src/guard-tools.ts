@@ -1,11 +1,11 @@
 import { amend, reportUnguarded } from "@chaincaps/core/kit";
 import { RequestContext } from "@mastra/core/request-context";
-import { validateToolInput } from "@mastra/core/tools";
 import { unsupported } from "./guarded.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { resumes, runCall, takeAdmitted } from "./run-call.ts";
 import { callPart, guardedMembers, type ToolContext } from "./tool-context.ts";
 import { McpTools } from "./tool-names.ts";
+import { requireVersion, validateToolInput } from "./version.ts";
 
 interface DirectContext extends ToolContext {
   readonly requestContext?: RequestContext;
@@ -28,6 +28,7 @@ export function guardTools<Tools extends Record<string, { readonly id: string }>
   tools: Tools,
   options: AdapterOptions,
 ): Tools {
+  requireVersion();
   const { guard } = options;
   const mcp = new McpTools(guard);
   mcp.learn(tools);

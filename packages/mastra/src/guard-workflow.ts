@@ -1,13 +1,13 @@
 import type { Conversation, Guard } from "@chaincaps/core";
 import { amend, refuseUnguarded, reportUnguarded } from "@chaincaps/core/kit";
 import type { RequestContext } from "@mastra/core/request-context";
-import { validateToolInput } from "@mastra/core/tools";
 import type { AnyWorkflow, StepFlowEntry } from "@mastra/core/workflows";
 import { markGuarded, requireGuarded, unsupported } from "./guarded.ts";
 import { beforeNested, engineOf, madeFrom } from "./internals.ts";
 import { type AdapterOptions, runOf } from "./options.ts";
 import { resumes, runCall } from "./run-call.ts";
 import { guardedMembers, type ToolContext } from "./tool-context.ts";
+import { requireVersion, validateToolInput } from "./version.ts";
 
 interface StepContext extends ToolContext {
   readonly inputData: unknown;
@@ -46,6 +46,7 @@ export function guardWorkflow<Given extends AnyWorkflow>(
   workflow: Given,
   options: AdapterOptions,
 ): Given {
+  requireVersion();
   const { guard } = options;
   const engine: Engine = engineOf(workflow);
   const executeStep = engine.executeStep?.bind(engine);

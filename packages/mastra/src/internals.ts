@@ -5,8 +5,9 @@ import type { Agent, AgentExecutionOptions } from "@mastra/core/agent";
 import { noopLogger } from "@mastra/core/logger";
 import type { MemoryConfig } from "@mastra/core/memory";
 import { RequestContext } from "@mastra/core/request-context";
-import { createTool, validateToolInput } from "@mastra/core/tools";
+import { createTool } from "@mastra/core/tools";
 import { makeCoreTool } from "@mastra/core/utils";
+import { validateToolInput } from "./version.ts";
 
 export type RunOptions = AgentExecutionOptions;
 export type Hooks = NonNullable<RunOptions["hooks"]>;

@@ -4,9 +4,12 @@ import { ChainCapsError } from "@chaincaps/core";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { BaseStore, Item } from "@langchain/langgraph";
 import { type AnyBackendProtocol, FilesystemBackend, StoreBackend } from "deepagents";
+import installed from "deepagents/package.json" with { type: "json" };
+import { requireVersion } from "../version.ts";
 
-/** Refuses a release of deepagents in which a member that we use is gone. */
+/** Refuses a release of deepagents that is too old, or in which a member that we use is gone. */
 export function requireInternals(): void {
+  requireVersion(installed, "1.16.2");
   const store = ["getStore", "getNamespace", "searchStorePaginated"];
   const disk = new FilesystemBackend({ virtualMode: true });
   const missing =
