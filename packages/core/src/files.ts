@@ -9,6 +9,8 @@ export interface FileAccess {
   readonly home: string;
   /** Against this, a relative path to a policy file is resolved. */
   cwd(): string;
+  /** The project's folder, if a launcher runs the program in another. A policy file may be there. */
+  project?(): string | undefined;
   /** Undefined if nothing is there. Throws if that cannot be known. */
   inspect(path: string): FileEntry | undefined;
   list(directory: string): { readonly name: string; readonly type: FileEntry["type"] }[];
@@ -33,6 +35,16 @@ function typeOf(entry: TypedEntry): FileEntry["type"] {
   return entry.isDirectory() ? "directory" : "file";
 }
 
+/** `mastra dev` and `mastra start` run their server in a folder of their own choosing. */
+function mastraProject(): string | undefined {
+  const entry = /^(.+)([\\/]\.mastra)[\\/]output[\\/]index\.mjs$/.exec(process.argv[1] ?? "");
+  if (!entry) return undefined;
+  // The variable alone would not do, as the server's children inherit it. `dev` adds `.mastra` to it.
+  const [, root = "", suffix = ""] = entry;
+  const told = process.env.MASTRA_PROJECT_ROOT;
+  return told === root || told === root + suffix ? root : undefined;
+}
+
 /** The runtime's own files, where it has any. */
 export function localFiles(): FileAccess | undefined {
   const fs = builtin?.("node:fs");
@@ -44,6 +56,7 @@ export function localFiles(): FileAccess | undefined {
       return os.homedir();
     },
     cwd: () => process.cwd(),
+    project: mastraProject,
     inspect(path) {
       try {
         const stats = fs.lstatSync(path, { throwIfNoEntry: false });

@@ -48,6 +48,27 @@ function absolutePath(path: string, directory: string | undefined, files: FileAc
   return whole.replaceAll("\\", "/").replace(/\/(\.\/)+/g, "/");
 }
 
+/** What cannot be inspected counts as there, so that it is not passed over for another file. */
+function mayExist(path: string, files: FileAccess): boolean {
+  try {
+    return files.inspect(path) !== undefined;
+  } catch {
+    return true;
+  }
+}
+
+/** The file that a name means, and any other that it could mean as well. */
+function meanings(
+  name: string,
+  directory: string | undefined,
+  files: FileAccess,
+): [path: string, rival?: string] {
+  const here = absolutePath(name, directory, files);
+  const inProject = absolutePath(name, directory ?? files.project?.(), files);
+  if (inProject === here || !mayExist(here, files)) return [inProject];
+  return mayExist(inProject, files) ? [inProject, here] : [here];
+}
+
 /** Reads a policy and all that it extends. */
 export class LayerLoader {
   readonly layers: Layer[] = [];
@@ -109,7 +130,11 @@ export class LayerLoader {
     const files = this.#files;
     if (!files)
       return this.#report(at, "This runtime has no files.", "Pass the policy as an object.");
-    const path = absolutePath(name, from?.layer.directory, files);
+    const [path, rival] = meanings(name, from?.layer.directory, files);
+    if (rival !== undefined) {
+      const message = `The policy "${name}" could be ${path} or ${rival}.`;
+      return this.#report(at, message, "Remove one, or give an absolute path.");
+    }
     const plain = decodeURI(new URL(`file:///${encodeURI(path).replace(/[?#]/g, "_")}`).pathname);
     const identity = JSON.stringify([plain, from?.server]);
     if (this.#loading.has(plain))
