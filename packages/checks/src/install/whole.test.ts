@@ -12,13 +12,14 @@ const exampleOf = (name) =>
   examplesIn(`packages/${name}/README.md`)[0].code.replaceAll('"@chaincaps/', '"chaincaps/');
 
 test.each([
-  ["npm", "a tarball", wholeTarball],
-  ["pnpm", "a tarball", wholeTarball],
-  ["npm", "git", git],
-])("%s installs the command and an integration from %s", slow, async (manager, _, source) => {
+  ["npm", "a tarball", [wholeTarball]],
+  ["pnpm", "a tarball", [wholeTarball]],
+  ["npm", "git", [git]],
+  ["pnpm", "git", [`--allow-build=chaincaps@${git}`, git]],
+])("%s installs the command and an integration from %s", slow, async (manager, _, args) => {
   const folder = project();
   const install = manager === "npm" ? folder.install : folder.pnpmAdd;
-  await install(source);
+  await install(...args);
   await expectProxyToBlock(folder);
   await install(...["ai", "zod", "@types/node"].map(tested));
   await folder.runTyped(exampleOf("ai-sdk"));
