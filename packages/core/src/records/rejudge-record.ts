@@ -1,6 +1,6 @@
-import type { Decision } from "../api/decision.ts";
+import type { Decision, Reason } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
-import type { Budget } from "../budget/budget.ts";
+import type { Bound, Budget } from "../budget/budget.ts";
 import type { Restriction } from "../budget/restriction.ts";
 import type { Source } from "../budget/source.ts";
 import { staysPut } from "../kernel/call.ts";
@@ -44,11 +44,22 @@ const perhaps = ([, strictest]: Range): Range => ["allow", strictest];
 
 export const keyOf = ({ origin, rule }: Source) => `${origin}\n${rule.key}`;
 
+interface LoggedWrite extends Target {
+  /** Without one, `$linked` does not serve its tool. */
+  readonly hasCap: boolean;
+}
+
+/** A budget's finding that is logged as `ambiguous-argument`, since an argument in doubt brought it. */
+export function isWidened({ code, source, destination }: Reason): boolean {
+  return code === "ambiguous-argument" && (source ?? destination) !== undefined;
+}
+
 /** A log does not say what was `$named`, nor what lay in a folder, so both answers are tried. */
-function rangeOf(budget: Budget, write: Target, wasBlocked: boolean): Range {
-  const verdict = (to: Target, isBound: boolean): Verdict => {
-    if (budget.allows(to, () => isBound)) return "allow";
-    return budget.asks(to, () => isBound) ? "ask" : "deny";
+function rangeOf(budget: Budget, write: LoggedWrite, wasBlocked: boolean): Range {
+  const verdict = (to: Target, mayBeBound: boolean): Verdict => {
+    const isBound = (bound: Bound) => mayBeBound && (bound !== "linked" || write.hasCap);
+    if (budget.allows(to, isBound)) return "allow";
+    return budget.asks(to, isBound) ? "ask" : "deny";
   };
   const isFile = write.region.kind === "file";
   return [
@@ -112,6 +123,11 @@ export class RecordJudge {
     return ranges ? meet(ranges) : UNKNOWN;
   }
 
+  #target(decision: Decision, destination: string): LoggedWrite {
+    const hasCap = this.manifestOf(decision)?.cap !== undefined;
+    return { region: this.#region(destination), aliases: [], hasCap };
+  }
+
   #write(decision: Decision, destination: string, feed: Feed): Range {
     const { source, sure } = feed;
     const blocked = decision.reasons.find(
@@ -123,7 +139,7 @@ export class RecordJudge {
       if (blocked) return blocked.askable ? ["ask", "ask"] : ["deny", "deny"];
       return decision.verdict === "allow" ? ALLOWED : UNKNOWN;
     }
-    const write = { region: this.#region(destination), aliases: [] };
+    const write = this.#target(decision, destination);
     return this.#across(feed, ({ budget }) => rangeOf(budget, write, blocked !== undefined));
   }
 
@@ -133,7 +149,8 @@ export class RecordJudge {
       (one) => one.destination === destination && one.through !== "conversation",
     );
     const isOwnServer = server !== undefined && destination === `server:${server}`;
-    const region = this.#region(destination);
+    const write = this.#target(decision, destination);
+    const { region } = write;
     const isRead =
       origins.some(({ origin }) => origin === destination) && staysPut({ region }, { region });
     // A read may go back to where it is, with its stored labels. A sealed argument may not, and
@@ -146,7 +163,7 @@ export class RecordJudge {
     const guessed = found.flatMap(({ source }) => (source ? [{ source, sure: true }] : []));
     const exec = isOwnServer ? undefined : this.manifestOf(decision)?.exec;
     return meet([
-      exec ? rangeOf(this.#rules.budget(exec), { region, aliases: [] }, false) : ALLOWED,
+      exec ? rangeOf(this.#rules.budget(exec), write, false) : ALLOWED,
       ...[...context, ...own, ...guessed].map((feed) => this.#write(decision, destination, feed)),
     ]);
   }
@@ -157,7 +174,9 @@ export class RecordJudge {
     if (phase === "context" && !enforced) return ALLOWED;
     // Only before a call is it still open whether its tool will release what it reads.
     const manifest = phase === "call" ? this.manifestOf(decision) : undefined;
-    const barred = reasons.filter(({ code }) => code === "not-displayable");
+    const barred = reasons.filter(
+      (one) => one.code === "not-displayable" || (isWidened(one) && one.destination === undefined),
+    );
     const isReveal = tool === revealTool.name;
     const test = (source: Source, mustShow: boolean, sure: boolean) =>
       source.type === "given"

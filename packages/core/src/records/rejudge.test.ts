@@ -142,3 +142,52 @@ test("a source that would be sealed no longer narrows the conversation", async (
   const sealing = { sources: { "db:*": { allow: corp, seal: true } } };
   expect(verdicts(again(log, sealing))).toEqual(["allow", "allow"]);
 });
+
+const judged = (log, policy) =>
+  ofCalls(again(log, policy)).map(({ verdict, certain }) => verdict + (certain ? "" : "?"));
+
+test("a call past a cap is sure to ask only while the count agrees", async () => {
+  const capped = (cap) => ({ tools: { mail: { writes: "email:{to}", cap } } });
+  const log = await logOf(capped(2), [ann, ann, ann]);
+  expect(judged(log, capped(2))).toEqual(["allow", "allow", "ask"]);
+  expect(judged(log, capped(undefined))).toEqual(["allow", "allow", "allow"]);
+  expect(judged(log, capped(5))).toEqual(["allow", "allow", "ask?"]);
+  expect(judged(log, capped(1))).toEqual(["allow", "allow?", "ask"]);
+  expect(judged(log, { ...capped(2), sources: { prompt: "display" } })).toEqual(
+    Array(3).fill("deny"),
+  );
+});
+
+test("an argument in doubt is judged again as its region", async () => {
+  const policy = (to) => ({
+    sources: { "db:*": ["display", to] },
+    tools: { get: { writes: "url:{url}" } },
+  });
+  const log = await logOf(policy("url:git.example/a/**"), [
+    hr,
+    ["get", { url: "https://git.example/a/b%2Fc" }],
+  ]);
+  expect(log.at(-1).code).toBe("ambiguous-argument");
+  expect(judged(log, policy("url:git.example/a/**"))).toEqual(["allow", "deny"]);
+  expect(judged(log, policy("url:git.example"))).toEqual(["allow", "allow"]);
+});
+
+test("$linked may serve only a tool with a cap", async () => {
+  const policy = (to, cap?) => ({
+    sources: { "db:*": ["display", to] },
+    tools: { get: { writes: "url:{url}", cap } },
+  });
+  const log = await logOf(policy("url:*"), [hr, ["get", { url: "https://a.example/" }]]);
+  expect(judged(log, policy("url:$linked", 9))).toEqual(["allow", "allow?"]);
+  expect(judged(log, policy("url:$linked"))).toEqual(["allow", "deny"]);
+});
+
+test("a verdict that rests on a condition is not certain under another policy", async () => {
+  const policy = (over) => ({
+    sources: { "db:*": "display" },
+    tools: { pay: { writes: { scope: "large:x", when: { sum: { over } } } } },
+  });
+  const pay = (sum) => ["pay", { sum }];
+  const log = await logOf(policy(100), [pay(150), hr, pay(50), pay(150)]);
+  expect(judged(log, policy(200))).toEqual(["allow", "allow", "allow?", "deny?"]);
+});
