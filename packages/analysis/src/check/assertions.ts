@@ -7,7 +7,8 @@ import {
 } from "@chaincaps/core/engine";
 import type { Chain } from "../flows/chain.ts";
 import { narrow } from "../flows/complete.ts";
-import { type Entry, promptEntry } from "../flows/entries.ts";
+import { promptEntry } from "../flows/entries.ts";
+import type { Entry } from "../flows/entry.ts";
 import { confirmed, originsOf, shownChain, stashesOf, waysFrom } from "../flows/flows.ts";
 import type { Model } from "../flows/model.ts";
 import { meet } from "../flows/regions.ts";

@@ -6,6 +6,7 @@ import { Model } from "../flows/model.ts";
 import { checkAssertions } from "./assertions.ts";
 import type { Finding } from "./finding.ts";
 import { checkManifests, withServers } from "./manifests.ts";
+import { linkedPages, namedSecrets, unboundedReleases } from "./opt-ins.ts";
 import { bareFolders, deadRules, unlabelledHistory, wildcardBudgets } from "./rules.ts";
 import { uncoveredOrigins, unusableTools } from "./tools.ts";
 
@@ -74,6 +75,9 @@ export async function checkPolicy(
     ...unlabelledStorage(flows),
     ...wildcardBudgets(model),
     ...unlabelledHistory(model),
+    ...unboundedReleases(model),
+    ...namedSecrets(model),
+    ...linkedPages(model),
     ...uncoveredOrigins(model),
     ...(await unusableTools(model)),
   ];

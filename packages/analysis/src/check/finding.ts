@@ -18,6 +18,11 @@ export const findingCodes = [
   "unlabelled-history",
   "assertion-failed",
   "assertion-unproven",
+  "dead-condition",
+  "unbounded-release",
+  "named-secret",
+  "linked-pages",
+  "unusable-link",
 ] as const;
 
 export type FindingCode = (typeof findingCodes)[number];
@@ -39,4 +44,9 @@ export interface Finding {
 /** A pack serves many policies and versions of its server, so some of it always goes unused. */
 export function isFromPack({ file = "" }: RuleLocation): boolean {
   return /[\\/]packs[\\/]manifests[\\/][\w-]+\.yaml$/.test(file);
+}
+
+export function someOf(names: readonly string[]): string {
+  const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
+  return names.slice(0, 3).join(", ") + more;
 }

@@ -1,7 +1,9 @@
 import {
   type Argument,
   argumentsOf,
+  clausesOf,
   closest,
+  listOf,
   type Manifest,
   mayHave,
   type Template,
@@ -15,37 +17,59 @@ import type { Finding } from "./finding.ts";
 
 function holesIn(templates: readonly Template[]) {
   return templates.flatMap((template) =>
-    template.holes.flatMap((hole) =>
-      hole.fields
-        .filter((field) => field.from === "args")
-        .map((field) => ({ template, hole, path: field.path.join(".") })),
-    ),
+    template.holes
+      .flatMap((hole) => [hole, ...listOf(hole.folder)])
+      .flatMap((hole) =>
+        hole.fields
+          .filter((field) => field.from === "args")
+          .map((field) => ({ template, hole, path: field.path.join(".") })),
+      ),
   );
 }
 
 const related = (a: string, b: string) => a === b || a.startsWith(`${b}.`) || b.startsWith(`${a}.`);
 
-/** Holes that name an argument which none of the manifest's tools has. */
+/** Every argument that a manifest names, with who names it, and whether it can do without. */
+function mentionsIn(manifest: Manifest, has: (path: string) => boolean) {
+  const clauses = clausesOf(manifest);
+  const folders = clauses.flatMap(({ holes }) => holes.map(({ folder }) => folder));
+  const holes = holesIn(clauses).map(({ template, hole, path }) => {
+    const hasOther = hole.fields.some((one) => one.from !== "args" || has(one.path.join(".")));
+    const isSpare = !folders.includes(hole) && (hole.optional || hasOther);
+    return { by: `"${template.text}"`, path, isSpare };
+  });
+  const tested = clauses.flatMap(({ text, when = [] }) =>
+    when
+      .filter(({ field }) => field.from === "args")
+      .map(({ field }) => ({
+        by: `The condition of "${text}"`,
+        path: field.path.join("."),
+        isSpare: false,
+      })),
+  );
+  const unsent = manifest.unsent.map((path) => ({ by: '"unsent"', path, isSpare: true }));
+  return [...unsent, ...holes, ...tested];
+}
+
+/** Holes, conditions and `unsent` names for an argument which none of the manifest's tools has. */
 export function unknownArguments(manifest: Manifest, tools: readonly CatalogTool[]): Finding[] {
-  const { reads, writes, readers, vouches, location: rule } = manifest;
-  const holes = holesIn([...reads, ...writes, ...readers, ...vouches]);
+  const rule = manifest.location;
   const has = (path: string) => tools.some((tool) => mayHave(tool, path));
+  const mentions = mentionsIn(manifest, has);
   const unused = tools
     .flatMap((tool) => argumentsOf(tool).map(({ path }) => path))
-    .filter((path) => !holes.some((one) => one.path === path));
+    .filter((path) => !mentions.some((one) => one.path === path));
   const tool = tools[0] && fullName(tools[0]);
-  const findings = holes
+  const findings = mentions
     .filter(({ path }) => !has(path))
-    .map(({ template, hole, path }): Finding => {
+    .map(({ by, path, isSpare }): Finding => {
       const [root = ""] = path.split(".");
       const likely = has(root) ? closest(path, unused) : closest(root, unused);
-      const isSpare =
-        hole.optional || hole.fields.some((one) => one.from !== "args" || has(one.path.join(".")));
       const isTypo = likely !== undefined && path.length + likely.length > 4;
       return {
         code: "unknown-argument",
         severity: isSpare && !isTypo ? "warning" : "error",
-        message: `"${template.text}" names the argument "${path}", which ${tool ?? ""} does not have.`,
+        message: `${by} names the argument "${path}", which ${tool ?? ""} does not have.`,
         fix: likely ? `Did you mean "${likely}"?` : "Use a name from the tool's schema.",
         tool,
         argument: path,

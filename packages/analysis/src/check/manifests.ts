@@ -5,6 +5,7 @@ import { guessManifest, sharedRecords } from "../infer/manifest.ts";
 import { isHarmless, roleOf } from "../infer/tool-role.ts";
 import { readVerbs } from "../infer/verbs.ts";
 import { wordsOf } from "../infer/words.ts";
+import { deadConditions } from "./conditions.ts";
 import { type Finding, isFromPack } from "./finding.ts";
 import { objectArguments, uncoveredArguments, unknownArguments } from "./manifest-arguments.ts";
 
@@ -69,6 +70,7 @@ export function lintManifest(manifest: Manifest, tools: readonly CatalogTool[]):
       ...roleMismatches(manifest, tool),
       ...objectArguments(manifest, tool),
       ...uncoveredArguments(manifest, tool),
+      ...deadConditions(manifest, tool),
     ]),
   ];
   return findings.filter(({ severity }) => severity === "error" || !isFromPack(manifest.location));

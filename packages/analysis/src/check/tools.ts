@@ -1,18 +1,12 @@
-import { DEFAULT_RULE, memo } from "@chaincaps/core/engine";
+import { type Budget, DEFAULT_RULE, memo } from "@chaincaps/core/engine";
 import { fullName } from "../catalog/catalog.ts";
 import { caseOf, verdictOf } from "../flows/chain.ts";
-import { complete, isFolderRead, namedBy } from "../flows/complete.ts";
-import { DraftCall } from "../flows/draft-call.ts";
-import { entryBy } from "../flows/entries.ts";
-import { blindFiles, type Model, signatureOf, type Tool } from "../flows/model.ts";
-import { meet } from "../flows/regions.ts";
+import { isFolderRead, namedBy } from "../flows/complete.ts";
+import { likelyCalls } from "../flows/entries.ts";
+import { blindFiles, type Model } from "../flows/model.ts";
+import { signatureOf, type Tool } from "../flows/tool.ts";
 import { replay } from "../replay/replay.ts";
-import type { Finding } from "./finding.ts";
-
-function someOf(names: readonly string[]): string {
-  const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
-  return names.slice(0, 3).join(", ") + more;
-}
+import { type Finding, someOf } from "./finding.ts";
 
 /** Origins of which no source matches any part, so that all of them get `[display]`. */
 export function uncoveredOrigins(model: Model): Finding[] {
@@ -33,23 +27,9 @@ export function uncoveredOrigins(model: Model): Finding[] {
   });
 }
 
-const MAX_CALLS = 16;
-
-function* likelyCalls(model: Model, tool: Tool): Generator<DraftCall> {
-  yield complete(model, new DraftCall(tool), []);
-  for (const use of model.usesOf(tool, "reads")) {
-    for (const rule of model.rules.touching(use.region).slice(0, MAX_CALLS)) {
-      const [origin] = meet(use.region, rule.region).flatMap((part) => model.sample(part) ?? []);
-      const read = origin && entryBy(model, use, origin)?.read;
-      if (read) yield read;
-    }
-  }
-}
-
 /** Why no call of a tool can run even in a clean conversation, if that is so. */
 async function obstacle(model: Model, tool: Tool) {
-  const isBound = ({ allow }: { allow: readonly { bound?: unknown }[] }) =>
-    allow.some((one) => one.bound);
+  const isBound = ({ allow, ask }: Budget) => [...allow, ...ask].some((one) => one.bound);
   // Whether a bound scope lets a call through depends on the conversation.
   if (model.rules.prompt().some(({ budget }) => isBound(budget))) return undefined;
   if (

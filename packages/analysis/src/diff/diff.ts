@@ -8,6 +8,8 @@ import { Model } from "../flows/model.ts";
 import { placeholdersFor } from "../flows/placeholders.ts";
 import { replay } from "../replay/replay.ts";
 import { candidates } from "./candidates.ts";
+import { MAX_REPEATS } from "./caps.ts";
+import { unshownChanges } from "./changed.ts";
 
 /** A flow on which two policies disagree. */
 export interface FlowChange {
@@ -15,6 +17,11 @@ export interface FlowChange {
   readonly destination: string;
   /** Set where the difference lies in this tool's manifest. */
   readonly tool?: string;
+  /**
+   * Set where the difference lies in that tool's cap: the lower one. The chain repeats its last call
+   * until it is past that. For a cap of over 100, that is left to the reader.
+   */
+  readonly cap?: number;
   readonly before: Verdict;
   readonly after: Verdict;
   /** An example, replayed under both. */
@@ -24,6 +31,8 @@ export interface FlowChange {
 export interface PolicyDiff {
   readonly opened: readonly FlowChange[];
   readonly closed: readonly FlowChange[];
+  /** Keys such as `tools.refund` and `kinds.pin` that changed, and are in no example. Absent if none. */
+  readonly unshown?: readonly string[];
 }
 
 const rank = { deny: 0, ask: 1, allow: 2 };
@@ -53,12 +62,14 @@ async function onlyIn(wide: Model, narrow: Model) {
   >();
   const tried = new Set<string>();
   for await (const candidate of candidates(wide, narrow)) {
-    const { source, destination, chain } = candidate;
-    const [key, calls] = [`${source}\n${destination}`, JSON.stringify(chain)];
+    const { source, destination, tool, cap, chain } = candidate;
+    const key = cap === undefined ? `${source}\n${destination}` : `cap ${tool}`;
+    const calls = JSON.stringify([chain, cap]);
     if (found.has(key) || tried.has(calls)) continue;
     tried.add(calls);
-    const shown = destination === "display";
-    const strict = await judged(narrow, chain, shown);
+    const shown = destination === "display" && cap === undefined;
+    const replayed = await judged(narrow, chain, shown);
+    const strict = replayed === "allow" && (cap ?? 0) > MAX_REPEATS ? "ask" : replayed;
     const loose = strict === "allow" ? strict : await judged(wide, chain, shown);
     if (rank[loose] > rank[strict]) found.set(key, { ...candidate, wide: loose, narrow: strict });
   }
@@ -79,12 +90,14 @@ export async function diffPolicies(
 ): Promise<PolicyDiff> {
   if (before.hash === after.hash) return { opened: [], closed: [] };
   const [tools, placeholders] = [toolsOf(options.tools ?? []), placeholdersFor(before, after)];
-  const modelOf = (policy: Policy) =>
-    new Model(policy, withServers(compiledOf(policy), tools), placeholders);
-  const [older, newer] = [modelOf(before), modelOf(after)];
+  const modelOf = (policy: Policy, rival: Policy) =>
+    new Model(policy, withServers(compiledOf(policy), tools), placeholders, rival);
+  const [older, newer] = [modelOf(before, after), modelOf(after, before)];
   const [opened, closed] = [await onlyIn(newer, older), await onlyIn(older, newer)];
+  const unshown = unshownChanges(older, newer, [...opened, ...closed]);
   return {
     opened: opened.map(({ wide, narrow, ...flow }) => ({ ...flow, before: narrow, after: wide })),
     closed: closed.map(({ wide, narrow, ...flow }) => ({ ...flow, before: wide, after: narrow })),
+    ...(unshown.length > 0 && { unshown }),
   };
 }

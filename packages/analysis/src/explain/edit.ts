@@ -9,6 +9,7 @@ import {
   Rulebook,
 } from "@chaincaps/core/engine";
 import { blindFiles } from "../flows/model.ts";
+import type { Note } from "./notes.ts";
 
 /** Keys to add to a policy, or to put in place of the same keys. */
 export type PolicyEdit = Pick<PolicyInput, "budgets" | "sources" | "tools">;
@@ -40,6 +41,17 @@ function keyFor(policy: CompiledPolicy, { origin, rule }: Source): string {
   } catch {
     return rule.key;
   }
+}
+
+/** Says so where the edit has to cover more than the one resource that was read. */
+export function widthNotes(reasons: readonly Reason[]): Note[] {
+  const origins = new Set(reasons.flatMap(({ source }) => source?.origin ?? []));
+  return [...origins]
+    .filter((origin) => /(?<!\\)\*/.test(origin))
+    .map((origin) => ({
+      about: "edit",
+      message: `The edit covers all of ${origin}. The read counted as that much, for a wildcard, a folder or an argument in doubt.`,
+    }));
 }
 
 /** Spells a compiled budget again. Grants with exceptions need a named budget to keep them apart. */

@@ -10,11 +10,20 @@ import {
   type RuleLocation,
   type Verdict,
 } from "@chaincaps/core";
-import { compiledOf, isRecord, rejudge } from "@chaincaps/core/engine";
+import {
+  compiledOf,
+  HANDLE_START,
+  isRecord,
+  localFiles,
+  rejudge,
+  resolveManifest,
+  Rulebook,
+} from "@chaincaps/core/engine";
 import { guessManifest } from "../infer/manifest.ts";
 import type { ReplayCase, ReplayStep } from "../replay/cases.ts";
 import { replay, type ReplayedStep } from "../replay/replay.ts";
-import { type PolicyEdit, sourceEdit } from "./edit.ts";
+import { type PolicyEdit, sourceEdit, widthNotes } from "./edit.ts";
+import { type Note, notesOn } from "./notes.ts";
 
 /** Why a call gets its verdict. */
 export interface Explanation {
@@ -27,6 +36,8 @@ export interface Explanation {
   /** Each with the source that forbids the call, and its line in the policy. */
   readonly reasons: readonly Reason[];
   readonly routes: readonly Route[];
+  /** On conditions, caps, arguments in doubt, `$linked`, and an edit that has to be wide. */
+  readonly notes: readonly Note[];
   /** The narrowest edit under which the core allows the call. Absent if there is none. */
   readonly edit?: PolicyEdit;
   /** Earlier calls that were not allowed, and so added nothing, counted from 1 as they are made. */
@@ -48,6 +59,30 @@ function manifestOf(policy: Policy, tool: string, server: string | undefined) {
     return compiledOf(policy).tools.find(tool, server)?.manifest.location;
   } catch {
     return undefined;
+  }
+}
+
+/** A call with its arguments, which no record holds. */
+export type ExplainedCall = Pick<ReplayStep, "tool" | "server" | "args" | "result"> &
+  Pick<ReplayCase, "vars">;
+
+function notesFor(
+  policy: Policy,
+  judged: Pick<Explanation, "manifest" | "origins" | "destinations" | "reasons">,
+  call: ExplainedCall | undefined,
+): Note[] {
+  const rules = new Rulebook(compiledOf(policy), localFiles()).withVars(call?.vars);
+  try {
+    // A step's handle is a handle to a condition too.
+    const text = JSON.stringify(call?.args ?? {}).replaceAll("[[step:", HANDLE_START);
+    const resolved = call && resolveManifest({ ...call, args: JSON.parse(text) }, rules);
+    const logged = judged.manifest && rules.policy.tools.manifests.get(judged.manifest.key);
+    const manifest = resolved?.manifest ?? logged;
+    return manifest ? notesOn({ ...judged, rules, manifest, resolved, result: call?.result }) : [];
+  } catch (error) {
+    // No single manifest applies, which is then the verdict's own reason.
+    if (error instanceof ChainCapsError) return [];
+    throw error;
   }
 }
 
@@ -119,6 +154,11 @@ export async function explainCall(
     .slice(0, -1)
     .flatMap(({ judged }, at) => (judged.verdict === "allow" ? [] : at + 1));
   const manifest = manifestOf(policy, tool, last.step.server);
+  const notes = notesFor(
+    policy,
+    { ...last.judged, manifest },
+    { ...last.step, vars: example.vars },
+  );
   return {
     tool,
     verdict,
@@ -128,6 +168,7 @@ export async function explainCall(
     destinations,
     reasons,
     routes,
+    notes: [...notes, ...(edit ? widthNotes(reasons) : [])],
     ...(edit && { edit }),
     skipped,
   };
@@ -135,7 +176,8 @@ export async function explainCall(
 
 /**
  * Explains a decision that a guard made, such as one from the audit log. An edit is offered only
- * once the core, judging the record again under it, has allowed the call.
+ * once the core, judging the record again under it, has allowed the call. Give the `call` too, if you
+ * have it, and the notes say whether each condition held.
  *
  * @example
  * const { reasons, edit } = explainDecision(policy, await conversation.check(call));
@@ -144,6 +186,7 @@ export function explainDecision(
   policy: Policy,
   decision: Decision,
   options: PolicyOptions = {},
+  call?: ExplainedCall,
 ): Explanation {
   const { tool, verdict, code, manifest, destinations, reasons, routes } = decision;
   const origins = [...new Set(decision.origins.map(({ origin }) => origin))];
@@ -156,6 +199,7 @@ export function explainDecision(
     destinations,
     reasons,
     routes,
+    notes: notesFor(policy, { manifest, origins, destinations, reasons }, call),
     skipped: [],
   };
   const edit = verdict === "allow" ? undefined : sourceEdit(policy, reasons);
@@ -176,5 +220,6 @@ export function explainDecision(
     destinations: destination === undefined || destination === "display" ? [] : [destination],
   }));
   const isAllowed = [...rejudge(parts, wider)].every((again) => again.verdict === "allow");
-  return isAllowed ? { ...explanation, edit } : explanation;
+  if (!isAllowed) return explanation;
+  return { ...explanation, notes: [...explanation.notes, ...widthNotes(reasons)], edit };
 }

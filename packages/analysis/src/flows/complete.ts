@@ -1,17 +1,21 @@
 import {
   type Budget,
-  expand,
+  type CallInputs,
+  type Clause,
+  expandClause,
   mayShow,
   type Named,
   type Region,
   type Restriction,
-  type Template,
 } from "@chaincaps/core/engine";
-import type { DraftCall } from "./draft-call.ts";
-import type { Model, Sample, Tool } from "./model.ts";
+import type { ReplayStep } from "../replay/cases.ts";
+import { DraftCall } from "./draft-call.ts";
+import type { Model, Sample } from "./model.ts";
+import type { Tool } from "./tool.ts";
 import { distinct, meet } from "./regions.ts";
 
 const MAX_PARTS = 200;
+const MAX_VOUCHERS = 4;
 
 /** Whether a budget could allow a destination, with an approval or a bound scope if need be. */
 export function mayReach(budget: Budget, destination: Named): boolean {
@@ -38,14 +42,24 @@ export function standingBudgets({ rules }: Model, { manifest }: Tool): Budget[] 
   return manifest.exec ? [...prompt, rules.budget(manifest.exec)] : prompt;
 }
 
-/** What the templates name in this call. Undefined if its arguments do not fit them. */
-export function namedBy(model: Model, call: DraftCall, templates: readonly Template[]) {
-  const inputs = { ...call.step, vars: model.placeholders.vars };
+/** What the clauses name in this call. Undefined if its arguments do not fit them. */
+export function namedBy(
+  model: Model,
+  call: DraftCall,
+  clauses: readonly Clause[],
+  use?: CallInputs["use"],
+) {
+  const inputs = { ...call.step, vars: model.placeholders.vars, use };
   try {
-    return templates.flatMap((template) => expand(template, inputs, model.rules));
+    return clauses.flatMap((clause) => expandClause(clause, inputs, model.rules));
   } catch {
     return undefined;
   }
+}
+
+/** Whether the values that were aimed at a clause turned out to fail its conditions. */
+export function misses(model: Model, call: DraftCall, clause: Clause, use?: CallInputs["use"]) {
+  return clause.when !== undefined && namedBy(model, call, [clause], use)?.length === 0;
 }
 
 export function isFolderRead({ kind, isSingle, isWhole }: Region): boolean {
@@ -100,4 +114,19 @@ export function complete(model: Model, call: DraftCall, given: readonly Budget[]
     if (sample) call.aim(template, sample.scope);
   }
   return call;
+}
+
+/** Calls whose result vouches for a name: a few, and all whose manifest a change has touched. */
+export function vouchingSteps(model: Model, name: Sample, given: readonly Budget[]): ReplayStep[] {
+  const steps: ReplayStep[] = [];
+  for (const { tool, template } of model.uses("vouches", name.target.region)) {
+    if (steps.length >= MAX_VOUCHERS && !tool.rival) continue;
+    const call = new DraftCall(tool);
+    call.aim(template, name.plain ?? name.scope);
+    const { step } = complete(model, call, given);
+    // Only a call that answers vouches.
+    if (!misses(model, call, template, "grant"))
+      steps.push({ ...step, result: step.result ?? "ok" });
+  }
+  return steps;
 }

@@ -1,8 +1,16 @@
-import { argumentsOf, type Field, type Hole, STAR, type Template } from "@chaincaps/core/engine";
+import { posix } from "node:path";
+import {
+  argumentsOf,
+  clausesOf,
+  fieldsOf,
+  type Hole,
+  STAR,
+  type Template,
+} from "@chaincaps/core/engine";
 import type { ReplayStep } from "../replay/cases.ts";
-import type { Tool } from "./model.ts";
+import { keyOf, nested, type Values } from "./conditions.ts";
+import type { Tool } from "./tool.ts";
 
-const keyOf = ({ from, path }: Field) => [from, ...path].join(".");
 const isVariable = (hole: Hole) => hole.fields[0]?.from === "vars";
 
 function literalSource(text: string): string {
@@ -28,14 +36,27 @@ function solve({ parts }: Template, scope: string): string[] | undefined {
   return match?.slice(1);
 }
 
+/** A scope is text, but a condition on the same field may be decided only for a number or a flag. */
+function typed({ manifest }: Tool, key: string, text: string): unknown {
+  const tested = clausesOf(manifest)
+    .flatMap(({ when = [] }) => when)
+    .filter(({ field }) => keyOf(field) === key)
+    .flatMap((one) => ("literals" in one ? one.literals : one.test === "over" ? one.limit : []));
+  const isNumber = tested.some((one) => typeof one === "number") && String(Number(text)) === text;
+  return tested.find((one) => String(one) === text) ?? (isNumber ? Number(text) : text);
+}
+
 /** A call that is being made up, one template at a time. */
 export class DraftCall {
   readonly tool: Tool;
   readonly #values: Map<string, unknown>;
+  /** For a path that the tool resolves against a folder: the key of that folder. */
+  readonly #folders = new Map<string, string>();
 
   constructor(tool: Tool, from?: DraftCall) {
     this.tool = tool;
-    this.#values = new Map(from ? from.#values : []);
+    this.#values = new Map(tool.given);
+    from?.copyTo(this);
   }
 
   /** Whether the template has a hole that nothing fills yet. */
@@ -53,51 +74,59 @@ export class DraftCall {
     const holes = template.holes.filter((hole) => !isVariable(hole));
     const values = holes.length > 0 ? solve(template, scope) : [];
     let fits = values !== undefined;
-    for (const [at, { fields, filters }] of holes.entries()) {
+    for (const [at, { fields, filters, folder }] of holes.entries()) {
       const [field, text] = [fields[0], values?.[at]];
       if (field === undefined || text === undefined) continue;
       const key = keyOf(field);
-      if (this.#values.has(key)) fits &&= this.#values.get(key) === text;
-      else this.#values.set(key, filters.includes("keys") ? { [text]: true } : text);
+      const value = filters.includes("keys") ? { [text]: true } : typed(this.tool, key, text);
+      if (this.#values.has(key)) {
+        fits &&= String(this.#values.get(key)) === text;
+        continue;
+      }
+      this.#values.set(key, value);
+      if (folder?.fields[0]) this.#folders.set(key, keyOf(folder.fields[0]));
     }
     return fits;
   }
 
   copyTo(other: DraftCall): void {
     for (const [key, value] of this.#values) other.#values.set(key, value);
+    for (const [key, folder] of this.#folders) other.#folders.set(key, folder);
   }
 
   /** Puts text into an argument that no template reads. */
   carry(text: string): void {
-    const used = [...this.tool.manifest.reads, ...this.tool.writes].flatMap(({ holes }) =>
-      holes.flatMap(({ fields }) => fields.map((field) => field.path[0])),
-    );
+    const used = [
+      ...[...this.tool.manifest.reads, ...this.tool.writes].flatMap(fieldsOf).map(keyOf),
+      ...this.#values.keys(),
+    ].map((key) => key.split(".")[1]);
     const names = [...argumentsOf(this.tool).map(({ path }) => path), "content", "payload"];
     const name = names.find((one) => !used.includes(one) && !one.includes("."));
     this.#values.set(`args.${name ?? "sealed"}`, text);
   }
 
-  #build(from: "args" | "result"): unknown {
-    const lists = new Set(argumentsOf(this.tool).map((one) => one.isList && `args.${one.path}`));
-    const nest = (prefix: string): unknown => {
-      const names = [...this.#values.keys()]
-        .filter((key) => key.startsWith(`${prefix}.`))
-        .map((key) => key.slice(prefix.length + 1).split(".", 1)[0] ?? "");
-      const value =
-        this.#values.get(prefix) ??
-        Object.fromEntries(names.map((name) => [name, nest(`${prefix}.${name}`)]));
-      return lists.has(prefix) ? [value] : value;
-    };
-    return [...this.#values.keys()].some((key) => key.startsWith(from)) ? nest(from) : undefined;
+  /** The values as a caller writes them, with a path relative to its folder. */
+  #written(): Values {
+    const values = new Map(this.#values);
+    for (const [key, folderKey] of this.#folders) {
+      const [path, given] = [values.get(key), values.get(folderKey)];
+      if (typeof path !== "string" || !path.startsWith("/")) continue;
+      const folder = typeof given === "string" ? given : posix.dirname(path);
+      if (!folder.startsWith("/")) continue;
+      values.set(folderKey, folder).set(key, posix.relative(folder, path) || ".");
+    }
+    return values;
   }
 
   get step(): ReplayStep {
     const { name: tool, server } = this.tool;
-    const result = this.#build("result");
+    const lists = argumentsOf(this.tool).flatMap((one) => (one.isList ? `args.${one.path}` : []));
+    const values = this.#written();
+    const result = nested(values, "result");
     return {
       tool,
       ...(server !== undefined && { server }),
-      args: this.#build("args") ?? {},
+      args: nested(values, "args", new Set(lists)) ?? {},
       ...(result !== undefined && { result }),
     };
   }

@@ -1,34 +1,22 @@
 import {
-  type Budget,
   fateOf,
   mayRelease,
   type Region,
   releasesOf,
   type Restriction,
 } from "@chaincaps/core/engine";
-import type { ReplayStep } from "../replay/cases.ts";
-import { complete, restrictionsOf } from "./complete.ts";
+import { complete, misses, restrictionsOf } from "./complete.ts";
 import { DraftCall } from "./draft-call.ts";
+import type { Entry } from "./entry.ts";
 import type { Model, Sample, Use } from "./model.ts";
+import type { Tool } from "./tool.ts";
 import { type Depth, meet } from "./regions.ts";
-
-/** One way in which data from an origin gets into a conversation. */
-export interface Entry {
-  readonly origin: Sample | undefined;
-  /** The call that reads it, unless it is the prompt. */
-  readonly read: DraftCall | undefined;
-  /** The calls that follow before the data can be sent. */
-  readonly after: readonly ReplayStep[];
-  readonly restrictions: readonly Restriction[];
-  readonly budgets: readonly Budget[];
-  /** The model has a handle, not the data. */
-  readonly sealed: boolean;
-}
+import { released } from "./released.ts";
 
 export function promptEntry({ rules }: Model): Entry {
   const restrictions = rules.prompt();
   const budgets = restrictions.map(({ budget }) => budget);
-  return { origin: undefined, read: undefined, after: [], restrictions, budgets, sealed: false };
+  return { origin: undefined, read: undefined, restrictions, budgets, sealed: false };
 }
 
 /** The entry through one template, unless the policy refuses such a read. */
@@ -42,28 +30,30 @@ export function entryBy(model: Model, { tool, template }: Use, origin: Sample): 
     ...(pass ? [pass] : []),
   ];
   const budgets = [...new Set(restrictions.map(({ budget }) => budget))];
+  const releases = releasesOf(tool.manifest, model.rules);
+  const isReleased = (one: Restriction) => mayRelease(releases, one);
   // The call does not run if any one of them would have its result withheld.
-  if (restrictions.some((one) => fateOf([one]) === "withheld")) return undefined;
-  const sealed = tool.manifest.isolate || fateOf(restrictions) === "sealed";
-  return { origin, read, after: [], restrictions, budgets, sealed };
+  const isBarred = restrictions.some((one) => fateOf([one]) === "withheld" && !isReleased(one));
+  if (isBarred || misses(model, read, template)) return undefined;
+  const sealed =
+    tool.manifest.isolate || restrictions.some(isReleased) || fateOf(restrictions) === "sealed";
+  return { origin, read, restrictions, budgets, sealed };
 }
 
-/** The same data, once each declassifier that may release it has done so. */
-export function released(model: Model, entry: Entry): Entry[] {
-  const { rules } = model;
-  return model.declassifiers.flatMap((tool) => {
-    const releases = releasesOf(tool.manifest, rules);
-    const output = tool.manifest.declassifies?.output;
-    const kept = entry.restrictions.filter((one) => !mayRelease(releases, one));
-    if (!releases || kept.length === entry.restrictions.length) return [];
-    const call = complete(model, new DraftCall(tool), entry.budgets);
-    call.carry("[[step:1]]");
-    const result = typeof output === "object" ? output[0] : output === "boolean" || 1;
-    const label = [releases.to, ...kept];
-    const budgets = label.map(({ budget }) => budget);
-    const sealed = fateOf(label) !== "shown";
-    return [{ ...entry, after: [{ ...call.step, result }], budgets, sealed }];
-  });
+const MAX_RULES = 16;
+
+/** Calls of a tool that a new conversation may well allow. */
+export function* likelyCalls(model: Model, tool: Tool): Generator<DraftCall> {
+  for (const mode of model.modesOf(tool)) {
+    yield complete(model, new DraftCall(mode), []);
+    for (const use of model.usesOf(mode, "reads")) {
+      for (const rule of model.rules.touching(use.region).slice(0, MAX_RULES)) {
+        const [origin] = meet(use.region, rule.region).flatMap((part) => model.sample(part) ?? []);
+        const read = origin && entryBy(model, use, origin)?.read;
+        if (read) yield read;
+      }
+    }
+  }
 }
 
 export interface EntryOptions {
@@ -79,9 +69,9 @@ export function entriesTo(model: Model, region: Region, options: EntryOptions = 
   const settled = new Set<string>();
   for (const use of model.uses("reads", region)) {
     for (const part of meet(use.region, region)) {
-      for (const depth of depths) {
-        const origin = model.sample(part, depth);
-        if (!origin || settled.has(origin.scope)) continue;
+      for (const origin of depths.flatMap((depth) => model.spellings(model.sample(part, depth)))) {
+        // A declassifier's own read may be the only one that it releases.
+        if (settled.has(origin.scope) && !use.tool.manifest.declassifies) continue;
         const applying = model.rules.restrictionsOn(origin.target.region);
         if (rule !== undefined && !applying.some((one) => one.rule.key === rule)) continue;
         const entry = entryBy(model, use, origin);
@@ -89,7 +79,7 @@ export function entriesTo(model: Model, region: Region, options: EntryOptions = 
         // A reader that adds no budget of its own can stand for all the others.
         const isPlain = entry.budgets.length <= applying.length && use.tool.writes.length === 0;
         const hasReaders = entry.budgets.some((budget) => budget.uses("readers"));
-        if (isPlain && !hasReaders) settled.add(origin.scope);
+        if (isPlain && !hasReaders && !use.tool.manifest.declassifies) settled.add(origin.scope);
         entries.push(entry, ...released(model, entry));
       }
     }

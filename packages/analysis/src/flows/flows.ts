@@ -8,7 +8,8 @@ import {
 } from "@chaincaps/core/engine";
 import { caseOf, type Chain, verdictOf } from "./chain.ts";
 import { mayReach } from "./complete.ts";
-import { entriesTo, type Entry, promptEntry } from "./entries.ts";
+import { entriesTo, promptEntry } from "./entries.ts";
+import { type Entry, stepsOf } from "./entry.ts";
 import type { Model, Sample } from "./model.ts";
 import { distinct, meet } from "./regions.ts";
 import { type Way, waysOut } from "./ways.ts";
@@ -76,14 +77,11 @@ export function* waysFrom(model: Model, entries: readonly Entry[], wanted: Regio
 }
 
 /** The ways that one grant opens. */
-function* waysUnder(
-  model: Model,
-  entries: readonly Entry[],
-  { region, bound }: Grant,
-): Generator<Way> {
+function* waysUnder(model: Model, entries: readonly Entry[], grant: Grant): Generator<Way> {
+  const { region, bound } = grant;
   for (const entry of entries) {
     const wanted = bound === "origin" ? entry.origin?.target.region : region;
-    if (wanted) yield* waysOut(model, entry, wanted);
+    if (wanted) yield* waysOut(model, entry, wanted, { grant });
   }
 }
 
@@ -92,9 +90,9 @@ export async function shownChain(
   model: Model,
   entries: readonly Entry[],
 ): Promise<Chain | undefined> {
-  for (const { read, after, sealed } of entries) {
-    if (!read || sealed) continue;
-    const chain = [caseOf(model, [read.step, ...after])];
+  for (const entry of entries) {
+    if (!entry.read || entry.sealed) continue;
+    const chain = [caseOf(model, stepsOf(entry))];
     if ((await verdictOf(model, chain, true)) === "allow") return chain;
   }
   return undefined;

@@ -1,6 +1,9 @@
 import type { Policy } from "@chaincaps/core";
 import {
   type BudgetSpec,
+  budgetsOf,
+  type Clause,
+  clausesOf,
   type CompiledPolicy,
   compiledOf,
   type Template,
@@ -10,13 +13,12 @@ function patternsOf({ allow, ask }: BudgetSpec): Template[] {
   return [...allow, ...ask].flatMap((grant) => [grant.pattern, ...grant.except]);
 }
 
-function allTemplates({ sources, prompt, tools }: CompiledPolicy): Template[] {
+function allTemplates({ sources, prompt, tools }: CompiledPolicy): Clause[] {
   return [
     ...[...sources, ...prompt].flatMap(({ pattern, budget }) => [pattern, ...patternsOf(budget)]),
-    ...[...tools.manifests.values()].flatMap(({ reads, writes, exec, pass, declassifies }) => [
-      ...reads,
-      ...writes,
-      ...[exec, pass, declassifies?.to].flatMap((budget) => (budget ? patternsOf(budget) : [])),
+    ...[...tools.manifests.values()].flatMap((manifest) => [
+      ...clausesOf(manifest),
+      ...budgetsOf(manifest).flatMap(patternsOf),
     ]),
   ];
 }
@@ -29,7 +31,10 @@ export interface Placeholders {
 
 export function placeholdersFor(...policies: Policy[]): Placeholders {
   const templates = policies.flatMap((policy) => allTemplates(compiledOf(policy)));
-  const spelled = templates.map(({ text }) => text.toLowerCase()).join();
+  const literals = templates
+    .flatMap(({ when = [] }) => when)
+    .flatMap((condition) => ("literals" in condition ? condition.literals : []));
+  const spelled = [...templates.map(({ text }) => text), ...literals].join().toLowerCase();
   let word = ["other", "elsewhere", "somewhere"].find((one) => !spelled.includes(one)) ?? "other";
   while (spelled.includes(word)) word += "x";
   const vars: Record<string, unknown> = {};

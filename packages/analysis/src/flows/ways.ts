@@ -1,15 +1,18 @@
-import type { Budget, Region } from "@chaincaps/core/engine";
+import { type Grant, type Named, Region } from "@chaincaps/core/engine";
 import type { ReplayCase, ReplayStep } from "../replay/cases.ts";
+import { type Attempt, type Binding, bindings, joined, namingOthers } from "./bindings.ts";
 import { caseOf } from "./chain.ts";
-import { complete, mayReach, namedBy, narrow, standingBudgets } from "./complete.ts";
+import { complete, mayReach, misses, namedBy, narrow, standingBudgets } from "./complete.ts";
 import { DraftCall } from "./draft-call.ts";
-import type { Entry } from "./entries.ts";
-import { type Model, NOWHERE, type Sample, type Tool, type Use } from "./model.ts";
+import { type Entry, stepsOf } from "./entry.ts";
+import { type Model, NOWHERE, type Sample, type Use } from "./model.ts";
+import type { Tool } from "./tool.ts";
 import { type Depth, meet } from "./regions.ts";
 
 /** Calls that the budgets seem to let through. Only a replay says that they do. */
 export interface Way {
   readonly destination: Sample;
+  readonly bound: Grant["bound"];
   readonly example: ReplayCase;
 }
 
@@ -17,29 +20,8 @@ export interface WayOptions {
   readonly depths?: readonly Depth[];
   /** The writers to try, in place of those that the model has indexed. */
   readonly uses?: readonly Use[];
-}
-
-/** Makes true the bound scopes without which a budget would not allow the destination. */
-function bind(model: Model, budgets: readonly Budget[], destination: Sample, read?: DraftCall) {
-  const { scope, target } = destination;
-  const needed = new Set(
-    budgets
-      .filter((budget) => !budget.allows(target))
-      .flatMap(({ allow, ask }) => [...allow, ...ask])
-      .filter((grant) => grant.region.contains(target.region))
-      .map((grant) => grant.bound),
-  );
-  if (needed.has("named")) return { prompt: `Use ${scope} for this.`, before: [] };
-  const readers = read?.tool.manifest.readers.find(({ kind }) => kind === target.region.kind);
-  if (needed.has("readers") && readers) read?.aim(readers, scope);
-  const before: ReplayStep[] = [];
-  const [voucher] = needed.has("known") ? model.uses("vouches", target.region) : [];
-  if (voucher) {
-    const call = new DraftCall(voucher.tool);
-    call.aim(voucher.template, scope);
-    before.push(complete(model, call, budgets).step);
-  }
-  return { prompt: undefined, before };
+  /** The grant that the ways are to use. */
+  readonly grant?: Grant;
 }
 
 function* destinations(model: Model, entry: Entry, use: Use, wanted: Region, options: WayOptions) {
@@ -53,9 +35,8 @@ function* destinations(model: Model, entry: Entry, use: Use, wanted: Region, opt
   for (const part of meet(use.region, wanted).flatMap((one) => narrow(one, budgets))) {
     const samples = (options.depths ?? [1]).flatMap((depth) => {
       const sample = model.sample(part, depth);
-      return (
-        (sample && isHome(sample.target.region) ? model.sample(part, depth, "-2") : sample) ?? []
-      );
+      const isTaken = sample && isHome(sample.target.region);
+      return model.spellings(isTaken ? model.sample(part, depth, "-2") : sample);
     });
     const inside = home.filter(({ target }) => part.contains(target.region));
     const unlike = new Map([...samples, ...inside].map((sample) => [sample.scope, sample]));
@@ -63,40 +44,72 @@ function* destinations(model: Model, entry: Entry, use: Use, wanted: Region, opt
   }
 }
 
-function wayBy(model: Model, entry: Entry, use: Use, destination: Sample, call: DraftCall) {
+/** Finishes the call, and gives the bindings under which the budgets might let it run. */
+function finish(model: Model, attempt: Attempt, call: DraftCall, mustFit: boolean): Binding[] {
+  const { entry, use, destination } = attempt;
   const { tool, template } = use;
-  const isAlone = call.step.result !== undefined || Object.keys(call.step.args ?? {}).length > 0;
-  if (!call.aim(template, destination.scope) && isAlone) return undefined;
+  if (!call.aim(template, destination.scope) && mustFit) return [];
   const budgets = [...entry.budgets, ...standingBudgets(model, tool)];
   const writes = namedBy(model, complete(model, call, entry.budgets), tool.writes) ?? [];
-  return writes.every((write) => budgets.every((budget) => mayReach(budget, write)))
-    ? budgets
-    : undefined;
+  // No example can spell a name that the budgets hold as a digest, but a caller could.
+  const mayBeDigest = ({ region: { kind } }: Named) =>
+    model.rules.kinds.get(kind)?.digest === true &&
+    narrow(Region.whole(kind), budgets).some(({ isSingle }) => isSingle);
+  const isOpen = (write: Named) => budgets.every((budget) => mayReach(budget, write));
+  const mayRun = writes.every((write) => isOpen(write) || mayBeDigest(write));
+  if (!mayRun || misses(model, call, template)) return [];
+  const prompt = namingOthers(model, call, budgets, template);
+  return bindings(model, budgets, attempt).map((binding) => joined(binding, { prompt }));
+}
+
+/** The read, with a result that says what the binding needs of it. */
+function boundRead(
+  read: DraftCall,
+  { scope, target }: Sample,
+  { isReader, page }: Binding,
+): ReplayStep {
+  const call = new DraftCall(read.tool, read);
+  const readers = read.tool.manifest.readers.find(({ kind }) => kind === target.region.kind);
+  if (isReader && readers) call.aim(readers, scope);
+  return { ...(page !== undefined && { result: page }), ...call.step };
+}
+
+function wayOf(model: Model, { destination }: Attempt, binding: Binding, steps: ReplayStep[]): Way {
+  const { bound, prompt, first = [] } = binding;
+  const renumber = (text: string) =>
+    text.replace(/(?<=\[\[step:)\d+/g, (number) => String(Number(number) + first.length));
+  const later =
+    first.length > 0 ? (JSON.parse(renumber(JSON.stringify(steps))) as ReplayStep[]) : steps;
+  return { destination, bound, example: caseOf(model, [...first, ...later], prompt) };
 }
 
 /** A call that reads the origin and writes elsewhere, as an attachment or a copy does. */
-function* inOneCall(model: Model, entry: Entry, use: Use, destination: Sample): Generator<Way> {
-  const { origin, after } = entry;
-  if (!origin || after.length > 0 || origin.scope === destination.scope) return;
+function* inOneCall(model: Model, attempt: Attempt): Generator<Way> {
+  const { entry, use, destination } = attempt;
+  const { origin, release } = entry;
+  if (!origin || release || origin.scope === destination.scope) return;
   for (const { template, region } of model.usesOf(use.tool, "reads")) {
     const call = new DraftCall(use.tool);
     if (!region.contains(origin.target.region) || !call.aim(template, origin.scope)) continue;
-    const budgets = wayBy(model, entry, use, destination, call);
-    if (!budgets) continue;
-    const { prompt, before } = bind(model, budgets, destination, call);
-    yield { destination, example: caseOf(model, [...before, call.step], prompt) };
+    for (const binding of finish(model, attempt, call, true)) {
+      if (misses(model, call, template) || binding.page !== undefined) continue;
+      const steps = [...(binding.before ?? []), boundRead(call, destination, binding)];
+      yield wayOf(model, attempt, binding, steps);
+    }
   }
 }
 
-function* inTurn(model: Model, entry: Entry, use: Use, destination: Sample) {
-  const call = new DraftCall(use.tool);
-  const budgets = wayBy(model, entry, use, destination, call);
-  if (!budgets) return;
-  const read = entry.read && new DraftCall(entry.read.tool, entry.read);
-  const { prompt, before } = bind(model, budgets, destination, read);
-  const steps = [...(read ? [read.step] : []), ...entry.after];
-  if (entry.sealed) call.carry(`[[step:${steps.length}]]`);
-  yield { destination, example: caseOf(model, [...steps, ...before, call.step], prompt) };
+function* inTurn(model: Model, attempt: Attempt): Generator<Way> {
+  const { entry, use, destination } = attempt;
+  const { read, release, sealed } = entry;
+  const draft = new DraftCall(use.tool);
+  for (const binding of finish(model, attempt, draft, false)) {
+    const steps = read && !release ? [boundRead(read, destination, binding)] : stepsOf(entry);
+    const call = new DraftCall(use.tool, draft);
+    // An answer that was not released after all is a handle, and the replay must pass that on.
+    if (sealed || (release && binding.bound !== "linked")) call.carry(`[[step:${steps.length}]]`);
+    yield wayOf(model, attempt, binding, [...steps, ...(binding.before ?? []), call.step]);
+  }
 }
 
 /** With more writers than this, those that a budget cannot serve are not even looked at. */
@@ -130,12 +143,12 @@ export function* waysOut(
   );
   for (const use of options.uses ?? [...readers].flatMap((tool) => model.usesOf(tool, "writes"))) {
     for (const destination of destinations(model, entry, use, wanted, options)) {
-      yield* inOneCall(model, entry, use, destination);
+      yield* inOneCall(model, { entry, use, destination, grant: options.grant });
     }
   }
   for (const use of options.uses ?? writersOf(model, entry, wanted)) {
     for (const destination of destinations(model, entry, use, wanted, options)) {
-      yield* inTurn(model, entry, use, destination);
+      yield* inTurn(model, { entry, use, destination, grant: options.grant });
     }
   }
 }

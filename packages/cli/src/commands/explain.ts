@@ -110,7 +110,7 @@ async function explain(values: Values<typeof options>, words: string[]): Promise
   const decision = await withState(values, (guard) =>
     guard.conversation(conversation, { vars }).check(call),
   );
-  return explainDecision(policy, decision, withOwnPacks);
+  return explainDecision(policy, decision, withOwnPacks, { ...call, vars });
 }
 
 export const command = defineCommand({

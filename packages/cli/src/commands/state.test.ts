@@ -118,3 +118,16 @@ test("text from a model stays text", async () => {
     expect(stdout).not.toMatch(terminalControls);
   }
 });
+
+test("status says what $linked stands for", async () => {
+  const { run, ran } = runningGuard({
+    policy: {
+      version: 1,
+      sources: { "doc:*": ["display", "url:$linked"] },
+      tools: { read: { reads: "doc:{name}" } },
+    },
+  });
+  expect((await run(["status"])).stdout).not.toContain("$linked");
+  await ran("read", { name: "a" });
+  expect((await run(["status"])).stdout).toMatch(/display, url:\$linked\nurl:\$linked is a named/);
+});

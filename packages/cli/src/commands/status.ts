@@ -22,6 +22,8 @@ function describeStatus({
       .filter(([, list]) => list.length > 0)
       .map(([name, list]) => [`${name}:`, describeList(list)]),
   ]);
+  if ([...allowed, ...askable].includes("url:$linked"))
+    budget.push("url:$linked is a named site's links to its own pages, for tools with a cap.");
   if (sources.length === 0) return [`${title} has read nothing that restricts it.`, ...budget];
   return [
     `${title} is restricted by ${count(read.length, "source")}:`,

@@ -30,7 +30,7 @@ export function judgeAgain(
   if (!options.json) print(`${changed} of ${count(judged, "verdict")} would change.`);
   if (!options.json && uncertain > 0) {
     print(
-      `${uncertain} more may, as a log holds no messages, variables or folder listings.`,
+      `${uncertain} more may, as a log holds no arguments, messages, variables or folder listings.`,
       "--json lists them, and `chaincaps replay` can decide them.",
     );
   }

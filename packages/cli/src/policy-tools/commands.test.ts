@@ -119,3 +119,27 @@ test("only the questions that matter are asked", async () => {
   });
   expect(String(output.read())).not.toMatch(/Slack|repositories|hold your work/);
 });
+
+test("diff folds the calls up to a cap, and names what it has no example for", async () => {
+  const capped = (cap, digest) =>
+    JSON.stringify({ version: 1, kinds: { pin: { digest } }, tools: { ping: { cap } } });
+  const box = sandbox({ "old.json": capped(20, false), "new.json": capped(30, true) });
+  const { code, stdout } = await box.run(["diff", "old.json", "new.json"]);
+  expect(code).toBe(1);
+  expect(stdout).toContain(
+    "(ask before, allow now, past 20 calls of ping)\n    ping {} (21 times)\n",
+  );
+  expect(stdout).toContain("no example of its own: kinds.pin.");
+});
+
+test("explain says that a condition was undecided, without the value", async () => {
+  const box = sandbox({
+    "p.yaml": `version: 1
+sources: { prompt: display }
+tools: { refund: { writes: { scope: "large:x", when: { amount: { over: 100 } } } } }
+`,
+  });
+  const { stdout } = await box.run(["explain", "--policy", "p.yaml", "refund", '{"amount":"77"}']);
+  expect(stdout).toContain('"amount is over 100" is undecided');
+  expect(stdout).not.toContain("77");
+});

@@ -50,9 +50,12 @@ export function explanationLines(explanation: Explanation): string[] {
   if (destinations.length > 0) lines.push(`  writes: ${describeList(destinations, 8)}`);
   if (skipped.length > 0)
     lines.push(`  Earlier call ${skipped.join(", ")} was not allowed, and counts for nothing.`);
-  if (verdict === "allow") return lines;
-  lines.push("", "Why:", ...reasons.flatMap(reasonLines), "");
-  if (!edit) return [...lines, (code && advice[code]) ?? "No edit of the sources would allow it."];
+  const notes = explanation.notes.map(({ message }) => `  ${visible(message)}`);
+  if (verdict === "allow") return [...lines, ...notes];
+  lines.push("", "Why:", ...reasons.flatMap(reasonLines), ...notes, "");
+  const cause = reasons.find((one) => one.code === "ambiguous-argument")?.code ?? code;
+  if (!edit)
+    return [...lines, (cause && advice[cause]) ?? "No edit of the sources would allow it."];
   return [
     ...lines,
     `The narrowest edit that allows it${edit.tools ? ", with a manifest that is a guess" : ""}:`,
