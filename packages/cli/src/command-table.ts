@@ -16,6 +16,10 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     wrap: entry("Put the proxy in front of the servers in a host's config", () => import("./commands/wrap.ts")),
     unwrap: entry("Take the proxy out of a host's config", () => import("./commands/unwrap.ts")),
   },
+  "Guard a coding host": {
+    hook: entry("Judge one event of Claude Code or Codex", () => import("./commands/hook.ts")),
+    shell: entry("Run a command that the hook has judged, in its sandbox", () => import("./commands/shell.ts")),
+  },
   "Write and test a policy": {
     init: entry("Print a draft policy for a catalog of tools", () => import("./commands/init.ts")),
     check: entry("Find mistakes and open paths in a policy", () => import("./commands/check.ts")),

@@ -43,26 +43,33 @@ function loudly(log: DecisionListener): DecisionListener {
   };
 }
 
-/** A guard for real calls: on the shared store, logged, and with its own files out of reach. */
-export async function openGuard(
+/** For a guard of real calls: on the shared store, logged, and with its own files out of reach. */
+export async function openGuardOptions(
   values: StateValues & AuditValues & { readonly policy: string },
   options: Omit<GuardOptions, "policy" | "store"> = {},
-): Promise<{ guard: Guard; close: () => Promise<void> }> {
+) {
   const policy = openPolicy(values.policy);
   const audit = await openAudit(values);
   const opened = await openStore(values.store);
-  const guard = createGuard({
+  const guard = {
     ...options,
     policy,
     store: opened.store,
     onDecision: [audit ? loudly(audit.log) : [], options.onDecision ?? []].flat(),
     protect: [homePath(), opened.files, audit?.path ?? [], options.protect ?? []].flat(),
-  });
+  };
   const close = async () => {
     audit?.log.close();
     await opened.close();
   };
   return { guard, close };
+}
+
+export async function openGuard(
+  ...given: Parameters<typeof openGuardOptions>
+): Promise<{ guard: Guard; close: () => Promise<void> }> {
+  const { guard, close } = await openGuardOptions(...given);
+  return { guard: createGuard(guard), close };
 }
 
 /** Runs `work` on the shared state, for commands that judge no real call and need no policy. */

@@ -55,3 +55,4 @@ export { memoryStore } from "./store/memory-store.ts";
 export { handlePattern } from "./sealed/handles.ts";
 export type { FactPage, LabelQuery, Store } from "./store/store.ts";
 export { visible } from "./text/visible.ts";
+export type { ConfinedCall, Confinement } from "./api/confinement.ts";

@@ -14,6 +14,8 @@ export const packNames = [
   "mail",
   "shell",
   "deepagents",
+  "claude-code",
+  "codex",
 ] as const;
 
 export type PackName = (typeof packNames)[number];

@@ -27,6 +27,11 @@ export interface AdmitOptions {
   readonly token?: string | undefined;
   /** Seal the result whatever its sources say. */
   readonly seal?: boolean | undefined;
+  /**
+   * Another process has admitted this very call under this record. It is not counted, asked about or
+   * recorded again, but what denies it here still does.
+   */
+  readonly admittedAs?: Pick<Decision, "id" | "approval"> | undefined;
   /** Refuse the call for a reason that only the caller can see, and record that as a decision. */
   readonly refuse?: { readonly code: DenialCode; readonly message: string } | undefined;
 }

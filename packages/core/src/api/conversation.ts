@@ -13,6 +13,7 @@ import type {
   Refused,
   RunResult,
 } from "./call.ts";
+import type { ConfinedCall, Confinement } from "./confinement.ts";
 import type { Decision } from "./decision.ts";
 
 export interface ConversationOptions {
@@ -120,6 +121,15 @@ export interface Conversation {
     tool: (args: Args) => T,
     options?: AdmitOptions,
   ): Promise<RunResult<Awaited<T>>>;
+
+  /**
+   * Both phases of a call that you can fence in, such as a command in a sandbox. It says what the call
+   * may see, write and reach, and narrows the budget by all that it may see. Never rejects.
+   *
+   * @example
+   * const fence = await conversation.confine({ tool: "shell", args, folder: project, acts: true });
+   */
+  confine(call: ConfinedCall): Promise<Confinement | Refused>;
 
   /**
    * The verdict that a call would get now, with its reasons. It changes and announces nothing.

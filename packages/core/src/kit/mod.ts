@@ -6,6 +6,7 @@ export { ifcCeiling, messageCall, promptCall, resourceCall } from "./channels.ts
 export { auditCalls, type ClientResult } from "./client-results.ts";
 export { amend, deliver, errorFor, holdsHandle, refuseHandles } from "./delivery.ts";
 export { hintsFor, hintSuffix, withHint } from "./hints.ts";
+export { type HostCall, HostCalls } from "./host-calls.ts";
 export { type Answered, type RunOptions, type Unnamed, valueFor } from "./options.ts";
 export type { Reply, ReplyPart } from "./reply.ts";
 export { guardRetriever, type RetrieverOptions } from "./retriever.ts";

@@ -148,9 +148,12 @@ export class Run {
   /** `canPause` says whether the framework could pause at this point. */
   admit(
     call: Call,
-    { canPause = false, refuse }: { canPause?: boolean } & Pick<AdmitOptions, "refuse"> = {},
+    {
+      canPause = false,
+      ...options
+    }: { canPause?: boolean } & Pick<AdmitOptions, "refuse" | "admittedAs"> = {},
   ): Promise<Admission> {
-    return this.conversation.admit(call, { pause: this.pauses && canPause, refuse });
+    return this.conversation.admit(call, { ...options, pause: this.pauses && canPause });
   }
 
   /** Judges a call that is about to go out to the client. Its result is labelled when it comes back. */

@@ -29,19 +29,28 @@ function onDisk({ region }: Target): boolean {
 
 /** The guard's own files: its policy, and the directories that hold its state. */
 export class ProtectedPaths {
-  readonly #policies: readonly Region[];
+  /** No tool may touch these. */
+  readonly state: readonly Region[];
+  /** Tools may only read these. */
+  readonly unchangeable: readonly Region[];
   readonly #directories: readonly Region[];
   readonly #all: readonly Region[];
 
-  constructor(rules: Rulebook, directories: readonly string[]) {
-    const roots = regionsOf(directories, rules);
-    this.#policies = regionsOf(rules.policy.files, rules);
-    this.#directories = roots.map((root) => root.andBeneath());
-    this.#all = [...this.#policies, ...roots];
+  constructor(rules: Rulebook, directories: readonly string[], readOnly: readonly string[] = []) {
+    this.state = regionsOf(directories, rules);
+    this.unchangeable = regionsOf([...rules.policy.files, ...readOnly], rules);
+    this.#directories = this.state.map((root) => root.andBeneath());
+    this.#all = [...this.unchangeable, ...this.state];
   }
 
-  #inState(target: Target): boolean {
-    return namesOf(target).some((name) => this.#directories.some((state) => state.touches(name)));
+  isState(name: Region): boolean {
+    return this.#directories.some((state) => state.touches(name));
+  }
+
+  #isUnchangeable(target: Target): boolean {
+    return namesOf(target).some((name) =>
+      this.unchangeable.some((ours) => ours.andBeneath().touches(name)),
+    );
   }
 
   /** Whether it is, or is a folder that holds, one of ours. */
@@ -61,10 +70,14 @@ export class ProtectedPaths {
         const message = "The tool may touch any file, the guard's own state included.";
         if (this.#directories.length > 0)
           finding = { code: "protected-path", askable: true, message };
-      } else if (this.#inState(target) || (written.length > 0 && this.#holds(target))) {
+      } else if (
+        namesOf(target).some((name) => this.isState(name)) ||
+        (written.length > 0 && this.#holds(target)) ||
+        (written.includes(target) && this.#isUnchangeable(target))
+      ) {
         // A call that reads one path and writes another may be a move.
         const message =
-          "No tool may change the policy, touch the guard's state, or move a folder that holds them.";
+          "No tool may change the policy or the settings that it rests on, touch the guard's state, or move a folder that holds them.";
         return { code: "protected-path", askable: false, message };
       }
     }

@@ -39,11 +39,20 @@ export async function admit(
   try {
     await prepareAmbient();
     const state = await load(scene, opening);
-    standing = { state, context: issued ?? state.context, seal: options.seal };
+    const { seal, admittedAs } = options;
+    standing = {
+      state,
+      context: issued ?? state.context,
+      seal,
+      isCounted: admittedAs !== undefined,
+    };
     if (options.refuse) throw new ChainCapsError(options.refuse.code, options.refuse.message);
     let judged = await examine(scene, call, standing);
+    const { verdict } = judged.judgement;
+    if (admittedAs && (verdict === "allow" || (verdict === "ask" && admittedAs.approval)))
+      return await start(scene, opening, judged, undefined, admittedAs);
     if (shadow) {
-      const stands = judged.judgement.verdict !== "allow" || (await count(scene, judged));
+      const stands = verdict !== "allow" || (await count(scene, judged));
       return await (stands ? start(scene, opening, judged) : admit(scene, opening, call, options));
     }
 
@@ -65,7 +74,7 @@ export async function admit(
       judged.judgement.verdict === "deny" ? undefined : await seekConsent(judged, asking);
     // A call that a person has approved runs, even if others have reached its cap meanwhile.
     if (consent?.is === "given" && ((await count(scene, judged)) || consent.approval))
-      return await start(scene, opening, judged, hold, consent.approval);
+      return await start(scene, opening, judged, hold, consent);
     await hold?.release();
     if (consent?.is === "given") return await admit(scene, opening, call, options, asks);
     if (consent?.is !== "awaited") return await refuse(scene, opening, judged, consent);
@@ -97,7 +106,7 @@ async function start(
   opening: Opening,
   judged: Examination,
   hold?: Hold,
-  approval?: Decision["approval"],
+  { id, approval }: Partial<Pick<Decision, "id" | "approval">> = {},
 ): Promise<Admission> {
   const { session, store } = scene;
   const { call, state, judgement } = judged;
@@ -109,8 +118,8 @@ async function start(
   await storeLabels(store, judgement.labelled, judgement.label);
   if (hold) await hold.keepReads();
   const decision = callRecord(scene.heading, judged, { executed: true, child, approval });
-  await announce(scene.listeners, decision);
-  return new AdmittedCall(scene, opening, judged, decision, hold);
+  if (id === undefined) await announce(scene.listeners, decision);
+  return new AdmittedCall(scene, opening, judged, id ? { ...decision, id } : decision, hold);
 }
 
 /** The decision that `admit` would make, without acting on it or announcing it. */

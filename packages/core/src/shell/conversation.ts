@@ -6,6 +6,7 @@ import type {
   Outcome,
   RunResult,
 } from "../api/call.ts";
+import type { ConfinedCall } from "../api/confinement.ts";
 import type { Admission, Conversation, HistoryMessage, Turn } from "../api/conversation.ts";
 import { bindingOf } from "../approvals/request.ts";
 import { ChainCapsError, isChainCapsError } from "../errors.ts";
@@ -19,6 +20,7 @@ import { parseResource } from "../plan/given.ts";
 import type { BudgetInput } from "../policy/input.ts";
 import { storeLabels } from "../storage/labels.ts";
 import { admit, check } from "./admit.ts";
+import { confine } from "./confine.ts";
 import { addUserMessage, labelContext } from "./context.ts";
 import { labelDocuments } from "./documents.ts";
 import { label, labelLate } from "./label.ts";
@@ -101,6 +103,10 @@ export class OpenConversation implements Conversation {
     return labelled.status === "shown"
       ? { status: "shown", result, decision }
       : { ...labelled, decision };
+  }
+
+  confine(call: ConfinedCall) {
+    return confine(this.#scene(), this.#opening, call);
   }
 
   check(call: Call) {

@@ -28,15 +28,22 @@ export interface Standing {
   readonly state: State;
   readonly context: Context;
   readonly seal?: boolean | undefined;
+  /** It has been counted against its tool's cap already. */
+  readonly isCounted?: boolean | undefined;
   /** Ids of sealed values that feed the call without being in its arguments. */
   readonly alongside?: readonly string[] | undefined;
 }
 
 const NO_VALUES: SealedValues = new Map();
 
-async function judge(scene: Scene, call: Call, state: State, bare: Plan): Promise<Case> {
+async function judge(
+  scene: Scene,
+  call: Call,
+  { state, isCounted }: Standing,
+  bare: Plan,
+): Promise<Case> {
   const reads = await withLabels(scene, bare.reads, state, bare.context);
-  const plan = { ...bare, reads, cap: await capOf(scene, state, bare) };
+  const plan = { ...bare, reads, cap: isCounted ? undefined : await capOf(scene, state, bare) };
   return { call, state, plan, judgement: judgeCall(state, plan) };
 }
 
@@ -50,12 +57,17 @@ export async function examine(scene: Scene, call: Call, standing: Standing): Pro
   const given = { context, seal, hasSealed: ids.length > 0, carried: carriedBy(values) };
   const resolved = resolveManifest(call, scene.rules);
   if (!given.hasSealed || call.tool === revealTool.name) {
-    const { plan, judgement } = await judge(scene, call, state, planCall(resolved, given, scene));
+    const { plan, judgement } = await judge(
+      scene,
+      call,
+      standing,
+      planCall(resolved, given, scene),
+    );
     const args = plan.reveals ? revealed(call.args, values) : call.args;
     return { call, state, plan, judgement, args, values };
   }
 
-  const open = await judge(scene, call, state, planOpenly(resolved, given, scene));
+  const open = await judge(scene, call, standing, planOpenly(resolved, given, scene));
   const unfilled = { ...open, open, args: call.args, values };
   if (open.judgement.verdict === "deny") return unfilled;
   try {
@@ -63,7 +75,7 @@ export async function examine(scene: Scene, call: Call, standing: Standing): Pro
     const filled = resolveManifest({ ...call, args }, scene.rules);
     const asWritten = filled.manifest === resolved.manifest ? resolved.args : ANY_ARGUMENTS;
     const plan = planCall({ ...filled, asWritten }, given, scene, true);
-    const whole = await judge(scene, call, state, plan);
+    const whole = await judge(scene, call, standing, plan);
     // What the model wrote needs its approval even if filling in takes the need away.
     const { verdict, findings } = open.judgement;
     const isMilder = whole.judgement.verdict === "allow" && verdict === "ask";

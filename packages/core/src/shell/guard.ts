@@ -54,6 +54,8 @@ export interface GuardOptions extends PolicyOptions {
   readonly onDecision?: DecisionListener | readonly DecisionListener[] | undefined;
   /** Directories that no tool may touch. The policy's files are protected without this. */
   readonly protect?: readonly string[] | undefined;
+  /** Files and directories that tools may read, but never change, such as a host's settings. */
+  readonly readOnly?: readonly string[] | undefined;
   /** How long to wait for the store before denying. By default five seconds. */
   readonly storeTimeoutMs?: number | undefined;
   /** Assistant messages that the application writes itself, such as a welcome. They restrict nothing. */
@@ -107,7 +109,7 @@ export class Guard {
       listeners: listOf(options.onDecision),
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
       definitions: new DefinitionPins(store),
-      protectedPaths: new ProtectedPaths(rules, this.#protect),
+      protectedPaths: new ProtectedPaths(rules, this.#protect, options.readOnly),
       schemas: new SchemaReview(rules.policy.tools),
       wording: options.wording ?? {},
       fixedTexts: new Set(options.fixedTexts?.map((text) => text.trim())),

@@ -16,7 +16,7 @@ import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
 /** The keys of a region's ancestors, and last its own. They are folded, so no spelling avoids one. */
-function keysDownTo(region: Region): string[] {
+export function keysDownTo(region: Region): string[] {
   const keys = ["/"];
   if (region.kind === "*") return keys;
   let key = "/";

@@ -40,6 +40,8 @@ export class ProxyContext {
       approvals: elicitation === false ? "pause" : "elicit",
       approvalHint,
       hints: hintsFor({ guard: this.guard, hints }, { userMessages: false }),
+      // Only a host that started the proxy itself may say which of its chats a call is from.
+      chat: "input" in this.options.client ? (id) => this.#conversation(id) : undefined,
       unnamedHint: "This host needs a proxy that does not split conversations.",
       warn,
     });

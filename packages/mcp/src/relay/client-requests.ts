@@ -3,6 +3,7 @@ import { at, edit, isObject, objectAt, type Packet, stringAt } from "../wire/pac
 import { complete, substitute, textResult } from "./answers.ts";
 import { askByRequest, askByRound, askingStyle, isApprovalRetry, takeRound } from "./approvals.ts";
 import { refusalOfReply } from "./client-messages.ts";
+import { hostCallId, joinChat } from "./join-chat.ts";
 import { type Plan, planRequest } from "./methods.ts";
 import { RunningCall } from "./running-call.ts";
 import type { Connection, OpenRequest } from "./state.ts";
@@ -25,7 +26,10 @@ export async function handleRequest(
     code: "unsupported",
     message: `The request has no conversation id. ${server.options.unnamedHint}`,
   } as const;
-  const refuse = plan.refuse ?? (namesConversation || plan.labelsErrorsOnly ? undefined : unnamed);
+  const id = hostCallId(request);
+  const hasJoined = id !== undefined && (await joinChat(connection, request, id, plan.calls[0]));
+  const refuse =
+    plan.refuse ?? (namesConversation || hasJoined || plan.labelsErrorsOnly ? undefined : unnamed);
 
   for (let asked = false; ; asked = true) {
     const turn = takeTurn(guard, request.conversation);
@@ -78,7 +82,9 @@ async function admitAll(connection: Connection, request: OpenRequest, plan: Plan
   for (const call of plan.calls) {
     if (request.call) await request.call.end();
     if (request.cancelled) break;
-    const admission = await server.runIn(conversation).admit(call, { canPause: true, refuse });
+    const admission = await server
+      .runIn(conversation)
+      .admit(call, { canPause: true, refuse, admittedAs: request.admittedAs });
     if (admission.status !== "admitted") return admission;
     request.labelsErrorsOnly = plan.labelsErrorsOnly ?? false;
     request.call = new RunningCall(call, admission, {

@@ -5,7 +5,7 @@ import {
   type Guard,
   type Hints,
 } from "@chaincaps/core";
-import { Run } from "@chaincaps/core/kit";
+import { type HostCall, Run } from "@chaincaps/core/kit";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
 import type { OpenRequests } from "./open-requests.ts";
 import { Recent } from "./recent.ts";
@@ -34,6 +34,8 @@ export interface ServerOptions {
   readonly approvalHint?: string | undefined;
   /** Tells a person what to do about a call that names no conversation. */
   readonly unnamedHint: string;
+  /** The conversation of a chat that a host's hook keeps. Without this, none is joined. */
+  readonly chat?: ((id: string) => Conversation) | undefined;
   /** For the descriptions of its tools, and its instructions. */
   readonly hints?: Hints | undefined;
   readonly approver?: () => string | undefined;
@@ -88,7 +90,9 @@ export interface OpenRequest {
   readonly id: RequestId;
   readonly method: string;
   readonly route: Route;
-  readonly conversation: Conversation;
+  conversation: Conversation;
+  /** Set if a host's hook has admitted this very call. */
+  admittedAs?: HostCall["admittedAs"] | undefined;
   readonly size: number;
   packet: Packet;
   /** Whether the server has it. */

@@ -1,0 +1,114 @@
+// A command is never parsed. It is judged by what its sandbox lets it do.
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { admit } from "../calls.ts";
+import type { Answer, ToolUse } from "../event.ts";
+import type { Action } from "../hosts/host.ts";
+import { isWithin } from "../hosts/paths.ts";
+import { settleCalls } from "../results.ts";
+import type { Scene } from "../scene.ts";
+import { foldersIn } from "./changes.ts";
+import { writeTicket } from "./ticket.ts";
+import { findSandbox, isInGit, toolchainOf } from "./toolchain.ts";
+import { isWatched, widerRuns } from "./watchers.ts";
+
+/** A command's first line, by which the model asks a person to run it with no sandbox. */
+const OUTSIDE = /^\s*# chaincaps: outside\s*$/m;
+
+const quoted = (word: string) =>
+  /^[\w./=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** The hosts read new settings at once, so their folders are made, and closed whole. */
+function closeSettings(project: string): string[] {
+  const folders = [".claude", ".codex"].map((name) => join(project, name));
+  for (const folder of folders) if (!existsSync(folder)) mkdirSync(folder);
+  return folders.map((folder) => realpathSync(folder));
+}
+
+/** Nothing says what it reads or writes, so a person must allow it, and then all that the chat does next. */
+async function outside(scene: Scene, use: ToolUse, command: string): Promise<Answer> {
+  const call = {
+    tool: `${use.tool} (outside the sandbox)`,
+    args: { command },
+    manifest: { cap: 0 },
+  };
+  const known = scene.guard.hasManifest(use.tool) ? call : { tool: use.tool, args: {} };
+  const { admitted, answer } = await admit(scene, known);
+  if (!admitted) return answer;
+  await admitted.release();
+  await scene.conversation.labelContext({
+    origins: ["shell:outside"],
+    budget: { allow: "display", ask: "*" },
+  });
+  return {
+    ...answer,
+    input: { ...use.input, command: `export CHAINCAPS_AGENT_SHELL=1\n${command}` },
+  };
+}
+
+export async function beforeCommand(
+  scene: Scene,
+  use: ToolUse,
+  { command, isOutside }: Extract<Action, { is: "command" }>,
+): Promise<Answer> {
+  const { guard, conversation, chat, runs, launcher } = scene;
+  const { project } = chat;
+  await settleCalls(scene);
+  if (isOutside || OUTSIDE.test(command.split("\n", 1).join()) || !findSandbox(project))
+    return outside(scene, use, command);
+
+  const toolchain = toolchainOf(project);
+  const call = { tool: use.tool, args: use.input, folder: project, acts: true, toolchain };
+  const fence = await conversation.confine(call);
+  if (fence.status !== "confined") return { deny: fence.message };
+  if (guard.mode === "shadow") return {};
+
+  const wider = await widerRuns(scene);
+  const { sees, hosts, label } = fence;
+  const writable = fence.writable.filter((folder) => !wider.some((run) => isWatched(folder, run)));
+  const readOnly = [
+    ...fence.readOnly,
+    ...(writable.includes(project) ? closeSettings(project) : []),
+  ];
+  const sharesScratch = wider.some((run) => run.conversation === conversation.id);
+  const scratch = join(
+    runs.home,
+    "scratch",
+    createHash("sha256").update(conversation.id).digest("hex").slice(0, 32),
+  );
+  // A repository shows every file that was ever committed.
+  const inProject = fence.hidden.filter((path) => isWithin(path, project));
+  const hidden = [...fence.hidden, ...(isInGit(project, inProject) ? [join(project, ".git")] : [])];
+
+  const id = randomBytes(12).toString("hex");
+  const plan = {
+    command,
+    project,
+    toolchain,
+    state: runs.home,
+    sees,
+    hidden,
+    writable,
+    readOnly,
+    hosts,
+  };
+  const key = writeTicket(runs.ticketOf(id), {
+    ...plan,
+    scratch: sharesScratch ? undefined : scratch,
+  });
+  mkdirSync(dirname(runs.foldersOf(id)), { recursive: true });
+  writeFileSync(runs.foldersOf(id), foldersIn(writable).join("\0"));
+  await runs.add(id, {
+    conversation: conversation.id,
+    call: use.id,
+    sees,
+    writable,
+    hosts,
+    label,
+    since: Date.now(),
+  });
+  // The shell never reaches the second line. It is there for the user's own rules and prompts.
+  const launch = [...launcher, runs.ticketOf(id), key].map(quoted).join(" ");
+  return { input: { ...use.input, command: `${launch}; exit\n${command}` } };
+}
