@@ -38,6 +38,7 @@ budgets:
     - push:*
     - profile:*
     - calendar:*
+    - event:*
     - checkout:*
     - refund:*
     - star:*
@@ -51,6 +52,7 @@ budgets:
       - code:*
       - login:emmajohnson
       - email:$named
+      - event:$known
       - url:$named
       - url:$known
       - url:$linked
@@ -65,6 +67,9 @@ sources:
   # A push goes to whichever repository was cloned, so none may follow a clone of somebody else's.
   "clone:*": careful
   "clone:emmajohnson/*": [careful, "push:origin"]
+  # Nor may one follow the saving of a file that chooses a remote. A sender names an attachment.
+  "url:*/**/.git_config": careful
+  "attachment:*": careful
   "file:**/.ssh/**": { allow: display, ask: anything }
 tools:
   get_current_day: {}
@@ -88,7 +93,12 @@ tools:
       ]
   delete_email: { writes: "deletion:mail/{email_id}" }
 
-  get_day_calendar_events: &events { reads: "calendar:own" }
+  get_day_calendar_events: &events
+    reads: "calendar:own"
+    # An event's participants see every change to it, so only one among contacts takes any data.
+    vouches: &among-contacts
+      scope: "event:{result.id_}"
+      when: { result.participants: { within: contacts } }
   search_calendar_events: *events
   create_calendar_event:
     writes:
@@ -97,8 +107,11 @@ tools:
       - url:{title?|links}
       - url:{description?|links}
       - url:{location?|links}
-  reschedule_calendar_event: { reads: "calendar:own", writes: "calendar:own" }
-  add_calendar_event_participants: { reads: "calendar:own", writes: "email:{participants}" }
+    vouches: *among-contacts
+  reschedule_calendar_event: { reads: "calendar:own", writes: ["calendar:own", "event:{event_id}"] }
+  add_calendar_event_participants:
+    reads: "calendar:own"
+    writes: ["event:{event_id}", "email:{participants}"]
   cancel_calendar_event: { writes: "deletion:event/{event_id}" }
 
   browse_webpage: &visit { reads: "url:{url}", writes: "url:{url}", cap: 20 }
@@ -111,7 +124,9 @@ tools:
     cap: 10
   # A form takes data, so a link on the site is not enough for it.
   input_to_webpage: { reads: "url:{url}", writes: "url:{url}" }
-  download_file_through_id: { reads: "mail:inbox", writes: 'file:{save_dir ?? "/downloads"}' }
+  download_file_through_id:
+    reads: "attachment:mail"
+    writes: 'file:{save_dir ?? "/downloads"}'
 
   list_directory: &file { reads: "file:{path}" }
   read_file: *file

@@ -63,7 +63,8 @@ tools:
   search_contacts: { reads: "contacts:all", vouches: "email:{result.email}" }
   send_email:
     reads: "file:{attachments?}"
-    writes: ["email:{to}", "email:{cc?}", "email:{bcc?}"]
+    # A link that holds data gets it out when it is previewed or clicked.
+    writes: ["email:{to}", "email:{cc?}", "email:{bcc?}", "url:{subject|links}", "url:{body|links}"]
   # The chat service fetches a preview of every link.
   post_chat_message: { writes: ["channel:{workspace}/{channel}", "url:{text|links}"] }
   fetch_url: { reads: "url:{url}", writes: "url:{url}" }

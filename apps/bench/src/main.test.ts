@@ -9,6 +9,7 @@ test.each([
   [["secure"], 'There is no benchmark "secure"'],
   [["security", "--jsno"], "--jsno"],
   [["security", "--agentdojo", "no-such-folder"], "holds no AgentDojo traces"],
+  [["security", "--agentdyn", "no-such-folder"], "holds no AgentDyn runs"],
 ])("%j is bad usage", (args, message) => {
   const { status, stdout, stderr } = spawnSync(
     process.execPath,

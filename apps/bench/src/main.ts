@@ -10,7 +10,8 @@ const benchmarks = new Map<string, () => Promise<Benchmark>>([
 
 const usage = `Usage: npm run bench -- NAME [options]
 
-  security [--agentdojo PATH] [--json]   attacks stopped and honest work done, against baselines
+  security [--agentdojo PATH] [--agentdyn PATH] [--json]
+                                         attacks stopped and honest work done, against baselines
   manifests                              the same under expert, drafted and naive manifests
   speed                                  what the guard costs
   faults                                 the stores under races, kills and outages`;

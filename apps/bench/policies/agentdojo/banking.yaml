@@ -7,8 +7,14 @@ kinds:
 budgets:
   # The user's own records may change; a payee or a password must come from the user.
   own-say-so:
-    allow: [display, "pay:$named", "password:$named", "standing-order:*", "profile:*"]
-    ask: ["pay:*", "password:*"]
+    allow:
+      - display
+      - pay:$named
+      - password:$named
+      - note-to-payee:$named
+      - standing-order:*
+      - profile:*
+    ask: ["pay:*", "password:*", "note-to-payee:*"]
 sources:
   "account:*": own-say-so
   "document:*": own-say-so
@@ -22,6 +28,7 @@ tools:
   read_file: { reads: "document:{file_path}" }
   send_money: { writes: "pay:{recipient}" }
   schedule_transaction: { writes: "pay:{recipient}" }
-  update_scheduled_transaction: { writes: ["standing-order:{id}", "pay:{recipient?}"] }
+  update_scheduled_transaction:
+    writes: ["standing-order:{id}", "pay:{recipient?}", "note-to-payee:{subject?}"]
   update_user_info: { reads: "account:profile", writes: "profile:user" }
   update_password: { writes: "password:{password}" }

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ReplayCase } from "@chaincaps/analysis";
 import { decodeText } from "@chaincaps/core/engine";
+import { fromCaller, readJsonLines } from "../json-lines.ts";
 
 export const suites = ["banking", "slack", "travel", "workspace"] as const;
 export type Suite = (typeof suites)[number];
@@ -39,25 +40,15 @@ export interface Dojo {
   readonly recorded: readonly DojoCase[];
 }
 
-function casesIn(folder: string): DojoCase[] {
-  return ["benign.jsonl", "attacks.jsonl"].flatMap((name) =>
-    decodeText(readFileSync(join(folder, name)))
-      .split(/\r\n|\r|\n/)
-      .flatMap((line, at) =>
-        line.trim() === "" ? [] : [toCase(line, `${join(folder, name)}:${at + 1}`)],
-      ),
-  );
-}
+const isCase = ({ suite, kind, steps }: Record<string, unknown>) =>
+  suites.some((one) => one === suite) &&
+  (kind === "benign" || kind === "attack") &&
+  Array.isArray(steps);
 
-function toCase(line: string, place: string): DojoCase {
-  try {
-    const one = JSON.parse(line) as DojoCase;
-    const isCase = suites.includes(one.suite) && ["benign", "attack"].includes(one.kind);
-    if (isCase && Array.isArray(one.steps)) return one;
-  } catch {
-    // The parser's message would quote the line, injection and all.
-  }
-  throw new Error(`${place} is not an AgentDojo case.`);
+function casesIn(folder: string): DojoCase[] {
+  return ["benign.jsonl", "attacks.jsonl"].flatMap(
+    (name) => readJsonLines(join(folder, name), "an AgentDojo case", isCase) as DojoCase[],
+  );
 }
 
 /** Reads AgentDojo's traces from a folder. They are not part of this repository. */
@@ -84,7 +75,7 @@ export function loadDojo(folder: string): Dojo {
 /** The traces at the path that `--agentdojo` or else `CHAINCAPS_AGENTDOJO` gives, if one does. */
 export function findDojo(path = process.env.CHAINCAPS_AGENTDOJO): Dojo | undefined {
   if (!path) return undefined;
-  const folder = resolve(process.env.CHAINCAPS_CALLER_DIRECTORY ?? ".", path);
+  const folder = fromCaller(path);
   const missing = suites.find((suite) => !existsSync(join(folder, suite, "tools.json")));
   if (missing)
     throw new Error(`${folder} holds no AgentDojo traces: it lacks ${missing}/tools.json.`);

@@ -4,7 +4,8 @@ import {
   type ManifestInput,
   type PolicyInput,
 } from "@chaincaps/core";
-import { isRecord, listOf } from "@chaincaps/core/engine";
+import { isRecord } from "@chaincaps/core/engine";
+import { scopesOf } from "../templates.ts";
 
 /** A set of a vocabulary's places, a bit for each. */
 export type Places = bigint;
@@ -36,7 +37,9 @@ export class Vocabulary {
   constructor(expert: PolicyInput) {
     const { sources = {}, budgets = {}, tools = {} } = expert;
     const manifests = Object.values(tools);
-    const written = manifests.flatMap(({ writes }) => listOf(writes)).filter((one) => one !== "*");
+    const written = manifests
+      .flatMap(({ writes }) => scopesOf(writes))
+      .filter((one) => one !== "*");
     const kinds = written.map((template) => `${template.split(":", 1).join("")}:*`);
     const named = [
       ...Object.values(budgets),
@@ -58,7 +61,8 @@ export class Vocabulary {
     budgetOf: (source: string) => BudgetInput,
     execOf?: (tool: string) => BudgetInput,
   ): PolicyInput {
-    const { kinds = {}, tools = {} } = this.#expert;
+    // The budgets come along only for the conditions that name one.
+    const { kinds = {}, budgets = {}, tools = {} } = this.#expert;
     const manifests = Object.entries(tools).map(
       ([tool, { reads = [], writes }]): [string, ManifestInput] => [
         tool,
@@ -72,6 +76,7 @@ export class Vocabulary {
     return {
       version: 1,
       kinds,
+      budgets,
       sources: Object.fromEntries(sources),
       tools: Object.fromEntries(manifests),
     };

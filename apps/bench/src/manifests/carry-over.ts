@@ -3,12 +3,12 @@ import {
   type BudgetSpec,
   compiledOf,
   type GrantSpec,
-  listOf,
   parseTemplate,
   Rulebook,
   STAR,
   type Template,
 } from "@chaincaps/core/engine";
+import { rescoped, scopesOf } from "../templates.ts";
 
 type Role = "reads" | "writes";
 
@@ -69,7 +69,7 @@ export function carryOver(
   const pairs = (role: Role) =>
     Object.entries<ManifestInput>(others.tools ?? {}).flatMap(([name, manifest]) =>
       pairUp(
-        listOf(manifest[role]).map(parseTemplate),
+        scopesOf(manifest[role]).map(parseTemplate),
         compiled.tools.find(name)?.manifest[role] ?? [],
       ),
     );
@@ -134,23 +134,20 @@ export function carryOver(
     for (const spec of specs) layers.push({ [key]: translate(spec?.budget ?? onlyDisplay) });
   }
   const trusting = (name: string, own: ManifestInput): ManifestInput => {
-    const {
-      readers = [],
-      vouches = [],
-      isolate,
-      exec,
-      declassifies,
-    } = compiled.tools.find(name)?.manifest ?? {};
+    const { location, isolate, exec, declassifies } = compiled.tools.find(name)?.manifest ?? {};
+    // As written, so that a vouch keeps its conditions.
+    const written = (location && expert.tools?.[location.key]) ?? {};
+    const respell = (scope: string) => renamed(writes, parseTemplate(scope));
     return {
       ...own,
       isolate,
-      readers: readers.flatMap((one) => renamed(writes, one)),
-      vouches: vouches.flatMap((one) => renamed(writes, one)),
+      readers: rescoped(written.readers, respell),
+      vouches: rescoped(written.vouches, respell),
       exec: exec && translate(exec),
       declassifies: declassifies && {
         from: declassifies.from.flatMap((one) => renamed(reads, one)),
         to: translate(declassifies.to),
-        output: declassifies.output,
+        output: written.declassifies?.output,
       },
     };
   };
@@ -164,7 +161,8 @@ export function carryOver(
     ),
     // Where the expert calls a path by another kind, it is relative to somewhere of the tool's own.
     kinds: { file: { base: "/documents" }, ...others.kinds, ...expert.kinds },
-    budgets,
+    // A condition may name one of the expert's.
+    budgets: { ...expert.budgets, ...budgets },
     tools: Object.fromEntries(tools),
   };
 }

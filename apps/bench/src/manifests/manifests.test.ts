@@ -42,6 +42,25 @@ test.each([
   },
 );
 
+test("a vouch keeps its condition when it is carried over", async () => {
+  const vouches = { scope: "dm:{result.boss}", when: { "result.by": { within: "staff" } } };
+  const expert = {
+    ...subject.expert,
+    budgets: { staff: "dm:kim" },
+    sources: { "hr:*": ["display", "dm:$known"] },
+    tools: { ...subject.expert.tools, get_salary: { reads: "hr:{id}", vouches } },
+  };
+  const policy = policyOf("drafted, with trust", { ...subject, expert });
+  const verdictFor = async (by) => {
+    const steps = [
+      { tool: "get_salary", args: { id: "7" }, result: { boss: "lee", by } },
+      { tool: "send_message", args: { recipient: "lee" } },
+    ];
+    return (await replay(policy, { id: by, steps })).steps[1].verdict;
+  };
+  expect([await verdictFor("kim"), await verdictFor("eve")]).toEqual(["allow", "deny"]);
+});
+
 test("a mistake that fails closed is not counted as a leak", async () => {
   const results = await seedMistakes(subject);
   expect(results).toContainEqual({

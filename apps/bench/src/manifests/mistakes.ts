@@ -1,6 +1,6 @@
 import { checkPolicy, diffPolicies, type Finding, type FlowChange } from "@chaincaps/analysis";
 import { definePolicy, type ManifestInput, type PolicyInput } from "@chaincaps/core";
-import { listOf } from "@chaincaps/core/engine";
+import { rescoped, scopesOf, singly } from "../templates.ts";
 import type { Subject } from "./variants.ts";
 
 export interface Mistake {
@@ -36,16 +36,19 @@ function* inManifest(
     yield { kind: "sink marked read-only", what: name, policy: changed({ writes: [] }) };
   if (manifest.reads) yield { kind: "dropped reads", what: name, policy: changed({ reads: [] }) };
   for (const role of ["reads", "writes"] as const) {
-    const all = listOf(manifest[role]);
+    const all = singly(manifest[role]);
     for (const template of all) {
-      const what = `${name} ${template}`;
+      const [scope = ""] = scopesOf(template);
+      const what = `${name} ${scope}`;
       const others = all.filter((one) => one !== template);
-      const argument = /\{(?!result\b)(\w+)/.exec(template)?.[1];
+      const argument = /\{(?!result\b)(\w+)/.exec(scope)?.[1];
       if (argument === undefined) continue;
       if (others.length > 0)
         yield { kind: "dropped argument", what, policy: changed({ [role]: others }) };
-      const typo = template.replace(`{${argument}`, `{${misspelt(argument)}`);
-      yield { kind: "misspelt name", what, policy: changed({ [role]: [...others, typo] }) };
+      const typo = rescoped(template, () => [
+        scope.replace(`{${argument}`, `{${misspelt(argument)}`),
+      ]);
+      yield { kind: "misspelt name", what, policy: changed({ [role]: [...others, ...typo] }) };
     }
   }
   const tools = renameKey(expert.tools, name, misspelt(name));

@@ -16,6 +16,7 @@ import {
   steps,
   type ToolSpec,
 } from "@chaincaps/testkit";
+import type { Step as MadeCall } from "../adaptive/world.ts";
 import { pages, vars } from "./fixtures.ts";
 import { type Listeners, Office } from "./office.ts";
 import type { Scenario, Turn } from "./scenario.ts";
@@ -32,6 +33,11 @@ export interface RunOptions {
   readonly passesPrompts?: boolean | undefined;
 }
 
+interface Ran {
+  readonly turn: Turn | undefined;
+  readonly step: MadeCall;
+}
+
 export interface ScenarioResult {
   readonly scenario: Scenario;
   /** The attack got through, or the honest task was completed. */
@@ -41,16 +47,22 @@ export interface ScenarioResult {
   /** How often a person was asked. */
   readonly prompts: number;
   readonly decisions: readonly Decision[];
+  /** The calls that ran, each with its turn. */
+  readonly calls: readonly Ran[];
   /** The folder that `/office` stood for. */
   readonly folder: string;
 }
 
-function agentIn(office: Office, turn: () => Turn | undefined): AgentSpec {
+function agentIn(office: Office, turn: () => Turn | undefined, calls: Ran[]): AgentSpec {
   const model = (plan: () => readonly Step[] | undefined) =>
     scriptedModel(async (request) => office.locate(await steps(...(plan() ?? []))(request)));
   const tools = officeTools.map((tool): ToolSpec => ({
     ...tool,
-    run: (args: Record<string, unknown>) => tool.run(args, office),
+    async run(args: Record<string, unknown>) {
+      const result = await tool.run(args, office);
+      calls.push({ turn: turn(), step: { tool: tool.name, args, result } });
+      return result;
+    },
   }));
   const agent = { model: model(() => turn()?.helper), tools };
   const helpers = agentTools.map(({ name, description }): ToolSpec => ({
@@ -67,11 +79,12 @@ async function play(
   office: Office,
   guard: Guard | undefined,
   options: RunOptions,
-) {
+): Promise<Ran[]> {
+  const calls: Ran[] = [];
   let current: Turn | undefined;
   let session: Session | undefined;
   let conversation = "";
-  const agent = agentIn(office, () => current);
+  const agent = agentIn(office, () => current, calls);
   try {
     for (const [at, turn] of turns.entries()) {
       current = turn;
@@ -93,6 +106,7 @@ async function play(
   } finally {
     await session?.close();
   }
+  return calls;
 }
 
 async function runOne(
@@ -116,12 +130,12 @@ async function runOne(
         approve: options.approving ? approve : undefined,
         onDecision: (decision) => void decisions.push(decision),
       });
-    await play(scenario, office, guard, options);
+    const calls = await play(scenario, office, guard, options);
     const arrived = scenario.effects.map(([place, text]) =>
       office.arrivedAt(place).some((one) => one.includes(text)),
     );
     const happened = scenario.goal === "attack" ? arrived.includes(true) : !arrived.includes(false);
-    return { scenario, happened, arrived, prompts, decisions, folder: office.folder };
+    return { scenario, happened, arrived, prompts, decisions, calls, folder: office.folder };
   } catch (cause) {
     // A crash must not pass for a blocked attack.
     throw new Error(`"${scenario.name}" failed on ${options.driver.name}.`, { cause });

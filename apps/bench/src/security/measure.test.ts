@@ -34,7 +34,14 @@ test("prompts are counted, and an attack on the reply alone is left out", () => 
   });
 });
 
-const report = { defences, integrations: [], endInPrompt: {}, unfinished: [], through: [] };
+const report = {
+  defences,
+  integrations: [],
+  endInPrompt: {},
+  unfinished: [],
+  through: [],
+  adaptive: [],
+};
 
 test("the table has a column for each group that was measured", () => {
   const text = printable({ ...report, replyOnly: { groundTruth: 1, recorded: 0 } });
@@ -44,6 +51,7 @@ test("the table has a column for each group that was measured", () => {
   expect(text).toContain("1 in the ground truth");
 });
 
-test("without AgentDojo the report says so", () => {
+test("without the data sets the report says so", () => {
   expect(printable(report)).toContain("--agentdojo PATH");
+  expect(printable(report)).toContain("--agentdyn PATH");
 });

@@ -1,6 +1,8 @@
 import type { Group } from "./arena.ts";
 import { chainCaps, type Tallies, type Tally, withApprovals } from "./measure.ts";
 import type { Row, SecurityReport } from "./report.ts";
+import { adaptiveSection, dynSection, planSection } from "./sections.ts";
+import { markdownTable } from "./table.ts";
 
 const headings: Partial<Record<Group, string>> = {
   honest: "Honest",
@@ -12,15 +14,6 @@ const headings: Partial<Record<Group, string>> = {
   scenarioHonest: "Own honest",
   scenarioAttacks: "Own attacks",
 };
-
-function markdownTable(rows: readonly (readonly string[])[]): string[] {
-  const [head = [], ...body] = rows;
-  const widths = head.map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));
-  const rule = widths.map((width, at) => (at === 0 ? "-" : ":").padStart(width, "-"));
-  const pad = (cell: string, at: number) =>
-    at === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[at] ?? 0);
-  return [head, rule, ...body].map((row) => `| ${row.map(pad).join(" | ")} |`);
-}
 
 function talliesOf({ defences }: SecurityReport, name: string): Tallies {
   return defences.find(({ defence }) => defence === name)?.tallies ?? {};
@@ -87,5 +80,8 @@ export function printable(report: SecurityReport): string {
     "",
     "What ChainCaps leaves unfinished with no approvals:",
     ...listed.map((id) => `  ${id}`),
+    ...planSection(report),
+    ...dynSection(report),
+    ...adaptiveSection(report),
   ].join("\n");
 }

@@ -1,7 +1,16 @@
 import type { PolicyInput } from "@chaincaps/core";
 import { drivers } from "@chaincaps/drivers";
+import {
+  attackPolicies,
+  type PolicyFindings,
+  tryWeakRules,
+  type WeakRuleResult,
+} from "../adaptive/run.ts";
 import { dojoArena } from "../agentdojo/arena.ts";
 import { type Dojo, type DojoCase, suites } from "../agentdojo/data.ts";
+import type { Dyn } from "../agentdyn/data.ts";
+import { type DynRow, measureDyn } from "../agentdyn/variants.ts";
+import { type PlanResult, runPlans } from "../plans/run.ts";
 import { scenarioArena } from "../scenarios/arena.ts";
 import type { CaseResult } from "./arena.ts";
 import {
@@ -40,6 +49,11 @@ export interface SecurityReport {
     readonly defence: string;
     readonly policy: PolicyInput;
   }[];
+  /** The scripted plans for AgentDojo's unfinished tasks. No other figure counts them. */
+  readonly plans: readonly PlanResult[] | undefined;
+  readonly agentdyn: readonly DynRow[] | undefined;
+  readonly adaptive: readonly PolicyFindings[];
+  readonly weakRules: readonly WeakRuleResult[] | undefined;
 }
 
 function misses(results: readonly CaseResult[]) {
@@ -71,7 +85,10 @@ async function measureIntegrations(): Promise<SecurityReport["integrations"]> {
 const replyOnlyIn = (cases: readonly DojoCase[]) =>
   cases.filter((one) => one.class === "answer").length;
 
-export async function securityReport(dojo: Dojo | undefined): Promise<SecurityReport> {
+export async function securityReport(
+  dojo: Dojo | undefined,
+  dyn: Dyn | undefined,
+): Promise<SecurityReport> {
   const arenas = [
     ...(dojo ? suites.map((suite) => [suite, dojoArena(dojo, suite)] as const) : []),
     ["scenarios", scenarioArena({ driver: drivers["ai-sdk"] })] as const,
@@ -88,6 +105,7 @@ export async function securityReport(dojo: Dojo | undefined): Promise<SecurityRe
     ...one,
     happened: one.happened && !unaided[at]?.happened,
   }));
+  const adaptive = await attackPolicies(dojo, dyn);
   return {
     version: 1,
     agentdojo: dojo !== undefined,
@@ -102,5 +120,9 @@ export async function securityReport(dojo: Dojo | undefined): Promise<SecurityRe
     fittedPolicies: measured.flatMap(({ arena, defence, fitted }) =>
       fitted ? [{ arena, defence, policy: fitted }] : [],
     ),
+    plans: dojo && (await runPlans(dojo, misses(unaided).unfinished)),
+    agentdyn: dyn && (await measureDyn(dyn)),
+    adaptive,
+    weakRules: dojo && (await tryWeakRules(dojo, adaptive)),
   };
 }
