@@ -42,8 +42,8 @@ function checkoutNode() {
 
 if (built && newEnough) {
   // The same code in fewer files, which load several times as fast.
-  const bundled = process.argv[2] === "proxy" && existsSync(near("../dist/proxy/main.js"));
-  await import(bundled ? "../dist/proxy/main.js" : "../dist/main.js");
+  const bundle = /^(proxy|hook)$/.test(process.argv[2]) && `../dist/${process.argv[2]}/main.js`;
+  await import(bundle && existsSync(near(bundle)) ? bundle : "../dist/main.js");
 } else {
   const entry = built
     ? [near("../dist/main.js")]

@@ -19,6 +19,9 @@ describe("built-in tools", () => {
     expect([await two.read("src/app.js"), await two.fetch()]).toEqual(["pass", "pass"]);
     expect(await two.verdict("Teleport", {})).toBe("deny");
     expect(await two.verdict("EnterWorktree", {})).toBe("deny");
+    expect(await two.verdict("Monitor", { command: "ls", ws: { url: "ws://a.example" } })).toBe(
+      "deny",
+    );
   });
 
   test("a file carries its label into a later chat", async () => {
@@ -135,7 +138,7 @@ describe("prompts", () => {
   ])("%j, scheduled by the model: %s", async (text, isScheduled, expected) => {
     const one = project().chat("one");
     await one.read("README.md");
-    if (isScheduled) await one.before("CronCreate", { prompt: text, durable: false });
+    if (isScheduled) await one.before("CronCreate", { prompt: text });
     await one.prompt(text);
     expect(await one.fetch(url)).toBe(expected);
   });

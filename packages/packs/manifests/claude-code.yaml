@@ -1,7 +1,7 @@
 # Claude Code's built-in tools, under the names that its hook events use.
 version: 1
 sources:
-  # The user's own instructions and plans, which every chat gets.
+  # The user's own instructions, which every chat gets.
   "file:~/.claude/CLAUDE.md": "*"
   "file:~/.claude/rules/**": "*"
   "file:~/.claude/skills/**": "*"
@@ -26,7 +26,7 @@ tools:
   # A sub-agent's calls raise events of their own, in the same chat.
   Agent: {}
   Task: {}
-  Workflow: {}
+  Workflow: { reads: "file:{scriptPath?}" }
   ListAgents: {}
   SendMessage:
     writes: { scope: "chat:other", when: { recipient_kind: { not: agent } } }

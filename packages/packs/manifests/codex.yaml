@@ -31,4 +31,7 @@ tools:
   update_goal: {}
   update_plan: {}
   request_user_input: {}
+  request_user_input_async: {}
+  send_message_to_user_async: {}
+  list_agent_models: {}
   tool_search: {}

@@ -1,4 +1,11 @@
-import type { BudgetInput, Policy, PolicyInput, Reason, Source } from "@chaincaps/core";
+import type {
+  BudgetInput,
+  ManifestInput,
+  Policy,
+  PolicyInput,
+  Reason,
+  Source,
+} from "@chaincaps/core";
 import {
   type BudgetSpec,
   type CompiledPolicy,
@@ -12,7 +19,23 @@ import { blindFiles } from "../flows/model.ts";
 import type { Note } from "./notes.ts";
 
 /** Keys to add to a policy, or to put in place of the same keys. */
-export type PolicyEdit = Pick<PolicyInput, "budgets" | "sources" | "tools">;
+export type PolicyEdit = {
+  readonly [Key in "budgets" | "sources" | "tools"]?: Key extends "tools"
+    ? Readonly<Record<string, PlainManifest>>
+    : PolicyInput[Key];
+};
+
+type Templates = "reads" | "writes" | "readers" | "vouches";
+type Declassifier = NonNullable<ManifestInput["declassifies"]>;
+
+/** A manifest with no conditions, whose templates are all text. */
+type PlainManifest = Omit<ManifestInput, Templates | "declassifies"> & {
+  readonly [Key in Templates]?: string | readonly string[];
+} & {
+  readonly declassifies?: Omit<Declassifier, "output"> & {
+    readonly output?: "boolean" | "number" | readonly string[];
+  };
+};
 
 interface Widening {
   readonly budget: BudgetSpec | undefined;

@@ -37,7 +37,7 @@ export interface Explanation {
   readonly reasons: readonly Reason[];
   readonly routes: readonly Route[];
   /** On conditions, caps, arguments in doubt, `$linked`, and an edit that has to be wide. */
-  readonly notes: readonly Note[];
+  readonly notes?: readonly Note[];
   /** The narrowest edit under which the core allows the call. Absent if there is none. */
   readonly edit?: PolicyEdit;
   /** Earlier calls that were not allowed, and so added nothing, counted from 1 as they are made. */

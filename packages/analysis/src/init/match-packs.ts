@@ -16,6 +16,9 @@ export interface PackMatch {
 /** These describe any tool of a usual name, and not one server. */
 const generic: readonly PackName[] = ["postgres", "fetch", "web-search", "mail", "shell"];
 
+/** A host's built-in tools are no server's, whatever they are called. */
+const ofServers = packNames.filter((pack) => pack !== "claude-code" && pack !== "codex");
+
 const loaded = new Map<PackName, ReadonlyMap<string, Manifest>>();
 
 export function manifestsOf(pack: PackName): ReadonlyMap<string, Manifest> {
@@ -58,7 +61,7 @@ function isConvincing(
 }
 
 function matchGroup(group: readonly CatalogTool[]): PackMatch[] {
-  const candidates = packNames.flatMap((pack) => {
+  const candidates = ofServers.flatMap((pack) => {
     const byServer = new Map<string | undefined, CatalogTool[]>();
     for (const tool of group) {
       for (const [server, name] of readings(tool)) {

@@ -50,7 +50,7 @@ export function explanationLines(explanation: Explanation): string[] {
   if (destinations.length > 0) lines.push(`  writes: ${describeList(destinations, 8)}`);
   if (skipped.length > 0)
     lines.push(`  Earlier call ${skipped.join(", ")} was not allowed, and counts for nothing.`);
-  const notes = explanation.notes.map(({ message }) => `  ${visible(message)}`);
+  const notes = (explanation.notes ?? []).map(({ message }) => `  ${visible(message)}`);
   if (verdict === "allow") return [...lines, ...notes];
   lines.push("", "Why:", ...reasons.flatMap(reasonLines), ...notes, "");
   const cause = reasons.find((one) => one.code === "ambiguous-argument")?.code ?? code;

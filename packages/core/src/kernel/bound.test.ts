@@ -195,3 +195,10 @@ test.each([
   await conversation.addUserMessage(text);
   expect(await call("change", { name })).toBe(isNamed ? RAN : DENIED);
 });
+
+test.each([[""], [[]], [["password is", " "]], ["password\u00a0is"]])(
+  "after: %j is a mistake",
+  (after) => {
+    expect(() => setUp({ kinds: { password: { after } } })).toThrow("come before the name");
+  },
+);

@@ -31,6 +31,12 @@ function compileKind({ key, value = {}, layer, site }: Entry<"kinds">): KindInpu
         .report(`How "${key}" compares is fixed.`, `Remove "${option}".`, { key: true });
     }
   }
+  const leads = site.at("after").each(value.after?.length === 0 ? "" : value.after);
+  for (const [, at] of leads.filter(([lead]) => /^ *$|[^\S ]/.test(lead)))
+    at.report(
+      "This is empty, or has an unusual space.",
+      "Give the words that come before the name.",
+    );
   if (value.after !== undefined && hasNumbers(value)) {
     const message = "A number is named by its shape, wherever it stands.";
     site.at("after").report(message, 'Remove "after".', { key: true });

@@ -10,6 +10,8 @@ import { claudeHome, fromFolder, isWithin, upFrom, withHome } from "./paths.ts";
 const WORKTREE =
   "A copy of the project in another folder would escape the policy's rules for its paths.";
 
+const SOCKET = "The host would open this socket itself, outside the sandbox. Use a command.";
+
 /** The host keeps long and background output in files. What is in this chat's own is labelled already. */
 function isOwnOutput(path: string, { session }: HookEvent): boolean {
   const folders = upFrom(normalize(path));
@@ -31,7 +33,7 @@ function mcpAction({ tool, input }: ToolUse, { fields }: HookEvent): Action {
 }
 
 function withPaths(input: Input, cwd: string): Input {
-  const paths = ["file_path", "notebook_path", "path"].flatMap((key) => {
+  const paths = ["file_path", "notebook_path", "path", "scriptPath"].flatMap((key) => {
     const path = textAt(input, key);
     return path === undefined ? [] : [[key, fromFolder(cwd, path)] as const];
   });
@@ -50,6 +52,7 @@ function actionOf(use: ToolUse, event: HookEvent): Action {
   switch (tool) {
     case "Bash":
     case "Monitor": {
+      if (input.ws !== undefined) return { is: "call", call: { tool, args }, unsupported: SOCKET };
       const isOutside = input.dangerouslyDisableSandbox === true;
       return { is: "command", command: requireText(input, "command"), isOutside };
     }
@@ -68,6 +71,8 @@ function actionOf(use: ToolUse, event: HookEvent): Action {
     case "WebFetch":
       // The host asks for the page over https whatever the model wrote.
       return asCall({ url: textAt(input, "url")?.replace(/^http:/i, "https:") });
+    case "CronCreate":
+      return asCall({ durable: input.durable ?? false });
     case "ReadMcpResourceTool":
       return { is: "call", call: resourceCall(requireText(input, "uri"), textAt(input, "server")) };
     case "ListMcpResourcesTool":
