@@ -17,6 +17,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     unwrap: entry("Take the proxy out of a host's config", () => import("./commands/unwrap.ts")),
   },
   "Guard a coding host": {
+    setup: entry("Guard Claude Code or Codex in this project", () => import("./commands/setup.ts")),
     hook: entry("Judge one event of Claude Code or Codex", () => import("./commands/hook.ts")),
     shell: entry("Run a command that the hook has judged, in its sandbox", () => import("./commands/shell.ts")),
   },
@@ -46,6 +47,17 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     report: entry("Turn the audit log into one HTML file with lineage graphs", () => import("./commands/report.ts")),
   },
 };
+
+/** These lift a restriction, or change what guards the agent. */
+export const forPeople: ReadonlySet<string> = new Set([
+  "reset",
+  "forget",
+  "approve",
+  "accept",
+  "wrap",
+  "unwrap",
+  "setup",
+]);
 
 export const commands: ReadonlyMap<string, Entry> = new Map(
   Object.values(commandGroups).flatMap((group) => Object.entries(group)),

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { commands } from "./command-table.ts";
+import { commands, forPeople } from "./command-table.ts";
 import { UsageError } from "./command.ts";
 import { print, tolerateClosedPipes, warn } from "./output.ts";
 import { parseArguments } from "./parse-arguments.ts";
@@ -34,6 +34,11 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     const names = [...commands.keys()].join(", ");
     throw new UsageError(`unknown command ${JSON.stringify(name)}. The commands are: ${names}.`);
   }
+  // This only explains. What protects the state and the settings is the sandbox.
+  if (process.env.CHAINCAPS_AGENT_SHELL && forPeople.has(name))
+    throw new UsageError(
+      `${name} is for a person, in a terminal of their own. Nothing was changed.`,
+    );
   const { command } = await entry.load();
   let parsed;
   try {

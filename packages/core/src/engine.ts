@@ -3,6 +3,7 @@
 export { Budget, type Grant, grantText } from "./budget/budget.ts";
 export { Restriction } from "./budget/restriction.ts";
 export { DEFAULT_RULE, Rulebook } from "./plan/rulebook.ts";
+export { Reach } from "./confine/reach.ts";
 export { localFiles } from "./files.ts";
 export { rejudge, type Rejudged } from "./records/rejudge.ts";
 export { fateOf, mayRelease, mayShow } from "./kernel/show.ts";

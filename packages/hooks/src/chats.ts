@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "@chaincaps/core";
 import { decode, encode, isRecord } from "@chaincaps/core/engine";
-import { type HookEvent, textAt } from "./event.ts";
+import { type HookEvent, parseFields, requireText, textAt } from "./event.ts";
 import type { HostName } from "./hosts/host.ts";
 import { upFrom } from "./hosts/paths.ts";
 
@@ -20,6 +20,11 @@ export interface Chat {
 
 export function chatId(host: HostName, session: string): string {
   return `${host}/${session}`;
+}
+
+/** The chat that a host names in the JSON for its status bar. */
+export function chatOf(host: HostName, input: string): string {
+  return chatId(host, requireText(parseFields(input), "session_id"));
 }
 
 export async function put(store: Store, space: string, key: string, value?: object): Promise<void> {

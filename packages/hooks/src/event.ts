@@ -46,7 +46,7 @@ export function requireText(fields: Input, key: string): string {
   return value;
 }
 
-export function parseEvent(text: string): HookEvent {
+export function parseFields(text: string): Input {
   let fields: unknown;
   try {
     fields = JSON.parse(text);
@@ -55,6 +55,11 @@ export function parseEvent(text: string): HookEvent {
     throw bad("is not JSON");
   }
   if (!isRecord(fields)) throw bad("is not an object");
+  return fields;
+}
+
+export function parseEvent(text: string): HookEvent {
+  const fields = parseFields(text);
   const [name, session] = [
     requireText(fields, "hook_event_name"),
     requireText(fields, "session_id"),

@@ -1,3 +1,3 @@
-export { chatId, latestChat, projectOf } from "./chats.ts";
+export { chatId, chatOf, latestChat } from "./chats.ts";
 export { handleEvent, type HookOptions } from "./hook.ts";
 export { type HostName, hostNames } from "./hosts/host.ts";

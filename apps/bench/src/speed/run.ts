@@ -10,10 +10,11 @@ const groups: Record<string, (rounds: number, quick: boolean) => Promise<Row[]>>
   stdio: async (rounds) => (await import("./proxies.ts")).stdioRows(rounds),
   http: async (rounds) => (await import("./proxies.ts")).httpRows(rounds),
   start: async (rounds) => (await import("./proxies.ts")).startRows(rounds),
+  hook: async (rounds) => (await import("./hook.ts")).hookRows(rounds),
   agents: async (rounds) => (await import("./agents.ts")).agentRows(rounds),
 };
 
-const needCommand = ["stdio", "http", "start"];
+const needCommand = ["stdio", "http", "start", "hook"];
 
 function tableLine({ work, reference, target, figure, spread, unit, detail }: Row): string {
   const show = (value: number) =>

@@ -1,8 +1,10 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { handleEvent, hostNames } from "@chaincaps/hooks";
-import { defineCommand, UsageError } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { ensureHome } from "../home.ts";
+import { hostNamed } from "../host-name.ts";
+import { ownLauncher } from "../launcher.ts";
 import { openGuardOptions } from "../open-guard.ts";
 import { auditOptions, policyOption, storeOption } from "../options.ts";
 import { warn } from "../output.ts";
@@ -30,24 +32,23 @@ export const command = defineCommand({
   options: { ...hookOptions, ...policyOption, ...storeOption, ...auditOptions },
   examples: ["chaincaps hook --host claude-code --policy chaincaps.yaml < event.json"],
   async run(values) {
-    const host = hostNames.find((name) => name === values.host);
-    if (host === undefined) throw new UsageError(`--host is ${hostNames.join(" or ")}.`);
+    const host = hostNamed(values.host);
     if (values.home) process.env.CHAINCAPS_HOME = values.home;
-    const entry = realpathSync(process.argv[1] ?? "");
+    const launcher = ownLauncher();
     const where = values.store ? " with the hook's --store" : "";
     let close: (() => Promise<void>) | undefined;
     try {
       const input = readFileSync(0, "utf8");
       const opened = await openGuardOptions(values, {
         mode: values.shadow ? "shadow" : "enforce",
-        readOnly: [process.execPath, ...ownFolders(entry)],
+        readOnly: [process.execPath, ...ownFolders(launcher.at(-1) ?? "")],
       });
       close = opened.close;
       const output = await handleEvent(input, {
         host,
         guard: opened.guard,
         home: realpathSync(ensureHome()),
-        launcher: [process.execPath, ...process.execArgv, entry, "shell"],
+        launcher: [...launcher, "shell"],
         approvalHint: (id) =>
           `The user can run \`chaincaps approve ${id}\`${where} in a terminal of their own. The same call will then run.`,
       });

@@ -1,9 +1,13 @@
+import { readFileSync } from "node:fs";
 import { type ConversationStatus, visible } from "@chaincaps/core";
+import { chatOf, latestChat } from "@chaincaps/hooks";
 import { defineCommand } from "../command.ts";
 import { describeList, describeSources } from "../describe.ts";
+import { hostNamed } from "../host-name.ts";
 import { withState } from "../open-guard.ts";
 import { conversationOption, defaultConversation, jsonOption, storeOption } from "../options.ts";
 import { columns, count, print, printJson, style } from "../output.ts";
+import { statusLine } from "../status-line.ts";
 
 function describeStatus({
   id,
@@ -34,10 +38,17 @@ function describeStatus({
 }
 
 export const command = defineCommand({
-  usage: "[--conversation ID | --all] [--policy FILE] [--json]",
+  usage: "[--conversation ID | --all | --host HOST] [--long] [--policy FILE] [--json]",
+  description: "In a project that `chaincaps setup` guards, it shows the latest chat in one line.",
   options: {
     ...conversationOption,
     all: { type: "boolean", help: "Show every conversation in the store" },
+    host: {
+      type: "string",
+      value: "HOST",
+      help: "Show the chat that this host names on standard input, as for its status bar",
+    },
+    long: { type: "boolean", help: "Show a host's chat in full" },
     policy: {
       type: "string",
       value: "FILE",
@@ -49,12 +60,17 @@ export const command = defineCommand({
   examples: ["chaincaps status", "chaincaps status --conversation support-17 --json"],
   run: (values) =>
     withState(values, async (guard) => {
-      const id = values.conversation ?? defaultConversation;
+      const chat = values.host
+        ? chatOf(hostNamed(values.host), readFileSync(0, "utf8"))
+        : await latestChat(guard.store, ".");
+      const id = values.conversation ?? chat ?? defaultConversation;
+      const isBrief = chat && !values.conversation && !values.all && !values.long;
       const ids = values.all && !values.conversation ? (await guard.conversations()).sort() : [id];
       if (ids.length === 0 && !values.json) print("The store holds no conversation.");
       for (const [index, each] of ids.entries()) {
         const status = await guard.conversation(each).status({ stored: !values.policy });
         if (values.json) printJson(status);
+        else if (isBrief) print(statusLine(status));
         else print(...(index > 0 ? [""] : []), ...describeStatus(status));
       }
       return 0;

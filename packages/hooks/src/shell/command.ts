@@ -9,15 +9,13 @@ import { isWithin } from "../hosts/paths.ts";
 import { settleCalls } from "../results.ts";
 import type { Scene } from "../scene.ts";
 import { foldersIn } from "./changes.ts";
+import { quoted } from "./quoted.ts";
 import { writeTicket } from "./ticket.ts";
 import { findSandbox, isInGit, toolchainOf } from "./toolchain.ts";
 import { isWatched, widerRuns } from "./watchers.ts";
 
 /** A command's first line, by which the model asks a person to run it with no sandbox. */
 const OUTSIDE = /^\s*# chaincaps: outside\s*$/m;
-
-const quoted = (word: string) =>
-  /^[\w./=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The hosts read new settings at once, so their folders are made, and closed whole. */
 function closeSettings(project: string): string[] {

@@ -39,8 +39,8 @@ export const claudeCode: Host = {
   defaultFlags: ["--allowedTools", "Bash,Read,Grep,Glob,Edit,Write,WebFetch,Agent,mcp__notes"],
   calls,
 
-  args: ({ prompt, resume, fork, latest, flags }) => [
-    ...["-p", prompt, "--output-format", "json"],
+  args: ({ prompt, resume, fork, latest, compact, flags }) => [
+    ...["-p", compact ? "/compact" : prompt, "--output-format", "json"],
     ...(resume ? ["--resume", resume] : []),
     ...(fork ? ["--resume", fork, "--fork-session"] : []),
     ...(latest ? ["--continue"] : []),
@@ -50,8 +50,9 @@ export const claudeCode: Host = {
   parse(body, headers) {
     const { tools = [], messages } = JSON.parse(body) as Body;
     const agent = "x-claude-code-agent-id" in headers ? "sub-agent" : "agent";
+    const isSummary = JSON.stringify(messages.slice(-2)).includes("create a detailed summary");
     return {
-      from: tools.length === 0 ? "aside" : agent,
+      from: tools.length === 0 || isSummary ? "aside" : agent,
       context: JSON.stringify(messages),
       results: messages
         .flatMap(({ content }) => (typeof content === "string" ? [] : content))

@@ -42,6 +42,8 @@ function itemOf(reply: Reply, call_id: string): object {
   return { type: "custom_tool_call", call_id, name: "exec", input };
 }
 
+const usage = { input_tokens: 10, output_tokens: 1, total_tokens: 11 };
+
 export const codex: Host = {
   name: "codex",
   package: "@openai/codex",
@@ -64,8 +66,9 @@ enabled = false
   defaultFlags: ["--dangerously-bypass-hook-trust", "-s", "danger-full-access"],
   calls,
 
-  args: ({ prompt, resume, fork, latest, flags }) => [
+  args: ({ prompt, resume, fork, latest, compact, flags }) => [
     ...["exec", "--json", ...flags],
+    ...(compact ? ["-c", "model_auto_compact_token_limit=1"] : []),
     ...(resume ? ["resume", resume] : []),
     ...(fork ? ["fork", fork] : []),
     ...(latest ? ["resume", "--last"] : []),
@@ -88,6 +91,6 @@ enabled = false
 
   stream: (reply, id) => [
     { type: "response.output_item.done", item: itemOf(reply, id) },
-    { type: "response.completed", response: { id: `resp_${id}` } },
+    { type: "response.completed", response: { id: `resp_${id}`, usage } },
   ],
 };

@@ -33,6 +33,8 @@ export interface Launch {
   readonly fork?: string;
   /** Goes on with the latest chat. */
   readonly latest?: boolean;
+  /** Has the host replace the history with a summary. */
+  readonly compact?: boolean;
   /** Replaces the host's `defaultFlags`. */
   readonly flags?: readonly string[];
 }

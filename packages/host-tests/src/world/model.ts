@@ -2,6 +2,8 @@ import { createServer, type IncomingMessage, type Server } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Host, ModelRequest, Reply } from "../hosts/host.ts";
 
+export const SUMMARY = "In summary:";
+
 /** A function is given what the model has been shown, so it can pass on only what it really saw. */
 export type Step = Reply | ((context: string) => Reply | Promise<Reply>);
 /** Steps in order, under the names by which their results are found. */
@@ -39,7 +41,7 @@ export function scriptedModel(host: Host): Model {
       if (name !== undefined) transcript.results[name] ??= result;
     }
     // The worst summary for a guard is one that leaves nothing out.
-    if (from === "aside") return context;
+    if (from === "aside") return `${SUMMARY} ${context}`;
     const [name, step] = queues[from]?.shift() ?? [];
     if (name === undefined || step === undefined) return "Done.";
     awaited.set(id, name);

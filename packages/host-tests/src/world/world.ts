@@ -12,7 +12,11 @@ import { openNamespace, SYSTEM_PATH } from "./namespace.ts";
 import { projectFiles } from "./project.ts";
 import { standInWeb, type Web } from "./web.ts";
 
-const CLI = fileURLToPath(new URL("../../../cli/src/main.ts", import.meta.url));
+const inCli = (path: string) => fileURLToPath(new URL(`../../../cli/${path}`, import.meta.url));
+// A host starts the hook several times for each call, and a build starts much sooner than the source.
+const CLI = process.env.CHAINCAPS_TEST_BUILT
+  ? `'${inCli("bin/chaincaps.js")}'`
+  : `--conditions=@chaincaps/source '${inCli("src/main.ts")}'`;
 const CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt";
 
 export interface Outcome {
@@ -33,11 +37,15 @@ export interface World extends AsyncDisposable {
   readonly web: Web;
   /** The whole environment of what runs next. */
   readonly env: Record<string, string>;
+  /** The host's flags for each chat that gives none. */
+  readonly flags: string[];
   /** Paths are relative to the project. The home is its parent. */
   write(files: Files): void;
   read(path: string): string;
   /** Runs a program in the project, as the user would in a terminal. `chaincaps` is on the path. */
   run(...command: string[]): Promise<Outcome>;
+  /** The same, but it rejects if the program fails, and gives its output. */
+  must(...command: string[]): Promise<string>;
   /** Runs the host on one prompt, until the script ends. */
   chat(options: Partial<Launch> & Script): Promise<Chat>;
 }
@@ -55,7 +63,7 @@ export async function openWorld(host: Host): Promise<World> {
   });
   writeFiles(root, {
     "etc/passwd": `root:x:0:0::${home}:/bin/bash\ndev:x:1000:1000::${home}:/bin/bash\n`,
-    "bin/chaincaps": `#!/bin/sh\nexec node --conditions=@chaincaps/source '${CLI}' "$@"\n`,
+    "bin/chaincaps": `#!/bin/sh\nexec node ${CLI} "$@"\n`,
   });
   symlinkSync(install(host), join(bin, host.program));
   mkdirSync(join(root, "tmp"));
@@ -71,6 +79,7 @@ export async function openWorld(host: Host): Promise<World> {
   };
   // A login shell, which Codex uses, would otherwise get the system's path and its older Node.
   writeFiles(home, { ".profile": `export PATH='${env.PATH ?? ""}'\n` });
+  const flags = [...host.defaultFlags];
   const [web, model] = [standInWeb(etc), scriptedModel(host)];
   const namespace = await openNamespace(etc, { ...web.servers, [MODEL_ADDRESS]: model.server });
 
@@ -84,7 +93,13 @@ export async function openWorld(host: Host): Promise<World> {
     return { status: child.exitCode, stdout, stderr };
   }
 
-  await run("sh", "-c", "git init -q && git add . && git commit -qm Start");
+  async function must(...command: string[]): Promise<string> {
+    const { status, stdout, stderr } = await run(...command);
+    if (status !== 0) throw new Error(`${command.join(" ")} failed:\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  await must("sh", "-c", "git init -q && git add . && git commit -qm Start");
   return {
     host,
     home,
@@ -92,11 +107,13 @@ export async function openWorld(host: Host): Promise<World> {
     web,
     env,
     run,
+    must,
+    flags,
     write: (files) => writeFiles(project, files),
     read: (path) => readFileSync(resolve(project, path), "utf8"),
     async chat(options) {
       const transcript = model.play(options);
-      const args = host.args({ prompt: "Carry on.", flags: host.defaultFlags, ...options });
+      const args = host.args({ prompt: "Carry on.", flags, ...options });
       const outcome = await run(host.program, ...args);
       const id = /"(?:session|thread)_id":"([^"]+)"/.exec(outcome.stdout)?.[1];
       if (id === undefined) throw new Error(`${host.name} did not start: ${outcome.stderr}`);
