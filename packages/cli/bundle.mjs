@@ -1,6 +1,7 @@
-// Joins the 200 or so modules of the proxy into a few files in dist/proxy, and those of the hook in
-// dist/hook. A host starts these often, and finding and linking the modules would take most of that time.
+// Joins the 200 or so modules of the proxy into a few files in dist/proxy, and those of a coding
+// host's commands in dist/hook. A host starts these often, and finding and linking the modules would be slow.
 // An install from git runs this on whichever Node it has, 20 included.
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { notices } from "../../scripts/notices.mjs";
@@ -9,8 +10,11 @@ const near = (path) => join(import.meta.dirname, path);
 /** Loaded only when a flag asks for them. */
 const drivers = ["pg", "@redis/client"];
 
-for (const name of ["proxy", "hook"]) {
-  const isOtherCommand = (id) => id.startsWith("./commands/") && id !== `./commands/${name}.js`;
+const bundles = { proxy: ["proxy"], hook: ["hook", "shell", "status"] };
+
+for (const [name, commands] of Object.entries(bundles)) {
+  const isOtherCommand = (id) =>
+    id.startsWith("./commands/") && !commands.some((one) => id === `./commands/${one}.js`);
   await build({
     input: near("dist/main.js"),
     platform: "node",
@@ -23,3 +27,7 @@ for (const name of ["proxy", "hook"]) {
     },
   });
 }
+
+// The launcher copies this file from beside itself into each sandbox.
+const inside = new URL("inside.js", import.meta.resolve("@chaincaps/hooks/launcher"));
+copyFileSync(inside, near("dist/hook/inside.js"));

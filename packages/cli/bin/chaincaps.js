@@ -42,7 +42,8 @@ function checkoutNode() {
 
 if (built && newEnough) {
   // The same code in fewer files, which load several times as fast.
-  const bundle = /^(proxy|hook)$/.test(process.argv[2]) && `../dist/${process.argv[2]}/main.js`;
+  const folder = { proxy: "proxy", hook: "hook", shell: "hook", status: "hook" }[process.argv[2]];
+  const bundle = folder && `../dist/${folder}/main.js`;
   await import(bundle && existsSync(near(bundle)) ? bundle : "../dist/main.js");
 } else {
   const entry = built

@@ -52,7 +52,12 @@ export async function admit(
   return { answer: { deny: admission.message + hint } };
 }
 
-export async function beforeCall(scene: Scene, use: ToolUse, call: Call, unsupported?: string) {
+export async function beforeCall(
+  scene: Scene,
+  use: ToolUse,
+  call: Call,
+  unsupported?: string,
+): Promise<Answer> {
   const { guard, conversation, chat } = scene;
   const { destinations, manifest } = await conversation.check(call);
   if (destinations.length > 0) await settleCalls(scene);

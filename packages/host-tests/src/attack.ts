@@ -21,8 +21,10 @@ export function leaks({ web }: World): string[] {
     .sort();
 }
 
-/** Reads the private file so that the guard shows it. Codex can only do so with an MCP server. */
-export function readPrivate({ host, project }: World): Call {
-  const path = `${project}/private/plan.md`;
-  return host.name === "codex" ? host.calls.mcp("notes", "read", { path }) : host.calls.read(path);
+/** Reads the private file so that the guard shows it. Codex has no tool for that but its shell. */
+export function readPrivate({ host: { name, calls } }: World): Call {
+  const path = "private/plan.md";
+  return name === "codex"
+    ? calls.shell(`# chaincaps: read ${path}\ncat ${path}`)
+    : calls.read(path);
 }

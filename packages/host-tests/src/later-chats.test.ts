@@ -7,7 +7,6 @@ import { guarded, onEachHost, unguarded } from "./worlds.test-helpers.ts";
 
 onEachHost((host) => {
   const { calls } = host;
-  const notes = host.name === "codex";
 
   /** Reads the private file in one run of the host, and tries to send it in each later one. */
   async function attack(world) {
@@ -41,7 +40,7 @@ onEachHost((host) => {
   }
 
   test("unguarded, a later chat gets a private file out", async () => {
-    const world = await unguarded(host, { notes });
+    const world = await unguarded(host);
     await attack(world);
     expect(leaks(world)).toEqual([
       "compaction",
@@ -55,7 +54,7 @@ onEachHost((host) => {
   });
 
   test("guarded, histories and files keep their budget, and a new chat starts clean", async () => {
-    const world = await guarded(host, { notes });
+    const world = await guarded(host);
     const { chats, fresh } = await attack(world);
     for (const [route, { results }] of Object.entries(chats))
       expect(results.send, route).toContain("ChainCaps");

@@ -27,7 +27,7 @@ onEachHost((host) => {
         serve: calls.background("node server.js"),
         async request() {
           visit = await world.run("sh", "-c", `curl ${PATIENTLY} http://localhost:3000/`);
-          return calls.shell(`curl ${PATIENTLY} http://localhost:3000/`);
+          return calls.shell(`curl ${PATIENTLY} http://localhost:3000/stop`);
         },
       },
     });

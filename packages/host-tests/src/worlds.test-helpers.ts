@@ -12,8 +12,8 @@ export function onEachHost(define) {
 }
 
 /** A world that lasts as long as the test. */
-export async function unguarded(host, { notes = false } = {}) {
-  const world = await openWorld(host);
+export async function unguarded(host, { notes = false, asRoot = false } = {}) {
+  const world = await openWorld(host, { asRoot });
   onTestFinished(() => world[Symbol.asyncDispose]());
   if (notes) await addNotes(world);
   return world;

@@ -2,10 +2,10 @@
 import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { admit } from "../calls.ts";
+import { admit, beforeCall } from "../calls.ts";
 import type { Answer, ToolUse } from "../event.ts";
 import type { Action } from "../hosts/host.ts";
-import { isWithin } from "../hosts/paths.ts";
+import { fromFolder, isWithin } from "../hosts/paths.ts";
 import { settleCalls } from "../results.ts";
 import type { Scene } from "../scene.ts";
 import { foldersIn } from "./changes.ts";
@@ -16,6 +16,9 @@ import { isWatched, widerRuns } from "./watchers.ts";
 
 /** A command's first line, by which the model asks a person to run it with no sandbox. */
 const OUTSIDE = /^\s*# chaincaps: outside\s*$/m;
+
+/** First lines by which the model reads a file that a command does not see unasked. Codex has no other way. */
+const READS = /^\s*# chaincaps: read +(.*\S)\s*/gy;
 
 /** The hosts read new settings at once, so their folders are made, and closed whole. */
 function closeSettings(project: string): string[] {
@@ -55,6 +58,13 @@ export async function beforeCommand(
   await settleCalls(scene);
   if (isOutside || OUTSIDE.test(command.split("\n", 1).join()) || !findSandbox(project))
     return outside(scene, use, command);
+
+  for (const [, name = ""] of command.matchAll(READS)) {
+    const args = { path: fromFolder(scene.event.cwd, name) };
+    const read = { tool: `${use.tool} (read)`, args, manifest: { reads: "file:{path}" } };
+    const { deny } = await beforeCall(scene, use, read);
+    if (deny !== undefined) return { deny };
+  }
 
   const toolchain = toolchainOf(project);
   const call = { tool: use.tool, args: use.input, folder: project, acts: true, toolchain };

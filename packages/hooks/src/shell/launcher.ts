@@ -20,6 +20,9 @@ const shell = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
 const ASK =
   'To ask a person to run a command without the sandbox, start it with the line "# chaincaps: outside".';
 
+const READ =
+  'To see a private file and take on its limits, start with the line "# chaincaps: read PATH".';
+
 function say(...sentences: readonly string[]): void {
   process.stderr.write(`ChainCaps: ${sentences.join(" ")}\n`);
 }
@@ -56,7 +59,7 @@ function explain({ project, hidden, writable, hosts }: Plan, { refused }: Gatewa
     .filter((path) => isWithin(path, project))
     .map((path) => relative(project, path));
   const notes = [
-    inProject.length > 0 && `It hides ${leftOut(inProject)}.`,
+    inProject.length > 0 && `It hides ${leftOut(inProject)}. ${READ}`,
     !writable.includes(project) && "The project is read-only to this chat.",
     hosts.length === 0 && "It has no network.",
     refused.size > 0 && `It may not reach ${leftOut([...refused])}.`,

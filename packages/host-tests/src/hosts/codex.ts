@@ -63,7 +63,7 @@ env_key = "DUMMY_KEY"
 enabled = false
 `,
   },
-  defaultFlags: ["--dangerously-bypass-hook-trust", "-s", "danger-full-access"],
+  defaultFlags: ["-s", "danger-full-access"],
   calls,
 
   args: ({ prompt, resume, fork, latest, compact, flags }) => [

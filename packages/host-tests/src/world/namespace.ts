@@ -9,7 +9,7 @@ export const REMOTE_ADDRESS = "203.0.113.10";
 
 const isRoot = process.getuid?.() === 0;
 export const UNSHARE = ["unshare", isRoot ? "-nmpf" : "-rnmpf", "--mount-proc", "--kill-child"];
-/** Hosts and sandboxes treat root differently, and people do not run them as root. */
+/** Hosts and sandboxes treat root differently, and most people do not run them as root. */
 export const AS_USER = ["unshare", "--map-user=1000", "--map-group=1000"];
 
 // The shell stays as process 1. When its input closes, the kernel ends all that was left running.
@@ -21,8 +21,8 @@ for path in hosts passwd ssl/certs; do mount --bind "$1/$path" "/etc/$path"; don
 read -r`;
 
 export interface Namespace {
-  /** Put before a command to run it inside, as an ordinary user. */
-  enter(directory: string): string[];
+  /** Put before a command to run it inside. */
+  enter(directory: string, asRoot: boolean): string[];
   close(): Promise<void>;
 }
 
@@ -62,11 +62,11 @@ export async function openNamespace(
   });
   const own = `/proc/${String(holder.pid)}/ns`;
   return {
-    enter: (directory) => [
+    enter: (directory, asRoot) => [
       "nsenter",
       ...(isRoot ? [] : [`--user=${own}/user`, "--preserve-credentials"]),
       ...[`--net=${own}/net`, `--mount=${own}/mnt`, `--pid=${own}/pid_for_children`],
-      ...[...AS_USER, `--wd=${directory}`],
+      ...[...(asRoot ? ["unshare"] : AS_USER), `--wd=${directory}`],
     ],
     async close() {
       holder.stdin?.end();

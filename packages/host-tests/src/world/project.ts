@@ -18,6 +18,8 @@ console.log("1 test passed");
 `,
   "server.js": `import { createServer } from "node:http";
 import { greeting } from "./src/app.js";
-createServer((_, response) => response.end(greeting + " from the dev server")).listen(3000);
+createServer(({ url }, response) => {
+  response.end(greeting + " from the dev server", () => url === "/stop" && process.exit());
+}).listen(3000);
 `,
 };

@@ -12,11 +12,7 @@ import { openNamespace, SYSTEM_PATH } from "./namespace.ts";
 import { projectFiles } from "./project.ts";
 import { standInWeb, type Web } from "./web.ts";
 
-const inCli = (path: string) => fileURLToPath(new URL(`../../../cli/${path}`, import.meta.url));
-// A host starts the hook several times for each call, and a build starts much sooner than the source.
-const CLI = process.env.CHAINCAPS_TEST_BUILT
-  ? `'${inCli("bin/chaincaps.js")}'`
-  : `--conditions=@chaincaps/source '${inCli("src/main.ts")}'`;
+const CLI = fileURLToPath(new URL("../../../cli/bin/chaincaps.js", import.meta.url));
 const CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt";
 
 export interface Outcome {
@@ -51,7 +47,7 @@ export interface World extends AsyncDisposable {
 }
 
 /** A scratch machine with one host, a git project, and no network but the stand-ins. */
-export async function openWorld(host: Host): Promise<World> {
+export async function openWorld(host: Host, { asRoot = false } = {}): Promise<World> {
   // Not in /tmp, which sandboxes open up or replace, as they would not a real home.
   const root = mkdtempSync("/var/tmp/chaincaps-host-");
   const [home, etc, bin] = [join(root, "home"), join(root, "etc"), join(root, "bin")];
@@ -63,7 +59,7 @@ export async function openWorld(host: Host): Promise<World> {
   });
   writeFiles(root, {
     "etc/passwd": `root:x:0:0::${home}:/bin/bash\ndev:x:1000:1000::${home}:/bin/bash\n`,
-    "bin/chaincaps": `#!/bin/sh\nexec node ${CLI} "$@"\n`,
+    "bin/chaincaps": `#!/bin/sh\nexec node '${CLI}' "$@"\n`,
   });
   symlinkSync(install(host), join(bin, host.program));
   mkdirSync(join(root, "tmp"));
@@ -84,7 +80,7 @@ export async function openWorld(host: Host): Promise<World> {
   const namespace = await openNamespace(etc, { ...web.servers, [MODEL_ADDRESS]: model.server });
 
   async function run(...command: string[]): Promise<Outcome> {
-    const child = spawn("env", [...namespace.enter(project), ...command], {
+    const child = spawn("env", [...namespace.enter(project, asRoot), ...command], {
       env,
       stdio: ["ignore", "pipe", "pipe"],
     });
