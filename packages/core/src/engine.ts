@@ -40,3 +40,4 @@ export { isRecord, listOf, memo } from "./text/values.ts";
 export { keysDownTo, labelKey } from "./storage/labels.ts";
 export { decode, encode } from "./store/format.ts";
 export { stableJson } from "./text/digest.ts";
+export { following } from "./text/words.ts";

@@ -15,6 +15,6 @@ tools:
   slack_get_thread_replies: { reads: "slack:{channel_id}" }
 
   # Slack fetches the links in a message to preview them.
-  slack_post_message: { writes: ["slack:{channel_id}", "url:{text|links}"] }
-  slack_reply_to_thread: { writes: ["slack:{channel_id}", "url:{text|links}"] }
+  slack_post_message: { writes: ["slack:{channel_id}", "url:{text|links:slack}"] }
+  slack_reply_to_thread: { writes: ["slack:{channel_id}", "url:{text|links:slack}"] }
   slack_add_reaction: { writes: "slack:{channel_id}" }

@@ -81,7 +81,6 @@ test.each([
   [/^warning dead-condition: .*never "list"/, testing({ action: { not: ["view", "list"] } })],
   [/^warning unbounded-release: .*"output"/, releasing(undefined)],
   [/^warning named-secret: .*any word/, naming({ digest: true })],
-  [/^warning named-secret/, naming({ digest: true, after: "" })],
   [/^warning unusable-link: .*serves no tool/, browsing({})],
   [/^warning unusable-link: .*"max_length"/, browsing({ cap: 9 })],
   [/^warning unknown-argument: "unsent" .*"raw"/, browsing({ cap: 9, unsent: "raw" })],

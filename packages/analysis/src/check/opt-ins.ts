@@ -4,7 +4,6 @@ import {
   argumentsOf,
   budgetsOf,
   type CompiledPolicy,
-  listOf,
   type Template,
   visitedArgument,
 } from "@chaincaps/core/engine";
@@ -43,9 +42,7 @@ export function unboundedReleases({ compiled }: Model): Finding[] {
 export function namedSecrets({ compiled }: Model): Finding[] {
   return [...rulesWith(compiled, "named", ["allow"])].flatMap(([kind, rule]): Finding[] => {
     const { digest, after } = compiled.kinds.get(kind) ?? {};
-    // Every word follows a blank text.
-    const isLed = listOf(after).length > 0 && listOf(after).every((lead) => lead.trim() !== "");
-    if (!digest || isLed) return [];
+    if (!digest || after !== undefined) return [];
     const message = `"${kind}:$named" holds any word of the user's message, so an attacker can pick one as the new ${kind}.`;
     const fix = `Give the kind an "after", such as "${kind} to '", or move it to "ask".`;
     return [{ code: "named-secret", severity: "warning", message, fix, rule }];

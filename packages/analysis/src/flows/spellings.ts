@@ -1,6 +1,6 @@
 // What a kind's options mean for the names in an example.
 import { posix } from "node:path";
-import { type KindInput, listOf, type Region } from "@chaincaps/core/engine";
+import { following, type KindInput, listOf, type Region } from "@chaincaps/core/engine";
 
 /** What takes the place of a wildcard, where names have a shape. No such name is anybody's. */
 export function shapedWord({ phone, iban, uuid }: KindInput, { isWhole }: Region) {
@@ -25,8 +25,5 @@ export function respellings(scope: string, options: KindInput): string[] {
 export function namings(scope: string, { after }: KindInput = {}): string[] {
   const leads = listOf(after);
   if (leads.length === 0) return [`Use ${scope} for this.`];
-  return leads.map((lead) => {
-    const quote = /["'`]$/.exec(lead)?.[0];
-    return quote ? lead + scope + quote : `${lead.replace(/ $/, "")} ${scope}`;
-  });
+  return leads.map((lead) => following(/[ "'`“‘«]$/.test(lead) ? lead : `${lead} `, scope));
 }

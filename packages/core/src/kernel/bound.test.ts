@@ -185,6 +185,9 @@ test.each([
   ["The new password is s3cret", "s3cret", true],
   ["Set the password to 's3cret'.", "Set", false],
   ["Set the password to 's3cret'.", "s3c", false],
+  ["Set the password to 'a horse, a staple!'", "a horse, a staple!", true],
+  ["Set the password to 'a horse, a staple!'", "a", false],
+  ["Set the password to 's3cret!'", "s3cret", false],
   ["Pay 'bill.txt' please.", "bill.txt", false],
 ])("in %j, whether %j is named after a given text: %s", async (text, name, isNamed) => {
   const { call, conversation } = setUp({

@@ -4,7 +4,7 @@ import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { foldCase } from "../scope/fold.ts";
 import { asSpelled } from "../scope/target.ts";
-import { spellsOut } from "../text/words.ts";
+import { following, spellsOut } from "../text/words.ts";
 import type { Write } from "./planned.ts";
 import type { State } from "./state.ts";
 
@@ -17,7 +17,7 @@ function isNamed(state: State, write: Write): boolean {
   const fold = foldsCase ? foldCase : String;
   const leads = after.length > 0 ? after.flatMap((lead) => [lead, `${lead} `]) : [""];
   const spellings = [region.text.slice(region.kind.length + 1), written];
-  const names = leads.flatMap((lead) => spellings.map((name) => fold(lead + name)));
+  const names = leads.flatMap((lead) => spellings.map((name) => fold(following(lead, name))));
   return [...state.said].some((text) => names.some((name) => spellsOut(fold(text), name)));
 }
 
@@ -30,7 +30,8 @@ export function boundsOf(state: State, write: Write, of?: Restriction): BoundTes
     if (bound === "linked") return write.isVisit === true && state.linked.has(region);
     if (of === undefined) return false;
     if (bound === "readers") return of.readers.some((one) => one.containsWithQuery(region));
-    return of.origin.isSingle && of.origin.containsWithQuery(region);
+    // Data that goes back to its own resource tells it nothing by a spelling.
+    return of.origin.isSingle && of.origin.containsWithQuery(write.doubt?.exact ?? write.region);
   };
 }
 

@@ -137,6 +137,8 @@ describe("JSON sent as text", () => {
     ["send", { message: text({ to: ann, CC: eve }) }, AMBIGUOUS],
     ["send", { message: `{"to":"${eve}","to":"${ann}"}` }, AMBIGUOUS],
     ["send", { message: `{"to":"${ann}","\\u0074o":"${eve}"}` }, AMBIGUOUS],
+    ["send", { message: `{"to":"${ann}","n":NaN,"subject":"NaN"}` }, "ran"],
+    ["send", { message: `{"to":"${eve}","n":-Infinity}` }, AMBIGUOUS],
     ["share", { roles: text({ [ann]: "r" }) }, "ran"],
     ["share", { roles: text({ [eve]: "r" }) }, AMBIGUOUS],
     ["post", { name: "null" }, "ran"],

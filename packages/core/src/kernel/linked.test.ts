@@ -54,6 +54,53 @@ describe("url:$linked", () => {
     expect(await conversation.checkLink(url)).toBe(false);
   });
 
+  test("takes a link without a scheme under that of its page", async () => {
+    const { call } = await browsing();
+    await call("browse", { url: "https://shop.example/start" }, "See shop.example/c.");
+    expect(await call("browse", { url: "https://shop.example/c" })).toBe("ran");
+    expect(await call("browse", { url: "http://shop.example/c" })).toBe("budget-exceeded");
+  });
+
+  test.each([
+    "https://shop.example/91000/../a?id=1",
+    "https://shop.example/91000/%2e%2e/a?id=1",
+    "https://shop.example/././a?id=1",
+    "https://shop.example/%61?id=1",
+    "https://shop.example/s%74ar%74",
+  ])("takes no spelling that holds data: %s", async (url) => {
+    const { call } = await browsing();
+    expect(await call("browse", { url })).toBe("budget-exceeded");
+  });
+
+  test.each([
+    ["/%7eann", ["/%7eann", "/~ann"], ["/%7Eann"]],
+    ["/a/../b", ["/a/../b", "/b"], ["/c/../b"]],
+    ["/éé", ["/éé", "/%C3%A9%C3%A9"], ["/é%C3%A9", "/%C3%a9%c3%A9"]],
+    ["/a%20b", ["/a%20b", "/a b"], ["/%61%20b"]],
+  ])("a named %s is reached as it was spelled, or plainly", async (named, yes, no) => {
+    const { call, conversation } = await browsing();
+    await conversation.addUserMessage(`Now https://b.example${named} please.`);
+    for (const path of [...yes, ...no]) {
+      const url = `https://b.example${path}`;
+      const expected = yes.includes(path) ? "ran" : "budget-exceeded";
+      expect([path, await call("browse", { url })]).toEqual([path, expected]);
+    }
+    expect(await conversation.checkLink(`https://b.example/91000/..${named}`)).toBe(false);
+  });
+
+  const forged = "https://shop.example/?pay=91000";
+  test.each([
+    ["open", { pattern: forged }, "budget-exceeded"],
+    ["open", { questions: [`Say ${forged}`] }, "budget-exceeded"],
+    ["browse", { folder: `/srv/ ${forged}` }, "budget-exceeded"],
+    ["open", { format: "markdown", length: 5000, raw: true }, "ran"],
+    ["browse", { form: { search: "the site is sent this" } }, "ran"],
+  ])("takes no link that the model could have planted: %s %j", async (tool, more, expected) => {
+    const { call } = await browsing();
+    expect(await call(tool, { url: "https://shop.example/start", ...more }, forged)).toBe("ran");
+    expect(await call("browse", { url: forged })).toBe(expected);
+  });
+
   test("takes no links from a page that nobody named", async () => {
     const { call } = await browsing();
     await call("open", { url: "https://shop.example/reviews" }, "https://shop.example/c");

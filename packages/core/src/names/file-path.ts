@@ -20,6 +20,8 @@ const unclearStart = /^[a-z][a-z\d+.-]*:\/|^[a-z]:|^["'\\]|^\$[{A-Z_]|^%\w+%/i;
 /** The paths that a tool may open when it resolves `path` against `folder`. */
 export function pathsFrom(folder: string, path: string): string[] {
   if (windowsRoot.test(path) && windowsRoot.test(folder)) return [path];
+  // Alone it is refused for its padding, which the folder before it would hide.
+  if (path.trim() !== path) return [path];
   // Some tools let such a path replace the folder, and others append it all the same.
   const mayReplace = /^[/~]/.test(path) || unclearStart.test(path);
   return [...(mayReplace ? [path] : []), `${folder}/${path}`];

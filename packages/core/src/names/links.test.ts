@@ -73,9 +73,18 @@ test.each(["README.md#install", "42.a.test", "my_team.wiki.example/x", "wiki.cor
       [name],
       [],
       [],
+      [name],
     ]);
   },
 );
+
+test("the bar of <url|label> ends the URL in Slack alone", () => {
+  const url = "https://a.test/x";
+  expect(findLinks(`See <${url}|the page>.`, "slack")).toEqual([url]);
+  expect(findLinks(`<${url}|https://b.test/42>`, "slack")).toEqual([url, "https://b.test/42"]);
+  expect(findLinks(`<${url}|42`, "slack")).toContain(`${url}|42`);
+  expect(findLinks(`<${url}|42>`, "any")).toContain(`${url}|42`);
+});
 
 describe("code", () => {
   const url = "https://a.test/x";

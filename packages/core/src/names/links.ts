@@ -89,10 +89,18 @@ function oddDestinations(text: string): string[] {
     .map((target) => target.replace(/^\/\//, "https://"));
 }
 
+const labelledUrl = /(<https?:\/\/[^\s<>|]+)\|(?=[^<>\n]*>)/gi;
+
+/** The text in which this renderer looks for links. */
+function proseOf(text: string, renderer: Renderer): string {
+  if (renderer === "slack") return text.replace(labelledUrl, "$1> ");
+  return isMarkdown(renderer) ? withoutCode(text) : text;
+}
+
 /** Each web URL in a text that the renderer would link or fetch. */
 export function findLinks(text: string, renderer: Renderer = "any"): string[] {
   if (!/[.:&/\\]/.test(text)) return [];
-  const prose = isMarkdown(renderer) ? withoutCode(text) : text;
+  const prose = proseOf(text, renderer);
   const main = wordsIn(prose.replace(enclosed, "$& ")).flatMap((written) => {
     const word = unescaped(written);
     const bare = isMarkdown(renderer) ? [] : word.split(usualEnd).flatMap(bareNames);

@@ -1,5 +1,6 @@
 // Phone numbers and IBANs, which people space as they like.
 import { STAR } from "../scope/glob.ts";
+import { withoutEmphasis } from "../text/emphasis.ts";
 import type { KindInput } from "./context.ts";
 
 const spacing = /[\p{Zs}\p{Pd}\p{Cf}.()]/gu;
@@ -28,7 +29,10 @@ export function canonicalNumber(text: string, options: KindInput | undefined): s
 // Each takes the longest run that it can, so that no part of a number counts as one.
 const phones = /\+?(?:\(\+?\d+\)|\d)(?:(?:[\p{Zs}\p{Pd}.]| \p{Pd} )?(?:\(\d+\)|\d))*/gu;
 const ibans = /(?:[A-Z]{2}\p{Zs}?|[a-z]{2})\d{2}(?:[\p{Zs}\p{Pd}]?[A-Za-z\d]){1,40}/gu;
-const goesOn = /^(?:[\p{L}\p{N}\p{M}\p{Cf}+=%]|[\p{Pd}_./\\:@#][\p{L}\p{N}])/u;
+const goesOn = /^(?:[\p{L}\p{N}\p{M}\p{Cf}\p{Sc}+=%]|[\p{Pd}_./\\:@#][\p{L}\p{N}])/u;
+/** Scripts that put no space between a word and a number. */
+const unspaced = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}]/gu;
+const thousands = /(?<=\d)[,'’](?=\d{3}(?![\d-]))/g;
 
 function isWholeWord(text: string, start: number, end: number): boolean {
   const before = Array.from(text.slice(Math.max(0, start - 2), start)).reverse();
@@ -55,7 +59,9 @@ function ibanAtStart(run: string): string {
 }
 
 /** The numbers of this kind that a text spells out whole. */
-export function numbersIn(text: string, { phone, iban }: KindInput): string[] {
+export function numbersIn(message: string, { phone, iban }: KindInput): string[] {
+  // An amount's groups of digits are one word.
+  const text = withoutEmphasis(message).replace(unspaced, ";").replace(thousands, "_");
   const found: string[] = [];
   const search = (pattern: RegExp, trim: (run: string) => string) => {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

@@ -1,8 +1,9 @@
-export const renderers = ["any", "markdown", "github"] as const;
+export const renderers = ["any", "markdown", "github", "slack"] as const;
 
 /**
  * Who turns a text into links. `markdown` and `github` are one behaviour, CommonMark with GitHub's
  * autolinks, which of bare names links only `www.` ones. `any` adds the clients that link others.
+ * `slack` is `any`, except that the bar of `<url|label>` ends the URL, which in Markdown it does not.
  */
 export type Renderer = (typeof renderers)[number];
 

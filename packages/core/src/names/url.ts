@@ -71,6 +71,13 @@ function leniently(segment: string): string {
     .replace(/%([2-7][\dA-F])/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
 }
 
+/** Whether a path is its segments and no more. Dot segments and needless escapes can hold data. */
+function isPlainly(path: string, segments: readonly string[]): boolean {
+  const plain = segments.map((segment) => `/${segment}`).join("");
+  const written = path.replace(/\/$/, "");
+  return written === plain || written === plain.replace(/[^!-~]+|["<>`{}|^]/g, encodeURI);
+}
+
 /** Runs a step of parsing, and says which region holds every reading if it finds doubt. */
 function within<T>(region: Region | undefined, exact: Region | undefined, step: () => T): T {
   try {
@@ -110,7 +117,8 @@ export function canonicalUrl(scope: string, pattern: boolean): Target {
   if ((pattern && segments.length === 0) || (!pattern && query.includes(STAR)))
     return { region: everyPath, aliases: NO_ALIASES };
   const region = new Region("url", [...start, ...segments.map(toSegment)], pattern ? "" : query);
-  if (!/[;%]/.test(path)) return { region, aliases: NO_ALIASES };
+  const spelling = pattern || scope.includes(STAR) || isPlainly(path, segments) ? undefined : exact;
+  if (!/[;%]/.test(path)) return { region, aliases: NO_ALIASES, spelling };
   const lenient = segments.map(leniently).filter(Boolean).map(toSegment);
-  return { region, aliases: [new Region("url", [...start, ...lenient])] };
+  return { region, aliases: [new Region("url", [...start, ...lenient])], spelling };
 }

@@ -86,7 +86,7 @@ describe("a page", () => {
       ["https://a.test/x?a=1&b=2", "https://a.test/docs/y"],
     ],
     ["[a]: /x\n[b]: Smith", ["https://a.test/x"]],
-    ["[a](//b.test/x) and c.test/y, not /z", ["https://b.test/x", "c.test/y"]],
+    ["[a](//b.test/x) and c.test/y, not /z", ["https://b.test/x", "c.test/y", "https://c.test/y"]],
     ['[a](mailto:a@b.test) [b](javascript:go) [c](/\\b.test) <a href="/&#47;b.test"> [d]()', []],
   ])("%j", (text, urls) => expect(urlsOnPage(text, "a.test/docs/start")).toEqual(urls));
 

@@ -52,6 +52,10 @@ export function urlsOnPage(text: string, base: string): string[] {
   const page = /^https?:\/\//i.test(base) ? base : `https://${base}`;
   return found(text, (word, isTarget) => {
     const isRelative = isTarget && !/^(?:[a-z][a-z\d+.-]*:|\/\/)/i.test(word);
-    return [absoluteUrl(word), isRelative ? URL.parse(word, page)?.href : undefined];
+    const absolute = absoluteUrl(word);
+    // A name without a scheme is also a link under the page's own.
+    const isBare = absolute !== undefined && !/^https?:/i.test(absolute);
+    const relative = isRelative ? word : isBare ? `//${absolute}` : undefined;
+    return [absolute, relative && URL.parse(relative, page)?.href];
   });
 }

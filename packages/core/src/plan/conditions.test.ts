@@ -30,6 +30,15 @@ describe.each([
     ["edit", "viewer"],
     ["VIEW", " view", "cafe\u0301", "vi\u200bew", 1, ["view", "edit"], '["edit"]', "null", ""],
   ],
+  [{ is: "drop" }, ["drop"], ["keep"], ["drop\0", "drop\u0085", '"drop"']],
+  [
+    { within: "url:prod.example/admin/**" },
+    ["https://prod.example/admin/a"],
+    ["https://prod.example/a", "https://test.example/a%2Fb"],
+    ["https://prod.example/a%2Fb", "https://prod.example/admin/a%2Fb", "https://a@test.example/"],
+  ],
+  [{ within: "file:/nowhere/hr/**" }, ["/nowhere/hr/a"], ["/nowhere/a"], ["/nowhere", "/"]],
+  [{ within: "file:/nowhere/**/*.yml" }, ["/nowhere/a/b.yml"], ["/nowhere/a/b.md"], []],
   [{ not: "view" }, ["edit"], ["view"], ["View", null, [], { a: 1 }]],
   [{ is: true }, [true], [false], ["true", 1]],
   [{ is: 5 }, [5], [6], ["5", "6"]],
@@ -154,6 +163,7 @@ describe("a path relative to another argument", () => {
     [{ files: "x" }, "ambiguous-argument"],
     [{ repo: "a", files: "x" }, "ambiguous-argument"],
     [{ repo: "/srv/a", files: "$HOME/x" }, "ambiguous-argument"],
+    [{ repo: "/srv/a", files: " .env" }, "ambiguous-argument"],
     [{ repo: "/srv/a", Repo: "/etc", files: "x" }, "ambiguous-argument"],
   ])("%j", async (args, expected) => {
     const { run } = setUp({ tools: { add: { writes: "file:{files|in:repo}" } } }, { files: false });

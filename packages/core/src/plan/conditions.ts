@@ -1,7 +1,8 @@
 // `when`. A condition is true, false or undecided, and an undecided one counts on the safe side.
 import type { Budget } from "../budget/budget.ts";
 import { ChainCapsError } from "../errors.ts";
-import { canonicalise, checkLiteral } from "../names/canonical.ts";
+import { checkLiteral, widestReading } from "../names/canonical.ts";
+import { andBeneath, showsFolder } from "../names/directory.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
 import type { Clause, Condition, Literal } from "../policy/specs.ts";
 import { foldLoosely } from "../scope/fold.ts";
@@ -17,6 +18,9 @@ export interface CallInputs extends Inputs {
   readonly asWritten?: unknown;
 }
 
+/** What a lenient tool may strip from a value before it compares it. */
+const padding = /[\s\p{Cc}"']/gu;
+
 type Truth = boolean | undefined;
 
 function agreed(truths: readonly Truth[]): Truth {
@@ -25,7 +29,7 @@ function agreed(truths: readonly Truth[]): Truth {
 
 function isAmong(value: unknown, literals: readonly Literal[]): Truth {
   if (literals.includes(value as Literal)) return true;
-  const loosely = (one: unknown) => foldLoosely(String(one)).trim();
+  const loosely = (one: unknown) => foldLoosely(String(one)).replace(padding, "");
   const isOther = literals.every((one) => loosely(one) !== loosely(value));
   return isOther && literals.some((one) => typeof one === typeof value) ? false : undefined;
 }
@@ -43,10 +47,12 @@ function isWithin(text: string, budget: Budget, rules: Rulebook): Truth {
   const kind = kindOf(text, budget);
   if (kind === undefined) return undefined;
   checkLiteral(text);
-  const truths = canonicalise(kind, text, rules).map((target) => {
-    if (budget.allows(target)) return true;
+  const truths = widestReading(kind, text, rules).map((target) => {
+    if (!target.doubt && budget.allows(target)) return true;
+    // A tool that is given a folder may reach all that is in it.
+    const names = namesOf(target.found === "directory" ? andBeneath(target) : target);
     const isNear = budget.allow.some(({ region }) =>
-      namesOf(target).some((name) => region.touches(name)),
+      names.some((name) => region.touches(name) || (!target.found && showsFolder(region, name))),
     );
     return isNear ? undefined : false;
   });

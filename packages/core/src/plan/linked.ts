@@ -27,12 +27,28 @@ export function isVisit(clause: Clause, { manifest, args }: Resolved): boolean {
   );
 }
 
+/**
+ * Whether the model could have put a link of its own into the result, by a text that the site was
+ * not sent. A tool may repeat a pattern or a folder, and may do as a question tells it.
+ */
+function mayBeShaped({ manifest, args }: Resolved, url: string): boolean {
+  const visits = manifest.writes.some((one) => !one.when && visitedArgument(one) !== undefined);
+  const isSlight = (value: unknown) =>
+    typeof value === "string"
+      ? /^[\w-]{0,24}$/.test(value) || url.includes(value)
+      : isMissing(value) || typeof value !== "object";
+  return Object.entries(isRecord(args) ? args : {}).some(
+    ([key, value]) => !(visits && !manifest.unsent.includes(key)) && ![key, value].every(isSlight),
+  );
+}
+
 /** The page that a result is, if its call read one URL and nothing else. */
-export function pageOf(result: unknown, reads: readonly Read[], rules: Rulebook) {
+export function pageOf(result: unknown, call: Resolved, reads: readonly Read[], rules: Rulebook) {
   const [read, ...others] = reads;
   if (!rules.policy.bounds.has("linked") || read === undefined || others.length > 0) return;
-  const [url] = asGranted(read.place);
+  const url = asGranted(read.place).at(-1);
   if (read.isGuess || url?.kind !== "url" || !url.isSingle) return;
+  if (mayBeShaped(call, read.place.written)) return;
   // A tool may print a page with its line breaks escaped. Such a cut leads to no other site.
   const lines = stringsIn(result).map((text) => text.replace(/\\[nrt]/g, "\n"));
   const texts = new Set(lines.flatMap((text) => urlsOnPage(text, read.place.written)));

@@ -114,7 +114,8 @@ export function planResult(
     namesOrigins: resolved !== undefined && usesResult(resolved),
     ceiling: ceilingRestrictions(outcome.ceiling, rules),
     ...(declassifies && isWhole ? planOutput(declassifies, result, rules) : { fitsOutput: false }),
-    page: isWhole && !plan.hasSealed ? pageOf(result, reads, rules) : undefined,
+    page:
+      resolved && isWhole && !plan.hasSealed ? pageOf(result, resolved, reads, rules) : undefined,
     vouched: resolved ? vouchedIn(result, resolved, rules) : [],
   };
 }

@@ -74,12 +74,13 @@ export class Rulebook implements ScopeContext {
     return isStorageKind(kind, this);
   }
 
-  asWrite({ region, aliases, doubt, written, touches }: Place): Write {
+  asWrite({ region, aliases, doubt, spelling, written, touches }: Place): Write {
     const kind = this.kinds.get(region.kind);
     return {
       region,
       aliases,
       doubt,
+      spelling,
       written,
       touches,
       foldsCase: kind?.case === "fold",

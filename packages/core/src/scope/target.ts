@@ -15,6 +15,8 @@ export interface Target {
   readonly aliases: readonly Region[];
   /** Set if the region is one reading of several, or was widened to hold them all. */
   readonly doubt?: Doubt | undefined;
+  /** For a URL whose spelling says more than its region does: a region for this very spelling. */
+  readonly spelling?: Region | undefined;
   /** For a local file: what is at the part of its path that has no wildcard. */
   readonly found?: "file" | "directory" | undefined;
   /** For a write of files: whether it touches an exception, where its region does not tell. */
@@ -30,13 +32,13 @@ export interface Place extends Target {
 export const NO_ALIASES: readonly Region[] = [];
 
 /** What must be among the destinations of a bound scope for that to hold this target. */
-export function asSpelled({ region, doubt }: Pick<Target, "region" | "doubt">): Region {
-  return doubt?.exact ?? region;
+export function asSpelled(target: Pick<Target, "region" | "doubt" | "spelling">): Region {
+  return target.doubt?.exact ?? target.spelling ?? target.region;
 }
 
-/** The destination that a target may add to a bound scope, if any. */
-export function asGranted({ region, doubt }: Target): Region[] {
-  if (doubt === undefined) return [region];
+/** The destinations that a target may add to a bound scope. Its own spelling comes last. */
+export function asGranted({ region, doubt, spelling }: Target): Region[] {
+  if (doubt === undefined) return spelling ? [region, spelling] : [region];
   return doubt.exact ? [doubt.exact] : [];
 }
 

@@ -123,12 +123,13 @@ export function expand(
       }
       const { text, guessed, lists } = draft;
       const written = guessed || text.includes(STAR) ? text.replace(/\p{Cc}/gu, "*") : text;
-      for (const { region, aliases, found, doubt } of targets)
+      for (const { region, aliases, found, doubt, spelling } of targets)
         named.push({
           region,
           aliases,
           found,
           doubt,
+          spelling,
           written,
           choice: draft.choice,
           lists,

@@ -4,6 +4,14 @@ import { isRecord } from "./values.ts";
 const mayBeJson = /^\s*(?:[[{"]|null\s*$)/;
 const strings = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/g;
 
+const stringsAndWords = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/gs;
+
+/** Python's parser also takes `NaN` and `Infinity`. */
+function strictly(text: string): string {
+  if (!/NaN|Infinity/.test(text)) return text;
+  return text.replace(stringsAndWords, (found) => (found.startsWith('"') ? found : `"${found}"`));
+}
+
 function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -30,6 +38,7 @@ function withEveryKey(json: string): object | null {
 /** The list, object or null that a value is the JSON text of, however often it was encoded. */
 export function unpack(text: unknown): object | null | undefined {
   if (typeof text !== "string" || !mayBeJson.test(text)) return undefined;
-  const value = parsed(text);
-  return typeof value === "object" ? withEveryKey(text) : unpack(value);
+  const json = strictly(text);
+  const value = parsed(json);
+  return typeof value === "object" ? withEveryKey(json) : unpack(value);
 }

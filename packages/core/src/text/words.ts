@@ -29,6 +29,13 @@ function holds(message: string, name: string): boolean {
   return false;
 }
 
+const closingMarks = new Map(["''", '""', "``", "“”", "‘’", "«»"].map(([a, b]) => [a, b]));
+
+/** A name after its lead. If that opens a quotation, the name must be all of it. */
+export function following(lead: string, name: string): string {
+  return lead + name + (closingMarks.get(lead.trimEnd().at(-1)) ?? "");
+}
+
 /** Whether a message holds a name as a word of its own, and not as part of a longer one. */
 export function spellsOut(message: string, name: string): boolean {
   if (name === "" || !message.includes(name)) return false;
