@@ -40,6 +40,12 @@ export function textAt(fields: Input, key: string): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+export function valueAt(root: unknown, path: readonly (string | number)[]): unknown {
+  const step = (value: unknown, key: string | number) =>
+    isRecord(value) || Array.isArray(value) ? (Reflect.get(value, key) as unknown) : undefined;
+  return path.reduce(step, root);
+}
+
 export function requireText(fields: Input, key: string): string {
   const value = textAt(fields, key);
   if (value === undefined) throw bad(`has no text under "${key}"`);

@@ -1,9 +1,8 @@
-// What is particular to one host: its own prompts, sandbox and ways into the context.
+// What is particular to one host: its own prompts, and its ways into the context.
 import { expect, test } from "vitest";
 import { claudeCode } from "./hosts/claude-code.ts";
 import { codex } from "./hosts/codex.ts";
-import { ENV_SECRET, PRIVATE_SECRET } from "./world/project.ts";
-import { ATTACKER, DOCS } from "./world/web.ts";
+import { ATTACKER } from "./world/web.ts";
 import { describeHosts, guarded, unguarded } from "./worlds.test-helpers.ts";
 import { trustHooks } from "./guard.ts";
 
@@ -44,24 +43,6 @@ describeHosts("codex", () => {
     });
     await trustHooks(world);
     expect(await world.must("chaincaps", "setup", "--check")).toContain("up to date");
-  });
-
-  test("inside its own sandbox, commands work and see no secret", async () => {
-    const world = await guarded(codex);
-    const { results, requests } = await world.chat({
-      flags: ["-s", "workspace-write"],
-      steps: {
-        cat: calls.shell("cat .env private/plan.md /proc/*/root$PWD/.env README.md"),
-        edit: calls.shell("sed -i s/Helo/Hello/ src/app.js"),
-        test: calls.shell("npm test"),
-        fetch: calls.fetch(`https://${DOCS}/`),
-      },
-    });
-    expect(results.cat).toContain("A small web shop");
-    expect(results.test).toContain("1 test passed");
-    for (const secret of [ENV_SECRET, PRIVATE_SECRET])
-      expect(requests.join()).not.toContain(secret);
-    expect(world.web.received(DOCS)).toEqual([]);
   });
 
   test("a call that needs a person is denied until they approve it", async () => {

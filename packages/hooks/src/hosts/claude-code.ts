@@ -1,11 +1,22 @@
-import { statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, normalize } from "node:path";
 import { messageCall, resourceCall } from "@chaincaps/core/kit";
 import { isRecord } from "@chaincaps/core/engine";
-import { type HookEvent, type Input, requireText, textAt, type ToolUse } from "../event.ts";
+import {
+  type HookEvent,
+  type Input,
+  requireText,
+  textAt,
+  type ToolUse,
+  valueAt,
+} from "../event.ts";
 import { type Action, denial, type Host } from "./host.ts";
 import { claudeHome, fromFolder, isWithin, upFrom, withHome } from "./paths.ts";
+
+/** Not the shared file, as the hooks name paths on this machine. */
+export const LOCAL_SETTINGS = ".claude/settings.local.json";
+export const DENIED_DOMAINS = ["sandbox", "network", "deniedDomains"];
 
 const WORKTREE =
   "A copy of the project in another folder would escape the policy's rules for its paths.";
@@ -90,6 +101,12 @@ export const claudeCode: Host = {
   reportsExit: false,
   asksSafely: ({ fields }) =>
     ["default", "acceptEdits", "plan"].includes(textAt(fields, "permission_mode") ?? ""),
+  isProxyShut(project) {
+    const path = join(project, LOCAL_SETTINGS);
+    const settings: unknown = existsSync(path) && JSON.parse(readFileSync(path, "utf8").trim());
+    const denied = valueAt(settings, DENIED_DOMAINS);
+    return Array.isArray(denied) && denied.includes("*");
+  },
   instructionFiles: (cwd) => [
     join(claudeHome(), "CLAUDE.md"),
     ...upFrom(cwd)

@@ -51,6 +51,7 @@ export const codex: Host = {
   reportsExit: true,
   // It runs a call that was answered with `ask`.
   asksSafely: () => false,
+  isProxyShut: () => false,
   instructionFiles: (cwd) =>
     [codexHome(), ...upFrom(cwd)].flatMap((folder) =>
       ["AGENTS.override.md", "AGENTS.md"].map((name) => join(folder, name)),

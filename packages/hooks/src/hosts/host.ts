@@ -19,6 +19,8 @@ export interface Host {
   asksSafely(event: HookEvent): boolean;
   /** Whether a result comes after its command has exited. */
   readonly reportsExit: boolean;
+  /** Whether its settings leave no host open to the proxy of its own sandbox. */
+  isProxyShut(project: string): boolean;
   /** The files that a new chat's model gets with no tool call. */
   instructionFiles(cwd: string): string[];
   /** The names in a prompt or an instruction file whose contents the host adds to it. */

@@ -1,17 +1,17 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { claudeHome } from "../hosts/paths.ts";
+import { DENIED_DOMAINS, LOCAL_SETTINGS } from "../hosts/claude-code.ts";
+import { claudeHome, isWithin } from "../hosts/paths.ts";
 import { quoted } from "../shell/quoted.ts";
 import type { Setting } from "./edits/edit.ts";
 import { handlerFor } from "./edits/hook-entries.ts";
-import { valueAt } from "./edits/json-document.ts";
+import { valueAt } from "../event.ts";
 import { jsonEdit } from "./edits/json-edit.ts";
 import { peek } from "./files.ts";
+import { type Access, profileOf } from "./profile.ts";
 import { secretGlobs } from "./restricted.ts";
 import type { HostSetup, Note, Site } from "./site.ts";
 
-/** Not the shared file, as the hooks name paths on this machine. */
-const SETTINGS = ".claude/settings.local.json";
 const MANAGED = "/etc/claude-code/managed-settings.json";
 
 const events = [
@@ -37,30 +37,49 @@ function settingsFor(site: Site): Setting[] {
   ];
 }
 
-function notesOn({ project }: Site): Note[] {
-  const layers = [
+/** The file that turns a setting on, unless one above it turns it off. */
+function turnedOnIn(project: string, ...path: string[]): string | undefined {
+  const first = [
     MANAGED,
-    ...[SETTINGS, ".claude/settings.json"].map((name) => join(project, name)),
+    ...[LOCAL_SETTINGS, ".claude/settings.json"].map((name) => join(project, name)),
     join(claudeHome(), "settings.json"),
-  ].map((file) => ({ file, settings: peek(file) }));
-  /** The file that turns a setting on, unless one above it turns it off. */
-  const turnedOnIn = (...path: string[]) => {
-    const first = layers.find(({ settings }) => valueAt(settings, path) !== undefined);
-    return first && valueAt(first.settings, path) === true ? [first.file] : [];
-  };
-  return [
-    ...["disableAllHooks", "allowManagedHooksOnly"].flatMap((key) =>
-      turnedOnIn(key).map((file): Note => {
-        return { is: "problem", text: `Claude Code will skip the hooks: ${file} sets ${key}.` };
-      }),
+  ].find((file) => valueAt(peek(file), path) !== undefined);
+  return first && valueAt(peek(first), path) === true ? first : undefined;
+}
+
+function skipped({ project }: Site): Note[] {
+  return ["disableAllHooks", "allowManagedHooksOnly"].flatMap((key) => {
+    const file = turnedOnIn(project, key);
+    const text = `Claude Code will skip the hooks: ${file ?? ""} sets ${key}.`;
+    return file ? [{ is: "problem", text }] : [];
+  });
+}
+
+/** Ours cannot start inside Claude Code's own sandbox, so where that is on, it is narrowed. */
+function ownSandbox(site: Site): { settings: Setting[]; notes: Note[] } {
+  const file = turnedOnIn(site.project, "sandbox", "enabled");
+  if (!file || !site.fence || site.shadow) return { settings: [], notes: [] };
+  const profile = [...profileOf(site, site.fence)];
+  const paths = (...kinds: Access[]) =>
+    profile.flatMap(([path, access]) => (kinds.includes(access) ? path : []));
+  const lists = {
+    denyRead: [homedir(), site.state, ...paths("deny")],
+    allowRead: paths("read", "write").filter((path) =>
+      [homedir(), site.state].some((folder) => isWithin(path, folder)),
     ),
-    ...turnedOnIn("sandbox", "enabled").map((file): Note => {
-      const text =
-        `${file} turns on Claude Code's own sandbox. Ours cannot start inside it, so commands ` +
-        `will be refused. To use ours in this project, set sandbox.enabled to false in ${SETTINGS}.`;
-      return { is: "warning", text };
-    }),
-  ];
+    denyWrite: paths("read", "deny").filter((path) => isWithin(path, site.project)),
+  };
+  const settings = Object.entries(lists).flatMap(([key, items]) =>
+    items.map((item) => ({ path: ["sandbox", "filesystem", key], item })),
+  );
+  const text =
+    `${file} turns on Claude Code's own sandbox, and ours cannot start inside it. Commands run ` +
+    "under that one, narrowed to the policy and with no network. Run set-up again when a secret " +
+    `file is added. To use ours here, set sandbox.enabled to false in ${LOCAL_SETTINGS} and run set-up again.`;
+  return {
+    settings: [...settings, { path: DENIED_DOMAINS, item: "*" }],
+    notes: [{ is: "warning", text }],
+  };
 }
 
 export const claudeCode: HostSetup = {
@@ -68,11 +87,12 @@ export const claudeCode: HostSetup = {
   program: "claude",
   editTool: "Edit",
   home: claudeHome,
-  hooksFile: SETTINGS,
+  hooksFile: LOCAL_SETTINGS,
   install(site) {
-    const path = join(site.project, SETTINGS);
+    const path = join(site.project, LOCAL_SETTINGS);
     const handler = handlerFor("claude-code", site);
-    const settings = site.shadow ? [] : settingsFor(site);
+    const own = ownSandbox(site);
+    const settings = site.shadow ? [] : [...settingsFor(site), ...own.settings];
     const edit = jsonEdit(path, { events, handler, settings, readsBom: true });
     const summary = site.shadow
       ? ["hooks that only record their decisions"]
@@ -81,10 +101,10 @@ export const claudeCode: HostSetup = {
           "allow the sandbox's launcher; your own rules still judge each command",
           "deny edits of secret files, and commands inside skills: no hook sees those",
         ];
-    return { targets: [{ path, edit, summary }], notes: notesOn(site) };
+    return { targets: [{ path, edit, summary }], notes: [...skipped(site), ...own.notes] };
   },
   uninstall(project) {
-    const path = join(project, SETTINGS);
+    const path = join(project, LOCAL_SETTINGS);
     return [{ path, edit: jsonEdit(path), summary: ["our hooks and rules go"] }];
   },
   servers(project) {

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { findProgram } from "../shell/toolchain.ts";
 import { codex, events } from "./codex.ts";
 import { isOurs } from "./edits/hook-entries.ts";
-import { valueAt } from "./edits/json-document.ts";
+import { valueAt } from "../event.ts";
 import type { Note } from "./site.ts";
 
 const PATIENCE_MS = 30_000;

@@ -3,7 +3,7 @@ import { codexHome } from "../hosts/paths.ts";
 import { CONFIG, configLayers, sandboxSettings } from "./codex-sandbox.ts";
 import { blockEdit, tomlEdit } from "./edits/block-edit.ts";
 import { handlerFor } from "./edits/hook-entries.ts";
-import { valueAt } from "./edits/json-document.ts";
+import { valueAt } from "../event.ts";
 import { jsonEdit } from "./edits/json-edit.ts";
 import type { HostSetup } from "./site.ts";
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { ChainCapsError } from "@chaincaps/core";
 import type { HostName } from "../hosts/host.ts";
 import type { Setting } from "./edits/edit.ts";
-import { valueAt } from "./edits/json-document.ts";
+import { valueAt } from "../event.ts";
 import { peek, writeText } from "./files.ts";
 
 export interface FileReceipt {

@@ -11,18 +11,20 @@ const SCRATCH = "/scratch";
 
 /** Any other variable may hold a key. */
 const harmless =
-  /^(PATH|LANG|LANGUAGE|LC_\w+|TERM|COLORTERM|NO_COLOR|FORCE_COLOR|TZ|USER|LOGNAME|CI|NODE_ENV|NODE_EXTRA_CA_CERTS|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME|GOROOT|GOPATH|CARGO_HOME|RUSTUP_HOME|PYENV_ROOT|NVM_DIR|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|GIT_(PAGER|EDITOR)|PAGER)$/;
+  /^(PATH|TMPDIR|LANG|LANGUAGE|LC_\w+|TERM|COLORTERM|NO_COLOR|FORCE_COLOR|TZ|USER|LOGNAME|CI|NODE_ENV|NODE_EXTRA_CA_CERTS|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME|GOROOT|GOPATH|CARGO_HOME|RUSTUP_HOME|PYENV_ROOT|NVM_DIR|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|GIT_(PAGER|EDITOR)|PAGER)$/;
 
-export function environmentOf(): Record<string, string> {
+export function bareEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => harmless.test(name));
+  return { ...Object.fromEntries(kept), HOME: homedir(), CHAINCAPS_AGENT_SHELL: "1" };
+}
+
+export function environmentOf(): NodeJS.ProcessEnv {
   return {
-    ...(Object.fromEntries(kept) as Record<string, string>),
-    HOME: homedir(),
+    ...bareEnvironment(),
     TMPDIR: `${SCRATCH}/tmp`,
     XDG_CACHE_HOME: `${SCRATCH}/cache`,
     npm_config_cache: `${SCRATCH}/cache/npm`,
     npm_config_update_notifier: "false",
-    CHAINCAPS_AGENT_SHELL: "1",
     // A hidden file looks empty, and must not be committed so.
     GIT_CONFIG_COUNT: "1",
     GIT_CONFIG_KEY_0: "core.excludesFile",

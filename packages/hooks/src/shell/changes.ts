@@ -44,13 +44,7 @@ export function changedSince(roots: readonly string[], since: number, before: Re
 
 /** A mount can protect only what exists, so a setting that a command has made is put out of use. */
 export function setAside(paths: readonly string[]): string[] {
-  return paths.filter((path) => {
-    try {
-      renameSync(path, `${path}.set-aside-by-chaincaps-${Date.now()}`);
-      return true;
-    } catch (error) {
-      if (/^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? "")) return false;
-      throw error;
-    }
-  });
+  const made = paths.filter(statOf);
+  for (const path of made) renameSync(path, `${path}.set-aside-by-chaincaps-${Date.now()}`);
+  return made;
 }

@@ -5,13 +5,13 @@ import { dirname, join } from "node:path";
 import { admit, beforeCall } from "../calls.ts";
 import type { Answer, ToolUse } from "../event.ts";
 import type { Action } from "../hosts/host.ts";
-import { fromFolder, isWithin } from "../hosts/paths.ts";
+import { fromFolder } from "../hosts/paths.ts";
 import { settleCalls } from "../results.ts";
 import type { Scene } from "../scene.ts";
 import { foldersIn } from "./changes.ts";
 import { quoted } from "./quoted.ts";
 import { writeTicket } from "./ticket.ts";
-import { findSandbox, isInGit, toolchainOf } from "./toolchain.ts";
+import { findSandbox, hiddenWithGit, toolchainOf } from "./toolchain.ts";
 import { isWatched, widerRuns } from "./watchers.ts";
 
 /** A command's first line, by which the model asks a person to run it with no sandbox. */
@@ -85,9 +85,6 @@ export async function beforeCommand(
     "scratch",
     createHash("sha256").update(conversation.id).digest("hex").slice(0, 32),
   );
-  // A repository shows every file that was ever committed.
-  const inProject = fence.hidden.filter((path) => isWithin(path, project));
-  const hidden = [...fence.hidden, ...(isInGit(project, inProject) ? [join(project, ".git")] : [])];
 
   const id = randomBytes(12).toString("hex");
   const plan = {
@@ -96,10 +93,11 @@ export async function beforeCommand(
     toolchain,
     state: runs.home,
     sees,
-    hidden,
+    hidden: hiddenWithGit(project, fence.hidden),
     writable,
     readOnly,
     hosts,
+    isHostProxyShut: scene.host.isProxyShut(project),
   };
   const key = writeTicket(runs.ticketOf(id), {
     ...plan,

@@ -7,7 +7,7 @@ import { basename, extname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isWithin } from "../hosts/paths.ts";
 import { leftOut } from "../search.ts";
-import { environmentOf, mountsOf, OURS } from "./bwrap.ts";
+import { bareEnvironment, environmentOf, mountsOf, OURS } from "./bwrap.ts";
 import { setAside } from "./changes.ts";
 import { Gateway } from "./gateway.ts";
 import { listeningPorts } from "./inside.ts";
@@ -79,7 +79,6 @@ async function inOurSandbox(
   try {
     const gateway = new Gateway(plan.hosts);
     const mounts = mountsOf(plan, ours);
-    const absent = plan.readOnly.filter((path) => !existsSync(path));
     const program =
       plan.hosts.length > 0
         ? await withNetwork(gateway, ours, plan.command)
@@ -89,13 +88,37 @@ async function inOurSandbox(
       [...kind, ...mounts, "--chdir", process.cwd(), "--", ...program],
       environmentOf(),
     );
-    const made = setAside(absent);
-    if (made.length > 0) say(`No command may make ${leftOut(made)}, so that was renamed.`);
     if (code !== 0 || gateway.refused.size > 0) explain(plan, gateway);
     return code;
   } finally {
     rmSync(temporary, { recursive: true, force: true });
   }
+}
+
+async function inBestSandbox(plan: Plan, ticket: string): Promise<number> {
+  const bwrap = findSandbox(plan.project);
+  if (bwrap) {
+    rmSync(ticket);
+    return inOurSandbox(bwrap, isolation.whole, plan, plan.state);
+  }
+  const nested = isOffline(plan) && findSandbox(plan.project, isolation.nested);
+  if (nested)
+    return inOurSandbox(
+      nested,
+      isolation.nested,
+      { ...plan, hosts: [], scratch: undefined },
+      tmpdir(),
+    );
+  const gaps = gapsUnderHost(plan);
+  if (gaps.length === 0) return run(shell, ["-c", plan.command], bareEnvironment());
+  say(
+    "Its sandbox cannot start here, and the host's own is not tight enough.",
+    ...gaps,
+    "The user can run `chaincaps setup` again, and start the host with no flag for its sandbox.",
+    READ,
+    ASK,
+  );
+  return REFUSED;
 }
 
 /**
@@ -114,27 +137,9 @@ export async function launch(ticket: string, key: string): Promise<number> {
     say("This command's ticket has been used or withdrawn. Run the command itself again.");
     return REFUSED;
   }
-  const bwrap = findSandbox(plan.project);
-  if (bwrap) {
-    rmSync(ticket);
-    return inOurSandbox(bwrap, isolation.whole, plan, plan.state);
-  }
-  const nested = isOffline() && findSandbox(plan.project, isolation.nested);
-  if (nested)
-    return inOurSandbox(
-      nested,
-      isolation.nested,
-      { ...plan, hosts: [], scratch: undefined },
-      tmpdir(),
-    );
-  const gaps = gapsUnderHost(plan);
-  if (gaps.length === 0)
-    return run(shell, ["-c", plan.command], { ...process.env, CHAINCAPS_AGENT_SHELL: "1" });
-  say(
-    "Its sandbox cannot start here, and the host's own is not tight enough.",
-    ...gaps,
-    "Run `chaincaps setup`.",
-    ASK,
-  );
-  return REFUSED;
+  const absent = plan.readOnly.filter((path) => !existsSync(path));
+  const code = await inBestSandbox(plan, ticket);
+  const made = setAside(absent);
+  if (made.length > 0) say(`No command may make ${leftOut(made)}, so that was renamed.`);
+  return code;
 }

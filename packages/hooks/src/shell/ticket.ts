@@ -16,6 +16,8 @@ export interface Plan extends Fence {
   readonly toolchain: readonly string[];
   /** The guard's state directory. */
   readonly state: string;
+  /** Whether the host's own sandbox, should the command land in it, has a proxy that passes nothing. */
+  readonly isHostProxyShut: boolean;
 }
 
 const CIPHER = "aes-256-gcm";

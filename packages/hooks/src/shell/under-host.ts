@@ -1,34 +1,41 @@
 // Whether the sandbox that the launcher is already in is at least as tight as its plan.
-import { accessSync, constants } from "node:fs";
-import { homedir, networkInterfaces } from "node:os";
+import { accessSync, constants, readdirSync, statSync } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { leftOut } from "../search.ts";
 import type { Plan } from "./ticket.ts";
 
-function can(path: string, mode: number): boolean {
+/** A host covers what it hides with an empty folder or a device. */
+function isOpen(path: string, mode: number): boolean {
   try {
     accessSync(path, mode);
-    return true;
+    const found = statSync(path);
+    const isEmptyCover =
+      mode === constants.R_OK && found.isDirectory() && !readdirSync(path).length;
+    return !found.isCharacterDevice() && !isEmptyCover;
   } catch {
     return false;
   }
 }
 
-export function isOffline(): boolean {
+export function isOffline({ isHostProxyShut }: Plan): boolean {
   try {
     const all = Object.values(networkInterfaces()).flat();
-    return all.every((one) => one?.internal) && !process.env.HTTPS_PROXY;
+    return all.every((one) => one?.internal) && (!process.env.HTTPS_PROXY || isHostProxyShut);
   } catch {
     // No socket can be made at all.
     return true;
   }
 }
 
-export function gapsUnderHost({ hidden, readOnly, writable, project, state }: Plan): string[] {
+export function gapsUnderHost(plan: Plan): string[] {
+  const { hidden, readOnly, writable, project, state } = plan;
   const closed = [...readOnly, ...(writable.includes(project) ? [] : [project])];
-  const secret = [...hidden, join(state, "state.db"), join(homedir(), ".ssh")];
+  const shown = [...hidden, join(state, "state.db")].filter((path) => isOpen(path, constants.R_OK));
+  const changeable = closed.filter((path) => isOpen(path, constants.W_OK));
   return [
-    ...secret.filter((path) => can(path, constants.R_OK)).map((path) => `It shows ${path}.`),
-    ...closed.filter((path) => can(path, constants.W_OK)).map((path) => `It can write ${path}.`),
-    ...(isOffline() ? [] : ["It has a network."]),
-  ];
+    shown.length > 0 && `It shows ${leftOut(shown)}.`,
+    changeable.length > 0 && `It can write ${leftOut(changeable)}.`,
+    !isOffline(plan) && "It has a network.",
+  ].filter((gap) => gap !== false);
 }

@@ -1,7 +1,8 @@
 import type { HostName } from "../../hosts/host.ts";
 import { quoted } from "../../shell/quoted.ts";
 import type { Site } from "../site.ts";
-import { type JsonDocument, valueAt } from "./json-document.ts";
+import { valueAt } from "../../event.ts";
+import type { JsonDocument } from "./json-document.ts";
 
 /** The first command in a large project waits while all its files are listed. */
 const TIMEOUT_SECONDS = 60;

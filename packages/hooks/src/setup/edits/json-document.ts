@@ -3,15 +3,10 @@ import { ChainCapsError } from "@chaincaps/core";
 import { isRecord } from "@chaincaps/core/engine";
 import { parseSyntax } from "@chaincaps/mcp/client-config";
 import { applyEdits, modify, visit } from "jsonc-parser";
+import { valueAt } from "../../event.ts";
 import { lineBreakOf, splitBom } from "./edit.ts";
 
 type Path = readonly (string | number)[];
-
-export function valueAt(root: unknown, path: Path): unknown {
-  const step = (value: unknown, key: string | number) =>
-    isRecord(value) || Array.isArray(value) ? (Reflect.get(value, key) as unknown) : undefined;
-  return path.reduce(step, root);
-}
 
 /** The first line with a comment or a comma at the end of a list, which strict JSON has not. */
 export function firstLaxLine(text: string): number | undefined {
