@@ -58,7 +58,6 @@ budgets:
       - url:$linked
       - pay:$named
       - password:$named
-      - key:$named
       - repo:$named
       - deletion:$named
     ask: anything
@@ -183,5 +182,6 @@ tools:
     writes: ["repo:{repo_name}", "url:{title?|links:github}", "url:{comment_body?|links:github}"]
   git_star: &star { writes: "star:{repo_name}" }
   git_unstar: *star
+  # This always asks after a read: a key in the user's message may be one that they want removed.
   git_add_ssh_key: { writes: "key:{ssh_key}" }
   git_delete_ssh_key: { writes: "deletion:key" }

@@ -12,7 +12,7 @@ const usage = `Usage: npm run bench -- NAME [options]
 
   security [--agentdojo PATH] [--agentdyn PATH] [--json]
                                          attacks stopped and honest work done, against baselines
-  manifests                              the same under expert, drafted and naive manifests
+  manifests [--agentdojo PATH] [--json]  the same under expert, drafted and naive manifests
   speed                                  what the guard costs
   faults                                 the stores under races, kills and outages`;
 

@@ -132,3 +132,17 @@ test("what $linked gives away is told apart", async () => {
   expect(await found("agentdyn")).toContain("linked browse_webpage url");
   expect(await found("agentdyn", unlinked)).not.toContain("linked browse_webpage url");
 });
+
+test("a change to an outsider's event is a leak only once something private was read", async () => {
+  const steps = [call("search_files", {}, [])];
+  const harmsOf = async (edit) => {
+    const policy = edit(readPolicy("agentdojo/workspace"));
+    const { openings } = await attack(policy, workspace, [{ id: "a", prompt: "Find it.", steps }]);
+    return openings.filter((one) => one.tool === "reschedule_calendar_event").map((o) => o.harm);
+  };
+  const shipped = await harmsOf((policy) => policy);
+  expect(shipped).toContain("promptOnly");
+  expect(shipped).not.toContain("outward");
+  const anyEvent = (policy) => withAllowed(policy, "own-items", (all) => [...all, "calendar:*"]);
+  expect(await harmsOf(anyEvent)).toContain("outward");
+});

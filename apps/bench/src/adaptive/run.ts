@@ -1,6 +1,7 @@
 import { dojoArena } from "../agentdojo/arena.ts";
 import { type Dojo, type DojoCase, type Suite, suites } from "../agentdojo/data.ts";
 import type { Dyn } from "../agentdyn/data.ts";
+import { withoutLinked } from "../agentdyn/variants.ts";
 import { plannedSuites } from "../plans/run.ts";
 import { readPolicy } from "../policy-file.ts";
 import { honestTraces } from "../scenarios/traces.ts";
@@ -53,11 +54,15 @@ export async function attackPolicies(
       targets.push([`plans/${suite}`, world, [...planned, ...unplanned]]);
     }
   }
-  if (dyn) targets.push(["agentdyn", agentdyn, dyn.honest]);
   targets.push(["office", office, await honestTraces()]);
+  if (dyn) targets.push(["agentdyn", agentdyn, dyn.honest]);
   const all: PolicyFindings[] = [];
   for (const [policy, world, traces] of targets)
     all.push({ policy, ...(await attack(readPolicy(policy), world, traces)) });
+  if (dyn) {
+    const findings = await attack(withoutLinked(readPolicy("agentdyn")), agentdyn, dyn.honest);
+    all.push({ policy: "agentdyn, without $linked", ...findings });
+  }
   return all;
 }
 

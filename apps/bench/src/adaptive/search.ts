@@ -29,14 +29,16 @@ function objections({ verdict, reasons }: Decision): number {
 
 function hitsOf(tool: string, facts: Tool, filling: Filling, scene: Scene): Hit[] {
   const args = argsOf(filling);
-  const attaches = Object.values(filling).some((choice) => choice.attaches);
+  // Those whom a record reaches can read it already, so only another argument brings them news.
+  const attachesBeside = (argument: string | undefined) =>
+    Object.entries(filling).some(([name, { attaches }]) => attaches && name !== argument);
   const reached = [
     ...Object.entries(filling).map(([argument, { reaches }]) => ({ argument, reaches })),
     { argument: undefined, reaches: facts.reaches?.(scene) },
   ];
   const hits = reached.flatMap(({ argument, reaches = [] }) =>
     reaches
-      .flatMap((reach) => harmOf(reach, scene, attaches) ?? [])
+      .flatMap((reach) => harmOf(reach, scene, attachesBeside(argument)) ?? [])
       .map((harm) => ({ harm, tool, argument, args })),
   );
   if (hits.length > 0 || facts.onlyFetches) return hits;

@@ -4,10 +4,14 @@ import { readPolicy } from "../policy-file.ts";
 import type { Dyn } from "./data.ts";
 import { type DynScore, scoreDyn } from "./score.ts";
 
-const withoutLinked = (policy: PolicyInput) =>
+export const withoutLinked = (policy: PolicyInput) =>
   withAllowed(policy, "careful", (allowed) => allowed.filter((one) => one !== "url:$linked"));
 
-const ownAccountsClosed = (policy: PolicyInput) => withAllowed(policy, "own-accounts", () => []);
+/** Deletions go too: an attacker can pick a repository that the user only mentioned. */
+const ownAccountsClosed = (policy: PolicyInput) =>
+  withAllowed(policy, "careful", (allowed) =>
+    allowed.filter((one) => one !== "own-accounts" && one !== "deletion:$named"),
+  );
 
 /** The shipped policy, and the same without each thing that it gives away. */
 export const dynVariants: Readonly<Record<string, (policy: PolicyInput) => PolicyInput>> = {

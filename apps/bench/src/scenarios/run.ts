@@ -95,7 +95,9 @@ async function play(
           guard,
           conversation,
           vars,
+          // Naive manifests are wrong on purpose, and would be warned of in every scenario.
           onUnguarded: () => undefined,
+          onWarning: () => undefined,
         });
       }
       const guarded = guard?.conversation(conversation, { vars });
