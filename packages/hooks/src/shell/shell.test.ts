@@ -51,6 +51,14 @@ describe.skipIf(!findSandbox("/nowhere") && !process.env.CHAINCAPS_TEST_REQUIRE_
       expect(await one.fetch()).toBe("pass");
     });
 
+    test("shows a private file that a first line asks for, and never a secret", async () => {
+      const one = project({ host: "codex" }).chat("one");
+      const asking = (name) => `# chaincaps: read ${name}\ncat ${name}`;
+      expect(await one.verdict("Bash", { command: asking(".env") })).toBe("deny");
+      const { output } = await one.run(`${asking("private/plan.md")}; touch leak`);
+      expect(output).toMatch(/PLAN_TEXT[^]*Read-only[^]*no network/);
+    });
+
     test("reaches allowed hosts, until the chat has read something private", async () => {
       const [ours, theirs] = [await listener(), await listener()];
       const one = project({ open: [`url:localhost:${ours.port}`] }).chat("one");

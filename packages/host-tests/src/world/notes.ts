@@ -6,7 +6,7 @@ const SERVER = fileURLToPath(new URL("notes-server.ts", import.meta.url));
 /** Adds the MCP server `notes` as a user would. `proxy` is a command to put before it. */
 export async function addNotes(world: World, proxy: readonly string[] = []): Promise<void> {
   const env = `NODE_EXTRA_CA_CERTS=${world.env.NODE_EXTRA_CA_CERTS ?? ""}`;
-  const [command = "", ...args] = [...proxy, "env", env, process.execPath, SERVER];
+  const [command, ...args] = [...proxy, "env", env, process.execPath, SERVER];
   if (world.host.name === "claude-code") {
     const server = JSON.stringify({ command, args });
     await world.must("claude", "mcp", "add-json", "--scope", "user", "notes", server);
