@@ -16,6 +16,9 @@ export const packNames = [
   "deepagents",
   "claude-code",
   "codex",
+  "git",
+  "sqlite",
+  "time",
 ] as const;
 
 export type PackName = (typeof packNames)[number];
