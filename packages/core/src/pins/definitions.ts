@@ -2,7 +2,8 @@ import type { Call } from "../api/call.ts";
 import { ChainCapsError } from "../errors.ts";
 import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
-import { stableJson } from "../text/digest.ts";
+import { memo } from "../text/values.ts";
+import { meaningOf } from "./meaning.ts";
 
 /** A tool as its server describes it. */
 export interface ToolDefinition {
@@ -14,11 +15,17 @@ export interface ToolDefinition {
   readonly annotations?: unknown;
 }
 
+/** All that a server lists under one name. */
+interface Listing extends ToolDefinition {
+  /** The further entries, if the name is listed more than once. */
+  readonly duplicates?: readonly ToolDefinition[] | undefined;
+}
+
 export interface ChangedDefinition {
   readonly server: string;
   readonly tool: string;
-  readonly accepted: ToolDefinition;
-  readonly offered: ToolDefinition;
+  readonly accepted: Listing;
+  readonly offered: Listing;
 }
 
 /** Pins what servers say of their tools, so that a changed one waits for a person. */
@@ -26,7 +33,7 @@ export interface Definitions {
   /**
    * Pins tools at first sight, and returns those that differ from their pins; calls to these are
    * refused until they are accepted. With no tools, it picks up the holds of earlier runs.
-   * `identity` keeps the pins of servers apart that have no name.
+   * Entries with one name share a pin. `identity` keeps the pins of servers apart that have no name.
    *
    * @example
    * const { held } = await guard.definitions.review("files", listed.tools);
@@ -52,7 +59,7 @@ export interface Definitions {
   accept(server: string | undefined, tool: string): Promise<boolean>;
 }
 
-type Pin = Omit<ChangedDefinition, "offered"> & { readonly offered?: ToolDefinition | undefined };
+type Pin = Omit<ChangedDefinition, "offered"> & { readonly offered?: Listing | undefined };
 
 const SPACE = "definitions";
 const keyOf = (server: string | undefined, tool: string) => JSON.stringify([server ?? "", tool]);
@@ -66,6 +73,24 @@ function essentials({
   annotations,
 }: ToolDefinition): ToolDefinition {
   return { name, title, description, inputSchema, outputSchema, annotations };
+}
+
+function listingsOf(tools: readonly ToolDefinition[]): Listing[] {
+  const byName = new Map<string, Map<string, ToolDefinition>>();
+  for (const tool of tools.map(essentials))
+    memo(byName, tool.name, () => new Map()).set(meaningOf(tool), tool);
+  return [...byName.values()].flatMap((entries) => {
+    const [first, ...duplicates] = entries.values();
+    return first && duplicates.length > 0 ? { ...first, duplicates } : (first ?? []);
+  });
+}
+
+/** A page of a list may hold only some of a name's entries. */
+function covers(accepted: Listing, offered: Listing): boolean {
+  const meanings = ({ duplicates = [], ...first }: Listing) =>
+    [first, ...duplicates].map(meaningOf);
+  const known = new Set(meanings(accepted));
+  return meanings(offered).every((meaning) => known.has(meaning));
 }
 
 export class DefinitionPins implements Definitions {
@@ -85,15 +110,10 @@ export class DefinitionPins implements Definitions {
     const server = identity ?? name ?? "";
     const stored = await this.#store.list(SPACE);
     const held = new Set<string>();
-    for (const definition of tools) {
-      const tool = definition.name;
+    for (const accepted of listingsOf(tools)) {
+      const tool = accepted.name;
       const key = keyOf(server, tool);
-      // A name that is listed twice is held if either entry differs.
-      if (held.has(tool)) continue;
-      const pin = await this.#compare(
-        { server, tool, accepted: essentials(definition) },
-        stored.get(key),
-      );
+      const pin = await this.#compare({ server, tool, accepted }, stored.get(key));
       stored.set(key, encode<Pin>(pin));
       if (pin.offered) held.add(tool);
     }
@@ -108,7 +128,7 @@ export class DefinitionPins implements Definitions {
   async #compare(offer: Pin, from: string | undefined): Promise<Pin> {
     const { server, tool } = offer;
     const accepted = from === undefined ? offer.accepted : decode<Pin>(from).accepted;
-    const same = stableJson(accepted) === stableJson(offer.accepted);
+    const same = covers(accepted, offer.accepted);
     const pin = { server, tool, accepted, offered: same ? undefined : offer.accepted };
     const [key, to] = [keyOf(server, tool), encode<Pin>(pin)];
     if (to === from || (await this.#store.swap(SPACE, key, { from, to }))) return pin;
