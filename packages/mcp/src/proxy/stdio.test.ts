@@ -40,7 +40,7 @@ describe("passes to the byte", () => {
       "cursors and unknown fields of tools",
       request("tools/list", '{"cursor":"eyJwIjoyfQ=="}'),
       response(
-        '"result":{"tools":[{"name":"echo","annotations":{"vendor/x":[1e3]},"future":true}],"nextCursor":"3"}',
+        '"result":{"tools":[{"name":"echo","inputSchema":{"type":"object"},"annotations":{"vendor/x":[1e3]},"future":true}],"nextCursor":"3"}',
       ),
     ],
     [

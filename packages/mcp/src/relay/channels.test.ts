@@ -69,7 +69,7 @@ describe("tools", () => {
     await link.fromClient({ id: request.id, method: "tools/call", params: read("public") });
     expect(link.atServer).toHaveLength(1);
     expect(link.atClient.splice(0)).toMatchObject([{ error: { code: -32600 } }]);
-    link.fromServer({ id: String(request.id), result: text("STRAY") });
+    link.fromServer({ id: `0${request.id}`, result: text("STRAY") });
     await request.reply({ result: text("first") });
     link.fromServer({ id: request.id, result: text("STRAY") });
     await link.settled();

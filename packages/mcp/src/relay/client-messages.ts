@@ -75,7 +75,7 @@ export async function cancel(connection: Connection, request: OpenRequest): Prom
 
 /** Stops waiting for a request that the server has. */
 export async function giveUp(connection: Connection, { id, call, labelsErrorsOnly }: OpenRequest) {
-  connection.cancelled.set(id, true);
+  connection.cancelled.set(String(id), true);
   if (!call || labelsErrorsOnly) return;
   if (connection.unlabelled.size < 256) connection.unlabelled.add(call);
   else connection.hushed = true;

@@ -1,6 +1,7 @@
 import { type Conversation, isChainCapsError } from "@chaincaps/core";
 import { limits } from "../wire/limits.ts";
 import {
+  edit,
   errorCodes,
   failure,
   isId,
@@ -47,7 +48,7 @@ export class Relay {
 
   /** Whether the server may yet answer a request with this id. */
   knows(id: RequestId): boolean {
-    return this.#connection.open.has(id) || this.#connection.cancelled.has(id);
+    return this.#connection.open.has(id) || this.#connection.cancelled.has(String(id));
   }
 
   async fromClient(packet: Packet, route: Route): Promise<void> {
@@ -102,11 +103,14 @@ export class Relay {
 
     if (method === undefined && isId(id)) {
       const request = connection.open.get(id);
-      if (request?.sent)
+      if (request?.sent) {
+        const response =
+          id === request.id ? packet : edit(packet, (answer) => ({ ...answer, id: request.id }));
         return this.#settle(request, routeFor(request), () =>
-          screenResponse(connection, request, packet),
+          screenResponse(connection, request, response),
         );
-      connection.cancelled.delete(id);
+      }
+      connection.cancelled.delete(String(id));
       return Promise.resolve();
     }
 
@@ -134,7 +138,7 @@ export class Relay {
       return Promise.resolve(request.route.toClient(response)).then(() => this.cancel(id));
     }
     return this.#settle(request, request.route, async () => {
-      this.#connection.cancelled.set(id, true);
+      this.#connection.cancelled.set(String(id), true);
       // Whether a call fails may depend on a sealed value.
       if (request.call?.admitted.sealed) return screenResponse(this.#connection, request, response);
       await giveUp(this.#connection, request);

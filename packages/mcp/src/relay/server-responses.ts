@@ -36,7 +36,8 @@ async function labelResponse(
   const cursor = stringAt(result, "nextCursor");
   if (cursor !== undefined) server.cursors.set(cursor, true);
   if (isTaskMethod(request.method)) return screenTaskResponse(connection, request, response);
-  if (request.method === "tools/list" && error === undefined) return screenTools(server, response);
+  if (request.method === "tools/list" && error === undefined)
+    return screenTools(server, request.packet, response);
 
   const { call } = request;
   if (!call || (request.labelsErrorsOnly && error === undefined)) return response;

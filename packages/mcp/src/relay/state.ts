@@ -4,6 +4,7 @@ import {
   type Conversation,
   type Guard,
   type Hints,
+  type ToolDefinition,
 } from "@chaincaps/core";
 import { type HostCall, Run } from "@chaincaps/core/kit";
 import type { JsonObject, Message, Packet, RequestId } from "../wire/packet.ts";
@@ -60,6 +61,8 @@ export class GuardedServer {
   readonly approvalRounds = new Recent<string, ApprovalRound>(1000);
   /** Cursors that the server made itself, so sending one back tells it nothing. */
   readonly cursors = new Recent<string, true>(1000);
+  /** The entries of the tool list that is being paged through, by name. */
+  readonly listed = new Recent<string, readonly ToolDefinition[]>(10_000);
 
   /** Whether the guard knows which of its tools earlier runs have held. */
   reviewed = false;
@@ -114,8 +117,8 @@ export interface OpenRequest {
 export interface Connection {
   readonly server: GuardedServer;
   readonly open: OpenRequests<OpenRequest>;
-  /** Given up after they were sent: the server may still answer them. */
-  readonly cancelled: Recent<RequestId, true>;
+  /** The ids, as text, of those given up after they were sent: the server may still answer them. */
+  readonly cancelled: Recent<string, true>;
   /** Given up with no label. What they read counts only if a later message could carry it. */
   readonly unlabelled: Set<RunningCall>;
   /** Our own questions to the client, by id. */

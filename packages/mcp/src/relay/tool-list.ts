@@ -1,40 +1,52 @@
-import { revealTool, visible } from "@chaincaps/core";
+import { revealTool, type ToolDefinition, visible } from "@chaincaps/core";
 import { reportUnguarded, unlessShadow, withHint } from "@chaincaps/core/kit";
 import { at, edit, listAt, objectAt, type Packet, stringAt } from "../wire/packet.ts";
+import { mended } from "./tool-entry.ts";
 import type { GuardedServer } from "./state.ts";
 
+const REMEMBERED_NAMESAKES = 16;
 const heldDescription =
   "Unavailable: this tool's definition has changed, and ChainCaps holds it until a person " +
   "accepts the change (see `chaincaps definitions`).";
 
 /** Pins a page of tools, hides the changed ones' new text, and adds hints and what sealed values need. */
-export async function screenTools(server: GuardedServer, response: Packet): Promise<Packet> {
+export async function screenTools(
+  server: GuardedServer,
+  request: Packet,
+  response: Packet,
+): Promise<Packet> {
   const { guard, warn, hints, name: serverName } = server.options;
   const { result } = response.message;
-  const tools = listAt(result, "tools").flatMap((tool) => {
+  const entries = listAt(result, "tools");
+  const tools = entries.flatMap((tool) => {
     const toolName = stringAt(tool, "name");
     return toolName === undefined ? [] : [{ ...objectAt(tool), name: toolName }];
   });
   report(server, tools);
+  if (tools.length < entries.length) warn("the server lists a tool that has no name.");
 
-  const held = new Set(await reviewTools(server, tools));
+  if (!at(request.message.params, "cursor")) server.listed.clear();
+  const held = new Set(await reviewTools(server, withNamesakes(server, tools)));
   if (held.size) {
     warn(
       `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
     );
   }
-  if (!held.size && !guard.seals && !hints) return response;
+  const isSound = entries.every((entry) => mended(entry) === entry);
+  if (isSound && !held.size && !guard.seals && !hints) return response;
 
-  const offered = (tool: unknown) => {
+  const offered = (entry: unknown) => {
+    const tool = mended(entry);
+    if (!tool) return [];
     const toolName = stringAt(tool, "name") ?? "";
     if (held.has(toolName)) {
       return [{ name: toolName, description: heldDescription, inputSchema: { type: "object" } }];
     }
     const hint = toolName && hints?.forTool({ tool: toolName, server: serverName });
-    const hinted = hint ? withHint(objectAt(tool), hint) : tool;
+    const hinted = hint ? withHint(tool, hint) : tool;
     if (!guard.seals) return [hinted];
     // Any tool may answer with a handle, which no output schema describes and clients would reject.
-    return toolName === revealTool.name ? [] : [{ ...objectAt(hinted), outputSchema: undefined }];
+    return toolName === revealTool.name ? [] : [{ ...hinted, outputSchema: undefined }];
   };
   const { execute, ...reveal } = revealTool;
   const added = guard.seals && !at(result, "nextCursor") ? [reveal] : [];
@@ -46,6 +58,21 @@ export async function screenTools(server: GuardedServer, response: Packet): Prom
     },
   }));
   return unlessShadow(guard, screened) ?? response;
+}
+
+/** A page's tools, after the entries of earlier pages that have the same names. */
+function withNamesakes({ listed, options }: GuardedServer, page: readonly ToolDefinition[]) {
+  const tools: ToolDefinition[] = [];
+  const repeated: string[] = [];
+  for (const [name, entries] of Map.groupBy(page, (tool) => tool.name)) {
+    const all = [...(listed.get(name) ?? []), ...entries];
+    listed.set(name, all.slice(-REMEMBERED_NAMESAKES));
+    for (const tool of all) tools.push(tool);
+    if (all.length > 1) repeated.push(name);
+  }
+  if (repeated.length)
+    options.warn(`the server lists these names more than once: ${visible(repeated.join(", "))}.`);
+  return tools;
 }
 
 /** Compares tools with their pins, and gives those that are held. */
