@@ -47,8 +47,8 @@ function loudly(log: DecisionListener): DecisionListener {
 export async function openGuardOptions(
   values: StateValues & AuditValues & { readonly policy: string },
   options: Omit<GuardOptions, "policy" | "store"> = {},
+  policy = openPolicy(values.policy),
 ) {
-  const policy = openPolicy(values.policy);
   const audit = await openAudit(values);
   const opened = await openStore(values.store);
   const guard = {

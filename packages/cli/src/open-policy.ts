@@ -7,6 +7,9 @@ export const withOwnPacks = {
   resolve: (specifier) => createRequire(import.meta.url).resolve(specifier),
 } satisfies PolicyOptions;
 
-export function openPolicy(path: string): Policy {
-  return loadPolicy(path.startsWith("~") ? absolutePath(path) : path, withOwnPacks);
+export function openPolicy(path: string, options: PolicyOptions = {}): Policy {
+  return loadPolicy(path.startsWith("~") ? absolutePath(path) : path, {
+    ...withOwnPacks,
+    ...options,
+  });
 }

@@ -1,5 +1,6 @@
-import { runProxy } from "@chaincaps/mcp/proxy";
+import { type RunningProxy, runProxy } from "@chaincaps/mcp/proxy";
 import { defineCommand, UsageError } from "../command.ts";
+import type { WatchedGuard } from "../open-watched-guard.ts";
 import {
   auditOptions,
   conversationOption,
@@ -86,17 +87,16 @@ export const command = defineCommand({
       ? "The user can start a new chat to begin with a clean budget."
       : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\`${where} and start a new chat.`;
 
-    let close: (() => Promise<void>) | undefined;
+    let opened: WatchedGuard | undefined;
+    const openGuard = async () => {
+      const { openWatchedGuard } = await import("../open-watched-guard.ts");
+      const mode = values.shadow ? "shadow" : "enforce";
+      opened = await openWatchedGuard(values, { mode, newConversationHint });
+      return opened.guard;
+    };
+    const onStart = (proxy: RunningProxy) => opened?.watch(proxy);
     try {
-      const { failure } = await runProxy(async () => {
-        const { openGuard } = await import("../open-guard.ts");
-        const opened = await openGuard(values, {
-          mode: values.shadow ? "shadow" : "enforce",
-          newConversationHint,
-        });
-        close = opened.close;
-        return opened.guard;
-      }, options);
+      const { failure } = await runProxy(openGuard, { ...options, onStart });
       if (failure) throw new UsageError(failure);
       return 0;
     } catch (error) {
@@ -106,7 +106,7 @@ export const command = defineCommand({
         `cannot start the server ${JSON.stringify(positionals[0])} (${code ?? "unknown error"}).`,
       );
     } finally {
-      await close?.();
+      await opened?.close();
     }
   },
 });

@@ -1,4 +1,4 @@
-import type { Conversation, Guard } from "@chaincaps/core";
+import { type Conversation, type Guard, visible } from "@chaincaps/core";
 import { hintsFor } from "@chaincaps/core/kit";
 import { Recent } from "../relay/recent.ts";
 import { Relay } from "../relay/relay.ts";
@@ -8,6 +8,7 @@ import { errorCodes, notification, type RequestId } from "../wire/packet.ts";
 import type { Frame } from "../wire/parse.ts";
 import { conversationHint } from "./conversation-hints.ts";
 import type { ProxyOptions } from "./options.ts";
+import { ReplaceableGuard } from "./replaceable-guard.ts";
 
 /** A server rightly says nothing about these for as long as it likes. */
 const waitingMethods = new Set(["subscriptions/listen", "tasks/result"]);
@@ -17,13 +18,19 @@ export class ProxyContext {
   readonly guard: Guard;
   readonly options: ProxyOptions;
   readonly messageBytes: number;
+  /** Tells a client that the tools which it has listed would now be listed differently. */
+  onToolsChanged: (() => void) | undefined;
+  readonly #guards: ReplaceableGuard;
+  readonly #identity: string;
   readonly #conversations = new Recent<string, Conversation>(1000);
   readonly #relays = new Set<Relay>();
   readonly #servers = new Set<GuardedServer>();
   readonly #timer: NodeJS.Timeout | undefined;
 
   constructor(guard: Guard, options: ProxyOptions) {
-    this.guard = guard;
+    this.#identity = options.name ?? `unnamed-${fingerprint(options.server)}`;
+    this.#guards = new ReplaceableGuard(guard, { name: options.name, identity: this.#identity });
+    this.guard = this.#guards.guard;
     this.options = options;
     this.messageBytes = options.messageBytes ?? limits.messageBytes;
     const seconds = options.silenceSeconds ?? limits.silenceSeconds;
@@ -31,15 +38,25 @@ export class ProxyContext {
     if (seconds) this.#timer = setInterval(() => this.#failSilent(seconds), interval).unref();
   }
 
+  async replaceGuard(next: Guard): Promise<void> {
+    const before = this.#additionsToTools();
+    for (const { tool, problem } of await this.#guards.replace(next))
+      this.options.warn(visible(`The tool ${tool}: ${problem} It is denied.`));
+    if (this.#additionsToTools() !== before) this.onToolsChanged?.();
+  }
+
   openServer(): GuardedServer {
-    const { name, elicitation, approvalHint, hints, warn } = this.options;
+    const { name, elicitation, approvalHint, warn } = this.options;
+    const hints = () => this.#hints();
     const server = new GuardedServer({
       guard: this.guard,
       name,
-      identity: name ?? `unnamed-${fingerprint(this.options.server)}`,
+      identity: this.#identity,
       approvals: elicitation === false ? "pause" : "elicit",
       approvalHint,
-      hints: hintsFor({ guard: this.guard, hints }, { userMessages: false }),
+      get hints() {
+        return hints();
+      },
       // Only a host that started the proxy itself may say which of its chats a call is from.
       chat: "input" in this.options.client ? (id) => this.#conversation(id) : undefined,
       unnamedHint: "This host needs a proxy that does not split conversations.",
@@ -100,6 +117,19 @@ export class ProxyContext {
     clearInterval(this.#timer);
     await Promise.all([...this.#relays].map((relay) => this.closeRelay(relay)));
     await Promise.all([...this.#servers].map((server) => this.closeServer(server)));
+  }
+
+  #hints() {
+    return hintsFor({ guard: this.guard, hints: this.options.hints }, { userMessages: false });
+  }
+
+  /** What the policy puts into the tools that have been listed. */
+  #additionsToTools(): string {
+    const [hints, server] = [this.#hints(), this.options.name];
+    const tools = [...this.#servers].flatMap(({ listed }) => [...listed.keys()]);
+    return JSON.stringify(
+      tools.map((tool) => [this.guard.seals, hints?.forTool({ tool, server })]),
+    );
   }
 
   #conversation(id: string): Conversation {

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import type { Guard } from "@chaincaps/core";
 import type { ServerCommand } from "./server-process.ts";
 
 /** A server that speaks Streamable HTTP. */
@@ -27,6 +28,14 @@ export interface Listener {
   readonly onListening?: ((url: string) => void) | undefined;
 }
 
+export interface RunningProxy {
+  /**
+   * Judges from now on with another guard on the same store, such as one with an edited policy.
+   * A call that is running ends under the guard that admitted it. If this rejects, nothing has changed.
+   */
+  replaceGuard(guard: Guard): Promise<void>;
+}
+
 export interface ProxyOptions {
   readonly server: ServerCommand | ServerAddress;
   readonly client: StdioClient | Listener;
@@ -47,6 +56,8 @@ export interface ProxyOptions {
   readonly messageBytes?: number | undefined;
   /** Gets notes for the operator. None holds message content. */
   readonly warn: (message: string) => void;
+  /** Called once the guard is open. */
+  readonly onStart?: ((proxy: RunningProxy) => void) | undefined;
   /** Shuts the proxy down, and the server with it. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -62,13 +62,18 @@ function start(server, client, options) {
   const guard = createGuard({ policy: { ...policy, ...options.policy } });
   const stop = new AbortController();
   const warnings = [];
+  const started = Promise.withResolvers();
+  /** Gives the proxy a new guard, with these changes to the policy. */
+  const reload = async (changes = {}, store = guard.store) =>
+    (await started.promise).replaceGuard(createGuard({ policy: { ...policy, ...changes }, store }));
   const ended = runProxy(async () => guard, {
     ...{ server, client, name: "test", conversation: "chat", signal: stop.signal },
     warn: (warning) => warnings.push(warning),
+    onStart: started.resolve,
     ...options,
   });
   onTestFinished(() => (stop.abort(), ended.then(() => undefined)));
-  return { guard, ended, warnings };
+  return { guard, ended, warnings, reload };
 }
 
 /** A proxy whose client, on stdio, the test plays. */

@@ -25,6 +25,7 @@ export async function runProxy(
     const [guard, { ProxyContext }] = await Promise.all([openGuard(), import("./context.ts")]);
     const context = new ProxyContext(guard, options);
     try {
+      options.onStart?.({ replaceGuard: (next) => context.replaceGuard(next) });
       if ("port" in client) {
         return await (await import("../http/listener.ts")).listen(context, client);
       }

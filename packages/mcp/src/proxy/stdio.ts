@@ -1,6 +1,6 @@
 import type { Relay } from "../relay/relay.ts";
 import type { Route } from "../relay/state.ts";
-import { failure, isRequest, type Packet, type RequestId } from "../wire/packet.ts";
+import { failure, isRequest, notification, type Packet, type RequestId } from "../wire/packet.ts";
 import { encode, encodeBatch } from "../wire/parse.ts";
 import { readFrames, type Sent, writeLine } from "../wire/streams.ts";
 import type { ProxyContext } from "./context.ts";
@@ -65,6 +65,8 @@ export async function serveStdio(
     abandon: (id) => upstream.abandon?.(id),
   };
   const upstream = connect(relay, route);
+  context.onToolsChanged = () =>
+    void route.toClient(notification("notifications/tools/list_changed", {}));
 
   const clientDone = readFrames(
     input,

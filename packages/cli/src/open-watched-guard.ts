@@ -1,0 +1,36 @@
+import { createGuard, type Guard, type Policy } from "@chaincaps/core";
+import type { RunningProxy } from "@chaincaps/mcp/proxy";
+import { openGuardOptions } from "./open-guard.ts";
+import { warn } from "./output.ts";
+import { WatchedPolicy } from "./watch-policy.ts";
+
+export interface WatchedGuard {
+  readonly guard: Guard;
+  /** Gives the proxy a guard for each saved policy, with the same store and audit log. */
+  watch(proxy: RunningProxy): void;
+  close(): Promise<void>;
+}
+
+export async function openWatchedGuard(
+  ...[values, options]: Parameters<typeof openGuardOptions>
+): Promise<WatchedGuard> {
+  const watched = new WatchedPolicy(values.policy);
+  const opened = await openGuardOptions(values, options, watched.policy);
+  const stop = new AbortController();
+  let watching: Promise<void> | undefined;
+  return {
+    guard: createGuard(opened.guard),
+    watch(proxy) {
+      const apply = (policy: Policy, awaited: readonly string[]) => {
+        const readOnly = [...(opened.guard.readOnly ?? []), ...awaited];
+        return proxy.replaceGuard(createGuard({ ...opened.guard, policy, readOnly }));
+      };
+      watching = watched.watch({ apply, warn, signal: stop.signal });
+    },
+    async close() {
+      stop.abort();
+      await watching;
+      await opened.close();
+    },
+  };
+}
