@@ -17,7 +17,7 @@ test.each([
       "withManifest",
     ],
   ],
-  ["./proxy/mod.ts", ["runProxy"]],
+  ["./proxy/mod.ts", ["isLoopback", "runProxy", "wayTo"]],
   ["./client-config/mod.ts", ["readClientConfig", "unwrapClientConfig", "wrapClientConfig"]],
 ])("%s exports what it means to", async (path, names) => {
   expect(Object.keys(await import(path)).sort()).toEqual(names);

@@ -115,8 +115,8 @@ test("HTTP errors, and a server that is gone, become errors of the request", asy
   const { ask, server } = await open(({ id }, response) =>
     response.writeHead(id === 1 ? 401 : 400).end(id === 1 ? "No" : rpc({ id: null, error })),
   );
-  expect((await ask(toolCall(1, "echo"))).error.message).toBe(
-    "The server answered with HTTP status 401.",
+  expect((await ask(toolCall(1, "echo"))).error.message).toMatch(
+    /status 401.*needs valid credentials/,
   );
   expect(await ask(toolCall(2, "echo"))).toMatchObject({ id: 2, error });
   server.close();

@@ -57,7 +57,7 @@ class Bridge implements Upstream {
     this.#context = context;
     this.#relay = relay;
     this.#fallback = fallback;
-    this.#remote = new Remote(address, context.messageBytes);
+    this.#remote = new Remote(address, context.messageBytes, context.options.warn);
   }
 
   readonly send = (packet: Packet): Promise<void> | undefined => {
@@ -122,7 +122,9 @@ class Bridge implements Upstream {
       const response = await this.#deliver(packet);
       const place: Place = {};
       const body = await this.#read(response, place, id);
-      if (body) {
+      const advice = this.#remote.advise(response);
+      if (advice) problem = advice;
+      else if (body) {
         problem = `The server answered with HTTP status ${String(response.statusCode)}.`;
         const error = errorIn(body)?.message.error;
         if (error && request)

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type { ProxyContext } from "../proxy/context.ts";
 import type { ServerAddress } from "../proxy/options.ts";
 import { Recent } from "../relay/recent.ts";
@@ -23,13 +24,15 @@ export class RemoteBackend {
   readonly #context: ProxyContext;
   readonly #remote: Remote;
   readonly #server: GuardedServer;
+  readonly #signsIn: boolean;
   /** A session only scopes request ids. It never selects a budget. */
   readonly #sessions: Recent<string, Relay>;
 
   constructor(context: ProxyContext, address: ServerAddress) {
     this.#context = context;
-    this.#remote = new Remote(address, context.messageBytes);
+    this.#remote = new Remote(address, context.messageBytes, context.options.warn);
     this.#server = context.openServer();
+    this.#signsIn = address.token !== undefined;
     this.#sessions = new Recent(limits.sessions, (relay) => {
       void context.closeRelay(relay, "The proxy has too many sessions.");
     });
@@ -92,6 +95,12 @@ export class RemoteBackend {
     return this.#sessions.get(String(headers["mcp-session-id"])) === relay;
   }
 
+  /** A client cannot follow an OAuth challenge: it names the server's URL, and the client called ours. */
+  #isOursToAnswer(exchange: Exchange, { headers }: IncomingMessage): boolean {
+    const isOAuth = headers["www-authenticate"]?.includes("resource_metadata=") ?? false;
+    return isOAuth && this.#signsIn && exchange.header("authorization") === undefined;
+  }
+
   #headers({ request }: Exchange) {
     const { client } = this.#context.options;
     const headers = endToEnd(request.headers);
@@ -133,6 +142,12 @@ export class RemoteBackend {
         body: packet && encode(packet),
         onStart: (abort) => aborts.set(id, abort),
       });
+      const advice = this.#remote.advise(response);
+      if (advice && this.#isOursToAnswer(exchange, response)) {
+        response.resume();
+        aborts.delete(id);
+        return await fail(advice);
+      }
       if (!exchange.batch) {
         [exchange.status, exchange.headers] = [response.statusCode, endToEnd(response.headers)];
         if (isEventStream(response)) exchange.openStream();

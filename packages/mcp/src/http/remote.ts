@@ -1,13 +1,9 @@
-import http, {
-  type ClientRequest,
-  type IncomingMessage,
-  type OutgoingHttpHeaders,
-} from "node:http";
-import https from "node:https";
-import type { ServerAddress } from "../proxy/options.ts";
+import { type IncomingMessage, type OutgoingHttpHeaders, request as startRequest } from "node:http";
+import type { Refusal, ServerAddress } from "../proxy/options.ts";
 import { readEvents, type ServerEvent } from "../wire/events.ts";
 import { oversized, parseFrame } from "../wire/parse.ts";
 import { readBody } from "../wire/streams.ts";
+import { type Way, wayTo } from "./agent.ts";
 import { mediaType } from "./headers.ts";
 
 export interface RemoteRequest {
@@ -25,22 +21,51 @@ class RemoteError extends Error {}
 export class Remote {
   readonly #address: ServerAddress;
   readonly #limit: number;
-  readonly #protocol: typeof http | typeof https;
-  readonly #agent: http.Agent;
+  readonly #warn: (message: string) => void;
+  readonly #way: Way;
 
-  constructor(address: ServerAddress, limit: number) {
+  constructor(address: ServerAddress, limit: number, warn: (message: string) => void) {
     this.#address = address;
     this.#limit = limit;
-    this.#protocol = address.url.protocol === "https:" ? https : http;
-    // With a timeout of its own, the agent also honours the server's shorter one for idle sockets.
-    this.#agent = new this.#protocol.Agent({ keepAlive: true, timeout: 60_000 });
+    this.#warn = warn;
+    this.#way = wayTo(address.url, warn);
+  }
+
+  async request(request: RemoteRequest): Promise<IncomingMessage> {
+    // It can be broken off while it waits for a token, too.
+    const stop = new AbortController();
+    request.onStart?.(() => stop.abort());
+    const send = (token?: string) => {
+      const bearer = token !== undefined && { authorization: `Bearer ${token}` };
+      return this.#follow({ ...request, headers: { ...request.headers, ...bearer } }, stop.signal);
+    };
+    const { token: tokenFor, headers } = this.#address;
+    if (!tokenFor || request.headers.authorization || headers?.authorization) return send();
+    const token = await tokenFor();
+    const response = await send(token);
+    if (response.statusCode !== 401 || token === undefined) return response;
+    const renewed = await tokenFor(token);
+    if (renewed === undefined || renewed === token) return response;
+    response.resume();
+    return send(renewed);
+  }
+
+  /** If the server wants other credentials, tells the operator what to do, and gives those words. */
+  advise({ statusCode: status, headers }: IncomingMessage): string | undefined {
+    if (status !== 401 && status !== 403) return undefined;
+    const { advice = ownAdvice } = this.#address;
+    const words = advice({ status, challenge: headers["www-authenticate"] ?? "" });
+    if (words === undefined) return undefined;
+    const whole = `The server answered with HTTP status ${status}. ${words}`;
+    this.#warn(whole);
+    return whole;
   }
 
   /** Redirects are followed within the origin. Others would take credentials or the client elsewhere. */
-  async request(request: RemoteRequest): Promise<IncomingMessage> {
+  async #follow(request: RemoteRequest, signal: AbortSignal): Promise<IncomingMessage> {
     let { url } = this.#address;
     for (let redirects = 0; ; redirects++) {
-      const response = await this.#send(url, request);
+      const response = await this.#send(url, request, signal);
       const { statusCode = 0, headers } = response;
       const encoding = headers["content-encoding"]?.toLowerCase() ?? "identity";
       if ((statusCode < 300 || statusCode >= 400) && encoding === "identity") return response;
@@ -75,26 +100,32 @@ export class Remote {
   }
 
   close(): void {
-    this.#agent.destroy();
+    this.#way.agent.destroy();
   }
 
-  #send(url: URL, { method, headers, body, onStart }: RemoteRequest): Promise<IncomingMessage> {
-    return new Promise((resolve, reject) => {
+  #send(url: URL, { method, headers, body }: RemoteRequest, signal: AbortSignal) {
+    const { agent, proxyVariable } = this.#way;
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      signal.throwIfAborted();
       const all = {
         ...headers,
         ...this.#address.headers,
         "accept-encoding": "identity",
         ...(body && { "content-type": "application/json", "content-length": body.length }),
       };
-      const request: ClientRequest = this.#protocol.request(url, {
-        method,
-        headers: all,
-        agent: this.#agent,
-      });
-      onStart?.(() => request.destroy());
-      request.on("response", resolve).on("error", reject).end(body);
+      const fail = (error: NodeJS.ErrnoException) => {
+        const cause = `(${error.code ?? "unknown error"}). Check ${proxyVariable ?? ""} and NO_PROXY`;
+        reject(proxyVariable ? new RemoteError(`could not be reached ${cause}`) : error);
+      };
+      const request = startRequest(url, { method, headers: all, agent });
+      signal.addEventListener("abort", () => request.destroy());
+      request.on("response", resolve).on("error", fail).end(body);
     });
   }
+}
+
+function ownAdvice({ status }: Refusal): string | undefined {
+  return status === 401 ? "It needs valid credentials, such as a token in a header." : undefined;
 }
 
 function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {

@@ -2,11 +2,25 @@ import type { Readable, Writable } from "node:stream";
 import type { Guard } from "@chaincaps/core";
 import type { ServerCommand } from "./server-process.ts";
 
+/** A response with the status 401 or 403. */
+export interface Refusal {
+  readonly status: number;
+  /** Its `WWW-Authenticate` header, or an empty text. */
+  readonly challenge: string;
+}
+
 /** A server that speaks Streamable HTTP. */
 export interface ServerAddress {
   readonly url: URL;
   /** Sent with every request, in place of the client's own of the same name. */
   readonly headers?: Readonly<Record<string, string>> | undefined;
+  /**
+   * Gives the bearer token for a request that has no `Authorization` header. After a 401 it is
+   * called with the one that was `refused`, and if it gives another, the request is sent once more.
+   */
+  readonly token?: ((refused?: string) => Promise<string | undefined>) | undefined;
+  /** Tells a person what to do about a refusal. The client gets these words, and so does `warn`. */
+  readonly advice?: ((refusal: Refusal) => string | undefined) | undefined;
 }
 
 /** A client on a pair of streams. */

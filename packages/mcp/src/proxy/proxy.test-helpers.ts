@@ -55,7 +55,7 @@ export async function httpServer(handler) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => void server.close().closeAllConnections();
   onTestFinished(close);
-  return { url: new URL(`http://127.0.0.1:${server.address().port}/mcp`), close };
+  return { url: new URL(`http://127.0.0.1:${server.address().port}/mcp`), close, server };
 }
 
 function start(server, client, options) {
