@@ -7,8 +7,8 @@ import { build } from "rolldown";
 import { notices } from "../../scripts/notices.mjs";
 
 const near = (path) => join(import.meta.dirname, path);
-/** Loaded only when a flag asks for them. */
-const drivers = ["pg", "@redis/client"];
+/** Loaded only when a flag or a sign-in asks for them. */
+const drivers = ["pg", "@redis/client", "@modelcontextprotocol/client"];
 
 const bundles = { proxy: ["proxy"], hook: ["hook", "shell", "status"] };
 

@@ -35,20 +35,25 @@ export function serverOf(
     const { CHAINCAPS_STORE, ...env } = process.env;
     return { command, args, env };
   }
-  const url = URL.parse(values.url ?? "");
+  return { url: urlOf(values.url, "--url"), headers };
+}
+
+export function urlOf(text: string | undefined, name: string): URL {
+  const url = URL.parse(text ?? "");
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new UsageError("--url must be an http:// or https:// URL.");
+    throw new UsageError(`${name} must be an http:// or https:// URL.`);
   }
-  return { url, headers };
+  return url;
+}
+
+export function fromEnv(variable: string): string {
+  const value = process.env[variable];
+  if (!value) throw new UsageError(`the environment variable ${variable} is not set.`);
+  return value;
 }
 
 // Values are credentials, so no message repeats one.
 function headersOf(values: ServerValues): Record<string, string> {
-  const fromEnv = (variable: string) => {
-    const value = process.env[variable];
-    if (!value) throw new UsageError(`the environment variable ${variable} is not set.`);
-    return value;
-  };
   const bearer = values["bearer-env"];
   const headers = [
     ...values.header.map((text) => split(text, ":", "--header NAME: VALUE")),

@@ -58,8 +58,12 @@ export const command = defineCommand({
     }
     const stop = new AbortController();
     const where = stateHint(values);
+    const server = serverOf(values, positionals);
     const options = {
-      server: serverOf(values, positionals),
+      server:
+        "url" in server
+          ? (await import("../sign-in/credentials.ts")).withCredentials(server)
+          : server,
       client: clientOf(values),
       name: values.name,
       conversation,
