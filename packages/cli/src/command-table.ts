@@ -15,6 +15,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     proxy: entry("Run an MCP server behind the guard", () => import("./commands/proxy.ts")),
     wrap: entry("Put the proxy in front of the servers in a host's config", () => import("./commands/wrap.ts")),
     unwrap: entry("Take the proxy out of a host's config", () => import("./commands/unwrap.ts")),
+    login: entry("Sign in to a remote server that uses OAuth", () => import("./commands/login.ts")),
   },
   "Guard a coding host": {
     setup: entry("Guard Claude Code or Codex in this project", () => import("./commands/setup.ts")),
@@ -56,6 +57,7 @@ export const forPeople: ReadonlySet<string> = new Set([
   "accept",
   "wrap",
   "unwrap",
+  "login",
   "setup",
 ]);
 
