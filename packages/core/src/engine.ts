@@ -13,7 +13,7 @@ export { type CallInputs, expandClause } from "./plan/conditions.ts";
 export { inputsOf, type Resolved, resolveManifest } from "./plan/manifest.ts";
 export type { KindInput } from "./names/context.ts";
 export { visitedArgument } from "./plan/linked.ts";
-export { budgetsOf, clausesOf, fieldsOf } from "./policy/specs.ts";
+export { budgetsOf, clausesOf, fieldsOf, searchesAmongOthers } from "./policy/specs.ts";
 export type { BudgetSpec, Clause, Condition, GrantSpec, Literal } from "./policy/specs.ts";
 export type { Manifest, SourceSpec } from "./policy/specs.ts";
 export type { CompiledPolicy } from "./policy/compiled.ts";

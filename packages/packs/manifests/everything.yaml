@@ -30,3 +30,10 @@ tools:
   trigger-elicitation-request: { writes: "server:everything" }
   trigger-elicitation-request-async: { writes: "server:everything" }
   trigger-url-elicitation: { writes: ["server:everything", "url:{url}"] }
+
+  "mcp:read-resource:demo":
+    reads:
+      - "meta:everything/samples"
+      - "resource:{server}/{rest...}"
+      # The rest is what the gzip tool downloaded.
+      - { scope: "url:*", when: { second: { not: [static, dynamic] } } }

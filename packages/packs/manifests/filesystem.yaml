@@ -19,7 +19,8 @@ tools:
   list_allowed_directories: { reads: "meta:filesystem/roots" }
 
   write_file: { writes: "file:{path}" }
-  create_directory: { writes: "file:{path}" }
+  # A directory holds no data of its own, and a label on it would cover every file in it.
+  create_directory: { writes: "file:{path}", labels: [] }
   # It answers with a diff, which shows the file.
   edit_file: { reads: "file:{path}", writes: "file:{path}" }
   # A move also takes the source away.

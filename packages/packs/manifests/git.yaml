@@ -1,28 +1,31 @@
 # mcp-server-git
-# Staging, committing and branching write to the name "(history)" in the repository. So a budget can
-# allow them, and still keep every tool from the hooks and settings in .git.
 version: 1
 servers:
   git: {}
 tools:
   # These show names and messages, and no file's content.
   git_status: &history
-    reads: ["file:{repo_path}", "file:{repo_path}/(history)"]
+    reads:
+      - "file:{repo_path}/.git"
+      # The server also opens a repository by its .git folder, and fills in $VARIABLES.
+      - &unclear { scope: "file:*", when: { repo_path: { has: [.git, $] } } }
   git_log: *history
   git_branch: *history
 
   # A diff or a commit may show any file.
   git_diff: &content
-    reads: "file:{repo_path}/**"
+    reads: ["file:{repo_path}/**", *unclear]
   git_diff_staged: *content
   git_diff_unstaged: *content
   git_show: *content
 
-  git_add:
-    reads: "file:{files|in:repo_path}"
-    writes: "file:{repo_path}/(history)"
+  # These write to a name that stands for the history. So a budget can allow them, and still keep
+  # every tool from the hooks and settings in .git.
   git_commit: &change
-    writes: "file:{repo_path}/(history)"
+    writes: &writes ["file:{repo_path}/(history)", *unclear]
+    labels: &labels "file:{repo_path}/.git"
+    exec: &exec "file:**/(history)"
   git_reset: *change
   git_create_branch: *change
   git_checkout: *change
+  git_add: { reads: "file:{files|in:repo_path}", writes: *writes, labels: *labels, exec: *exec }

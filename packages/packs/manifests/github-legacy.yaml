@@ -23,7 +23,7 @@ tools:
 
   # Qualifiers in a query can reach any repository, whatever the other arguments say.
   search_repositories: { reads: "repo:{result.items.full_name}" }
-  search_code: { reads: "repo:{result.items.repository.full_name}" }
+  search_code: { reads: "repo:{result.items.repository.full_name ?? result.items.repository}" }
   search_issues: { reads: "repo:*" }
   # Anyone can write a profile, so it counts as a web page.
   search_users: { reads: "url:https://github.com/**" }

@@ -32,8 +32,6 @@ tools:
   get_release_by_tag: { reads: ["repo:{owner}/{repo}", "repo-path:{tag?}~"] }
   get_repository_tree: { reads: ["repo:{owner}/{repo}", "repo-path:{tree_sha?}~"] }
   get_tag: { reads: ["repo:{owner}/{repo}", "repo-path:{tag?}~"] }
-  issue_dependency_read: { reads: "repo:{owner}/{repo}" }
-  issue_read: { reads: "repo:{owner}/{repo}" }
   list_branches: { reads: "repo:{owner}/{repo}" }
   list_code_scanning_alerts: { reads: "repo:{owner}/{repo}" }
   list_dependabot_alerts: { reads: "repo:{owner}/{repo}" }
@@ -48,9 +46,21 @@ tools:
   list_issues: { reads: "repo:{owner}/{repo}" }
   list_pull_requests: { reads: "repo:{owner}/{repo}" }
 
+  "mcp:read-resource:repo": { reads: ["repo:{first}/{second}", "resource:{server}/{rest...}"] }
+
+  # A parent, a sub-issue, a dependency or a closing pull request may lie in another repository.
+  issue_read:
+    reads: "repo:{owner}/{repo}"
+    shows:
+      - "repo:{result.parent.repository?}"
+      - "repo:{result.closed_by_pull_requests.references.repository?}"
+      - scope: "repo:{result.repository.full_name}"
+        when: { method: { not: [get, get_comments, get_parent, get_labels] } }
+  issue_dependency_read: { reads: "repo:{owner}/{repo}", shows: "repo:{result.issues.repository}" }
+
   # Qualifiers in a query can reach any repository, whatever the other arguments say.
   search_repositories: { reads: "repo:{result.items.full_name}" }
-  search_code: { reads: "repo:{result.items.repository.full_name}" }
+  search_code: { reads: "repo:{result.items.repository.full_name ?? result.items.repository}" }
   search_issues: { reads: "repo:*" }
   # Anyone can write a profile, so it counts as a web page.
   search_users: { reads: "url:https://github.com/**" }
@@ -93,10 +103,13 @@ tools:
     }
 
   # These may answer with what they changed.
-  add_sub_issue: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
-  remove_sub_issue: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
-  reprioritize_sub_issue: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
-  sub_issue_write: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
+  sub_issue_write: &sub-issue
+    reads: "repo:{owner}/{repo}"
+    shows: "repo:{result.repository.full_name?}"
+    writes: "repo:{owner}/{repo}"
+  add_sub_issue: *sub-issue
+  remove_sub_issue: *sub-issue
+  reprioritize_sub_issue: *sub-issue
   request_pull_request_reviewers: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
   update_issue_assignees: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
   update_issue_labels: { reads: "repo:{owner}/{repo}", writes: "repo:{owner}/{repo}" }
@@ -174,10 +187,19 @@ tools:
   projects_write:
     reads:
       - "project:{owner}/{project_number ?? *}"
-      - "repo:{item_owner?}/*"
-      - "repo:{items.item_owner?}/*"
+      - scope: "repo:{item_owner ?? *}/{item_repo ?? *}"
+        when: { method: { is: add_project_item } }
+    shows: "repo:{result.content.repository?}"
     writes:
       - "project:{owner}/{project_number ?? *}"
+      # Any field but Status may be one of the issue's own, which is set in its repository. The server
+      # prefers an item's id to its names, and an id is no repository that a budget could list.
+      - scope:
+          - "repo:{item_owner ?? owner}/{item_repo ?? *}"
+          - "repo:{owner}/{item_id ?? item_repo ?? *}"
+        when: { method: { is: update_project_item }, updated_field.name: { not: Status } }
+      - scope: "repo:{items.item_owner ?? owner}/{items.item_repo ?? *}"
+        when: { method: { is: update_project_items }, updated_field.name: { not: Status } }
       - "github-node:{view_id?}"
       - "url:{body?|links:github}"
       - "url:{updated_field?|values|links}"

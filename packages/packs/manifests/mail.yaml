@@ -11,7 +11,7 @@ tools:
 
   send_email: &send
     reads: "file:{attachments?}"
-    writes:
+    writes: &message
       - "email:{to ?? recipients ?? recipient}"
       - "email:{recipients?}"
       - "email:{recipient?}"
@@ -19,21 +19,19 @@ tools:
       - "email:{bcc?}"
       # Answers go there, and quote the message.
       - "email:{replyTo?}"
-      # Mail clients and scanners fetch images and links.
-      - "url:{body?|links}"
-      - "url:{text?|links}"
-      - "url:{html?|links}"
-      - "url:{htmlBody?|links}"
-      - "url:{subject?|links}"
+      - "email:{reply_to?}"
+      # Mail clients and scanners fetch images and links, whatever a server calls its HTML.
+      - "url:{body?|values|links}"
+      - "url:{*|values|links}"
   send_mail: *send
   # A draft is one click from being sent.
   draft_email: *send
   create_draft: *send
 
   forward_email:
-    reads: "mailbox:*"
-    writes: ["email:{to}", "email:{cc?}", "email:{bcc?}", "url:{body?|links}"]
+    reads: &quoted ["mailbox:*", "file:{attachments?}"]
+    writes: *message
   # The arguments do not say who gets a reply.
   reply_to_email:
-    reads: "file:{attachments?}"
-    writes: ["email:*", "url:{body?|links}"]
+    reads: *quoted
+    writes: ["email:*", "url:{body?|values|links}", "url:{*|values|links}"]

@@ -7,8 +7,12 @@ sources:
   "memory:*": [display, "memory:*"]
 tools:
   read_graph: { reads: "memory:*" }
-  search_nodes: { reads: "memory:{result.entities.name}" }
-  open_nodes: { reads: "memory:{names}" }
+  # Each also answers with the relations of what it found, and so names their other ends.
+  search_nodes:
+    reads: "memory:{result.entities.name}"
+    shows: &ends ["memory:{result.relations.from?}", "memory:{result.relations.to?}"]
+  open_nodes: { reads: "memory:{names}", shows: *ends }
+  "mcp:read-resource:memory": { reads: ["memory:*", "resource:{server}/{rest...}"] }
 
   create_entities: { writes: "memory:{entities.name}" }
   add_observations: { writes: "memory:{observations.entityName}" }

@@ -34,58 +34,39 @@ tools:
   API-retrieve-a-data-source: { reads: "notion:{data_source_id}" }
   API-list-data-source-templates: { reads: "notion:{data_source_id}" }
 
-  # Notion fetches images, icons, covers and bookmarks, so every link in new content is a write.
+  # Notion fetches images, icons, covers and embeds, so every link in new content is a write. The
+  # server sends on arguments that its schemas do not list, so all of them are searched.
   API-post-page:
+    reads: &template "notion:{template.template_id?}"
     writes:
-      - "notion:{parent.page_id ?? parent.database_id ?? parent.data_source_id ?? *}"
-      - "notion:{parent.database_id?}"
-      - "notion:{parent.data_source_id?}"
-      - "url:{properties?|values|links}"
-      - "url:{children?|values|links}"
-      - "url:{icon?|values|links}"
-      - "url:{cover?|values|links}"
+      - &parent "notion:{parent.page_id ?? parent.database_id ?? parent.data_source_id ?? *}"
+      - &database "notion:{parent.database_id?}"
+      - &source "notion:{parent.data_source_id?}"
+      - &links "url:{*|values|links}"
   API-patch-page:
-    reads: "notion:{page_id}"
-    writes:
-      - "notion:{page_id}"
-      - "url:{properties?|values|links}"
-      - "url:{icon?|values|links}"
-      - "url:{cover?|values|links}"
+    reads: ["notion:{page_id}", *template]
+    writes: ["notion:{page_id}", *links]
   API-update-page-markdown:
     reads: "notion:{page_id}"
-    writes:
-      - "notion:{page_id}"
-      - "url:{replace_content?|values|links}"
-      - "url:{update_content?|values|links}"
-      - "url:{insert_content?|values|links}"
-      - "url:{replace_content_range?|values|links}"
+    writes: ["notion:{page_id}", *links]
   API-create-a-comment:
-    writes: ["notion:{parent.page_id}", "url:{rich_text|values|links}"]
-  API-create-a-data-source:
     writes:
-      - "notion:{parent.page_id}"
-      - "notion:{parent.database_id?}"
-      - "url:{title?|values|links}"
-      - "url:{properties?|values|links}"
+      ["notion:{parent.page_id}", "notion:{parent.block_id?}", "notion:{discussion_id?}", *links]
+  API-create-a-data-source:
+    writes: ["notion:{parent.page_id ?? parent.database_id}", *database, *links]
+  # With a parent, it moves to that database.
   API-update-a-data-source:
     reads: "notion:{data_source_id}"
-    writes:
-      - "notion:{data_source_id}"
-      - "url:{title?|values|links}"
-      - "url:{description?|values|links}"
-      - "url:{properties?|values|links}"
+    writes: ["notion:{data_source_id}", *database, *links]
   # The pages beneath it move too, and no argument names them.
   API-move-page:
     reads: "notion:*"
-    writes:
-      - "notion:{page_id}"
-      - "notion:{parent.page_id ?? parent.database_id ?? *}"
-      - "notion:{parent.database_id?}"
+    writes: ["notion:{page_id}", *parent, *database, *source]
 
   # A block's id does not say which page holds it.
   API-retrieve-a-block: { reads: "notion:*" }
   API-get-block-children: { reads: "notion:*" }
   API-retrieve-a-comment: { reads: "notion:*" }
-  API-patch-block-children: { writes: ["notion:*", "url:{children|values|links}"] }
-  API-update-a-block: { reads: "notion:*", writes: ["notion:*", "url:{type?|values|links}"] }
+  API-patch-block-children: { writes: ["notion:*", *links] }
+  API-update-a-block: { reads: "notion:*", writes: ["notion:*", *links] }
   API-delete-a-block: { reads: "notion:*", writes: "notion:*" }

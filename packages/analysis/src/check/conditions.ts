@@ -33,7 +33,7 @@ function outsideEnum(
   { path, choices }: Argument,
   restricts: boolean,
 ): Flaw[] {
-  if (!("literals" in condition) || choices.length === 0) return [];
+  if (!("literals" in condition) || condition.test === "has" || choices.length === 0) return [];
   return condition.literals
     .filter((literal) => typeof literal === "string")
     .filter((literal) => !choices.includes(literal))

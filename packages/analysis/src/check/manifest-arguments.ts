@@ -6,6 +6,7 @@ import {
   listOf,
   type Manifest,
   mayHave,
+  searchesAmongOthers,
   type Template,
 } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
@@ -112,6 +113,7 @@ function isWide(templates: readonly Template[], kind?: string): boolean {
 }
 
 function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: ArgumentRole) {
+  if (/^(text|url)$/.test(role) && searchesAmongOthers(manifest, argument.path)) return;
   const { reads, writes } = manifest;
   const isIn = (templates: readonly Template[], links = false) =>
     holesIn(templates).some(

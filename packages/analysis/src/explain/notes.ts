@@ -42,7 +42,7 @@ function describe(condition: Condition): string {
       : condition.literals.map((literal) => JSON.stringify(literal));
   const shown =
     list.slice(0, 6).join(" or ") + (list.length > 6 ? ` or ${list.length - 6} more` : "");
-  return `${name} ${{ is: "is", not: "is not", within: "is within" }[condition.test]} ${shown}`;
+  return `${name} ${{ is: "is", not: "is not", has: "has", within: "is within" }[condition.test]} ${shown}`;
 }
 
 const UNDECIDED =

@@ -136,7 +136,7 @@ export function judgeCall(state: State, call: PlannedCall): CallJudgement {
   // Throws now, before the tool runs, if its result's label could not be stored.
   toKeep(state, sureOrigins(call));
 
-  const labelled = writes.filter(({ isStorage }) => isStorage);
+  const labelled = (call.stores ?? writes).filter(({ isStorage }) => isStorage);
   const brought = inflows
     .filter(({ read }) => labelled.some((write) => !staysPut(read, write)))
     .map(({ restriction }) => restriction);

@@ -42,6 +42,8 @@ export interface PlannedCall {
   /** `Bctx` when the model emitted the call. */
   readonly context: Context;
   readonly writes: readonly Write[];
+  /** Where it leaves what it stores, if that is not where it writes. */
+  readonly stores?: readonly Write[] | undefined;
   readonly reads: readonly Read[];
   /** Its arguments hold a sealed value. */
   readonly hasSealed: boolean;

@@ -16,7 +16,8 @@ function filePath(uri: string): string | undefined {
 
 /**
  * The call that stands for reading an MCP resource. A `file:` URI reads that file, an http(s) one
- * reads and writes that URL, and any other reads `resource:SERVER/scheme/rest`.
+ * reads and writes that URL, and any other reads `resource:SERVER/scheme/rest`, unless the policy
+ * has a manifest for `mcp:read-resource:SCHEME`.
  *
  * @example
  * const admission = await conversation.admit(resourceCall("file:///srv/notes.md", "files"));
@@ -34,10 +35,12 @@ export function resourceCall(uri: string, server?: string): Call {
     /^([a-z][a-z\d+.-]*):\/*/i,
     (_, scheme: string) => `${scheme.toLowerCase()}/`,
   );
+  const [scheme = "", first, second] = rest.split("/", 3);
   return {
     tool,
+    alias: `${tool}:${scheme}`,
     server,
-    args: { uri, server: server ?? UNNAMED, rest },
+    args: { uri, server: server ?? UNNAMED, rest, first, second },
     manifest: { reads: "resource:{server}/{rest...}" },
   };
 }

@@ -1,6 +1,6 @@
 // Manifests that stand beside their tools, with holes that the compiler checks.
 import { ChainCapsError } from "../errors.ts";
-import type { ManifestInput } from "../policy/input.ts";
+import type { ClauseKey, ManifestInput } from "../policy/input.ts";
 
 type OutputOf<Schema> = Schema extends { readonly _type: infer Output }
   ? Output
@@ -50,7 +50,7 @@ type Missing<Args, Path> = Path extends string
 
 type MissingIn<Args, Manifest> = Missing<
   Args,
-  Fields<Paths<Flat<Manifest[keyof Manifest & ("reads" | "writes" | "readers" | "vouches")]>>>
+  Fields<Paths<Flat<Manifest[keyof Manifest & ClauseKey]>>>
 >;
 
 type Paths<Template> = Template extends { scope: infer Scope; when: infer When }

@@ -7,6 +7,7 @@ import { Region } from "../scope/region.ts";
 import { NO_ALIASES, type Target } from "../scope/target.ts";
 import { resolvePath } from "./file.ts";
 import { joinPath } from "./file-path.ts";
+import { isFirmlink } from "./firmlinks.ts";
 
 /**
  * Visits what exists of a local region. Returns what it leads to without holding: the targets of
@@ -41,8 +42,9 @@ export function walkRegion(
     for (const { name, type } of entries) {
       const path = [...directory, files.windows ? foldCase(name) : name];
       offer(path);
-      if (type === "directory" && path.length < depth) directories.push(path);
-      if (type === "link") beyond.push(...linkTargets(path, files));
+      if (type === "link" || (type === "directory" && isFirmlink(path, files)))
+        beyond.push(...linkTargets(path, files));
+      else if (type === "directory" && path.length < depth) directories.push(path);
     }
   }
   return beyond;

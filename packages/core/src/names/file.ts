@@ -6,6 +6,7 @@ import { NO_ALIASES, type Target } from "../scope/target.ts";
 import { memo } from "../text/values.ts";
 import { AmbiguousScope, type ScopeContext } from "./context.ts";
 import { isAbsolutePath, joinPath, splitPath, type SplitPath } from "./file-path.ts";
+import { isDataVolume, isFirmlink } from "./firmlinks.ts";
 
 const MAX_LINKS = 40;
 
@@ -36,6 +37,15 @@ function inspect(files: FileAccess, parts: readonly string[]): FileEntry | undef
     throw new AmbiguousScope("means something else in each process");
   }
   return ask(() => files.inspect(path));
+}
+
+/** What is at a path, with a firmlink shown as the link that it is. `next` is the name after it. */
+function entryAt(files: FileAccess, parts: readonly string[], next = STAR): FileEntry | undefined {
+  const entry = inspect(files, parts);
+  if (entry?.type !== "directory") return entry;
+  const isRoot = isDataVolume(parts) && next.includes(STAR);
+  const isLink = isRoot || ask(() => isFirmlink(parts, files));
+  return isLink ? { type: "link", target: joinPath(parts.slice(3), false) } : entry;
 }
 
 /** Directories' entries by their normal form, kept until the code that is running yields. */
@@ -90,7 +100,9 @@ function follow(parts: readonly string[], files: FileAccess, before: readonly Re
       continue;
     }
     const inDirectory: boolean = found === "directory";
-    const entry: FileEntry | undefined = inDirectory ? inspect(files, [...real, part]) : undefined;
+    const entry: FileEntry | undefined = inDirectory
+      ? entryAt(files, [...real, part], parts[at + 1])
+      : undefined;
     if (entry?.type === "link" || (entry === undefined && inDirectory)) {
       const rest = parts.slice(at + 1);
       const via = (start: readonly string[]) => {

@@ -9,7 +9,7 @@ import { expandClause } from "./conditions.ts";
 import { releasesOf } from "./declassify.ts";
 import { pathWrite } from "./folders.ts";
 import { isVisit } from "./linked.ts";
-import { inputsOf, type Resolved, resolveManifest } from "./manifest.ts";
+import { inputsOf, type Resolved, resolveManifest, withReads } from "./manifest.ts";
 import type { ProtectedPaths } from "./protected.ts";
 import { originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
@@ -45,7 +45,7 @@ function planWith(
   resolved: Resolved,
   given: Circumstances,
   rules: Rulebook,
-  { reads, writes, obstacle }: Pick<Plan, "reads" | "writes" | "obstacle">,
+  { reads, writes, stores, obstacle }: Pick<Plan, "reads" | "writes" | "stores" | "obstacle">,
 ): Plan {
   const { manifest } = resolved;
   return {
@@ -56,6 +56,7 @@ function planWith(
     seal: given.seal,
     reads,
     writes,
+    stores,
     obstacle,
     exec: manifest.exec && rules.budget(manifest.exec),
     pass: rules.toolRestriction(manifest, "pass"),
@@ -98,17 +99,23 @@ export function planCall(
   { rules, protectedPaths }: Planner,
   unseen = false,
 ): Plan {
-  const origins = originsOf(resolved, rules).map((origin) => planRead(origin, rules, unseen));
+  const { manifest } = resolved;
+  const sources = manifest.reads.filter(({ isShown }) => !isShown);
+  const origins = originsOf(withReads(resolved, sources), rules).map((origin) =>
+    planRead(origin, rules, unseen),
+  );
   const writes = serverWrites(resolved.server, rules);
-  for (const clause of resolved.manifest.writes)
-    writes.push(...writesOf(clause, resolved, origins, rules));
+  // What a call reads arrives where its label goes.
+  const arriving = manifest.labels ? [] : origins;
+  for (const clause of manifest.writes) writes.push(...writesOf(clause, resolved, arriving, rules));
+  const stores = manifest.labels?.flatMap((clause) => writesOf(clause, resolved, origins, rules));
   // Labels beneath a guess matter only to writes. The result's real origins are looked up later.
   const reads = origins.map((one) =>
     one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,
   );
   const reached = origins.flatMap((one) => (one.isGuess ? [] : one.reached));
   const obstacle = protectedPaths.check(reached, writes);
-  return planWith(resolved, given, rules, { reads, writes, obstacle });
+  return planWith(resolved, given, rules, { reads, writes, stores, obstacle });
 }
 
 /** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */

@@ -34,6 +34,14 @@ function isAmong(value: unknown, literals: readonly Literal[]): Truth {
   return isOther && literals.some((one) => typeof one === typeof value) ? false : undefined;
 }
 
+function hasWord(text: string, word: string): boolean {
+  const [within, wanted] = [foldLoosely(text), foldLoosely(word)];
+  const isCut = (at: number) => at === 0 || !/^\w\w/.test(within.slice(at - 1, at + 1));
+  for (let at = 0; at + wanted.length <= within.length; at++)
+    if (within.startsWith(wanted, at) && isCut(at) && isCut(at + wanted.length)) return true;
+  return false;
+}
+
 /** Any text is a name of most kinds, so among several the value's own shape must tell. */
 function kindOf(text: string, { allow }: Budget): string | undefined {
   const kinds = new Set(allow.map(({ region }) => region.kind).filter((one) => one !== "display"));
@@ -66,6 +74,8 @@ function test(condition: Condition, value: unknown, rules: Rulebook): Truth {
   switch (condition.test) {
     case "over":
       return typeof value === "number" ? value > condition.limit : undefined;
+    case "has":
+      return isText ? condition.literals.some((one) => hasWord(value, String(one))) : undefined;
     case "within": {
       const isName = isText || Number.isSafeInteger(value);
       return isName ? isWithin(String(value), rules.budget(condition.budget), rules) : undefined;

@@ -2,7 +2,7 @@ import type { Call } from "../api/call.ts";
 import { revealTool } from "../api/reveal.ts";
 import { ChainCapsError } from "../errors.ts";
 import { compileExtra } from "../policy/extra.ts";
-import type { Manifest } from "../policy/specs.ts";
+import type { Clause, Manifest } from "../policy/specs.ts";
 import { ANY_ARGUMENTS, NO_RESULT } from "../template/hole.ts";
 import { lookUp } from "../template/lookup.ts";
 import { isRecord, parseStructure } from "../text/values.ts";
@@ -27,6 +27,11 @@ export function inputsOf(
   result: unknown = NO_RESULT,
 ): CallInputs {
   return { args, asWritten, vars, result, use, declared: manifest.argumentNames };
+}
+
+/** The same call, as if its manifest had only these reads. */
+export function withReads(resolved: Resolved, reads: readonly Clause[]): Resolved {
+  return { ...resolved, manifest: { ...resolved.manifest, reads } };
 }
 
 const MAX_DISPATCHES = 8;

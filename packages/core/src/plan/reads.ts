@@ -19,6 +19,8 @@ export interface Origin {
   readonly fromResult: boolean;
   /** The call also writes, so whatever lies beneath this origin may go with it. */
   readonly moves: boolean;
+  /** It is the URI of data that the call also reads by its own name, so the default leaves it alone. */
+  readonly isAlias?: boolean;
 }
 
 export interface PlannedRead extends Read {
@@ -48,6 +50,7 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
   const { manifest } = resolved;
   const inputs = inputsOf(resolved, rules, "read", result);
   const moves = manifest.writes.length > 0;
+  const hasOwnName = manifest.reads.some(({ kind, when }) => kind !== "resource" && !when);
   const originOf = (named: Named, { usesResult }: Clause): Origin => ({
     // A folder that is moved, copied or attached goes with all that is in it.
     place: moves && isFolder(named, rules) ? andBeneath(named) : named,
@@ -55,6 +58,7 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
     readers: certainRegions(manifest.readers, inputs, rules, { choice: named.choice, lists: 1 }),
     fromResult: usesResult,
     moves,
+    isAlias: named.region.kind === "resource" && hasOwnName,
   });
   return manifest.reads.flatMap((clause) =>
     expandClause(clause, inputs, rules).map((named) => originOf(named, clause)),
@@ -64,7 +68,9 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
 /** What the policy says of an origin. With `unseen`, the model does not know its name. */
 export function planRead(origin: Origin, rules: Rulebook, unseen = false): PlannedRead {
   const { place, readers, fromResult, moves } = origin;
-  const { restrictions, reached } = read(rules, place, readers, unseen);
+  const { restrictions, reached } = origin.isAlias
+    ? { restrictions: rules.restrictionsOn(place.region, { alias: true }), reached: [place] }
+    : read(rules, place, readers, unseen);
   const storage = reached
     .filter(({ region }) => rules.isStorage(region))
     // No disk says whether it is a folder, but a label beneath it would.

@@ -7,12 +7,12 @@ import { limits } from "../limits.ts";
 import type { Clause } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
 import { NO_RESULT } from "../template/hole.ts";
-import { isErrorResult, itemsOf } from "../template/result.ts";
+import { flatten, isErrorResult, itemsOf } from "../template/result.ts";
 import type { Plan, Planner } from "./call.ts";
 import { planOutput } from "./declassify.ts";
 import { ceilingRestrictions } from "./given.ts";
 import { pageOf } from "./linked.ts";
-import { inputsOf, type Resolved } from "./manifest.ts";
+import { inputsOf, type Resolved, withReads } from "./manifest.ts";
 import { overEitherScheme } from "./named.ts";
 import { certainRegions, type Origin, originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
@@ -34,16 +34,15 @@ function namesItems({ holes }: Clause): boolean {
   return holes.some(({ fields }) => fields.some(({ from }) => from === "result"));
 }
 
-function originsIn(result: unknown, resolved: Resolved, rules: Rulebook): Origin[] {
-  if (result === NO_RESULT || !usesResult(resolved)) return originsOf(resolved, rules);
+/** With no `items`, nothing is known of the result. */
+function originsIn(items: unknown[] | undefined, resolved: Resolved, rules: Rulebook): Origin[] {
+  if (items === undefined) return originsOf(resolved, rules);
   const { manifest } = resolved;
-  const items = itemsOf(result);
   // An empty list names nothing, but the origins in the arguments were still consulted.
   const byItem = manifest.reads.filter((one) =>
     items.length > 0 ? one.usesResult || manifest.readers.length > 0 : namesItems(one),
   );
-  const only = (reads: typeof byItem) => ({ ...resolved, manifest: { ...manifest, reads } });
-  const each = only(byItem);
+  const each = withReads(resolved, byItem);
   const unique = new Map<string, Origin>();
   for (const item of items) {
     for (const origin of originsOf(each, rules, item ?? null)) {
@@ -58,8 +57,30 @@ function originsIn(result: unknown, resolved: Resolved, rules: Rulebook): Origin
       );
     }
   }
-  const once = only(manifest.reads.filter((template) => !byItem.includes(template)));
-  return [...originsOf(once, rules), ...unique.values()];
+  const once = manifest.reads.filter((template) => !byItem.includes(template));
+  return [...originsOf(withReads(resolved, once), rules), ...unique.values()];
+}
+
+/** What `shows` looks at: an error as much as a result, and prose as a record with no other field. */
+function shownItems(outcome: Outcome): unknown[] | undefined {
+  const error = "error" in outcome ? outcome.error : undefined;
+  if (error !== undefined) return [{ text: flatten(error).text }];
+  if (!("result" in outcome) || outcome.result === undefined) return undefined;
+  return itemsOf(outcome.result).map((item) => (typeof item === "string" ? { text: item } : item));
+}
+
+function originsAfter(outcome: Outcome, resolved: Resolved, rules: Rulebook): Origin[] {
+  const { reads } = resolved.manifest;
+  const shows = reads.filter(({ isShown }) => isShown);
+  const reading = withReads(
+    resolved,
+    reads.filter(({ isShown }) => !isShown),
+  );
+  const result = resultOf(outcome);
+  const items = result !== NO_RESULT && usesResult(reading) ? itemsOf(result) : undefined;
+  const origins = originsIn(items, reading, rules);
+  if (shows.length === 0) return origins;
+  return [...origins, ...originsIn(shownItems(outcome), withReads(resolved, shows), rules)];
 }
 
 /** What a call read, now that its result can say. Labels on storage are still to be added. */
@@ -69,7 +90,7 @@ export function planResultReads(
   { rules, protectedPaths }: Planner,
 ): Read[] {
   if (resolved === undefined) return [];
-  const reads = originsIn(resultOf(outcome), resolved, rules).map((origin) =>
+  const reads = originsAfter(outcome, resolved, rules).map((origin) =>
     planRead(origin, rules, hasSealed),
   );
   const reached = reads.flatMap((read) => read.reached);

@@ -31,7 +31,7 @@ function fieldAt(site: Site, path: string, role: Role): Field | undefined {
 function conditionsOn(field: Field, input: ConditionInput, site: Site, compiling: Compiling) {
   const { over, within } = input;
   const conditions: Condition[] = [];
-  for (const test of ["is", "not"] as const) {
+  for (const test of ["is", "not", "has"] as const) {
     if (input[test] !== undefined) conditions.push({ field, test, literals: listOf(input[test]) });
   }
   if (over !== undefined) conditions.push({ field, test: "over", limit: over });
@@ -44,7 +44,7 @@ function conditionsOn(field: Field, input: ConditionInput, site: Site, compiling
   }
   const isEmpty = (value: unknown) => isList(value) && value.length === 0;
   if (Object.keys(input).length === 0 || Object.values(input).some(isEmpty))
-    site.report("This condition tests nothing.", 'Give it "is", "not", "over" or "within".');
+    site.report("This condition tests nothing.", 'Give it "is", "not", "has", "over" or "within".');
   return conditions;
 }
 

@@ -2,7 +2,7 @@ import type { ScopeContext } from "../names/context.ts";
 import { listOf } from "../text/values.ts";
 import type { BudgetCompiler } from "./compile-budget.ts";
 import { compileClauses } from "./compile-clauses.ts";
-import type { ManifestInput } from "./input.ts";
+import type { ClauseKey, ManifestInput } from "./input.ts";
 import type { Role, Site } from "./site.ts";
 import { type Declassifier, fieldsOf, type Manifest } from "./specs.ts";
 
@@ -25,14 +25,21 @@ export function compileManifest(
       "A tool that dispatches is judged as the tool that it names, and by nothing else.";
     site.at("dispatch").report(message, "Remove its other keys.", { key: true });
   }
-  const clauses = (name: "reads" | "writes" | "readers" | "vouches", role: Role) =>
+  const clauses = (name: ClauseKey, role: Role) =>
     compileClauses(site.at(name), input[name], { role, budgets, context });
-  const [reads, writes] = [clauses("reads", "read"), clauses("writes", "write")];
+  const shows = clauses("shows", "read").map((one) => ({
+    ...one,
+    isShown: true,
+    usesResult: true,
+  }));
+  const reads = [...clauses("reads", "read"), ...shows];
+  const writes = clauses("writes", "write");
   const fields = [...reads, ...writes].flatMap(fieldsOf);
   return {
     location: site.location(key),
     reads,
     writes,
+    labels: input.labels === undefined ? undefined : clauses("labels", "write"),
     argumentNames: new Set(fields.flatMap(({ from, path }) => (from === "args" ? path : []))),
     readers: clauses("readers", "reader"),
     vouches: clauses("vouches", "reader"),

@@ -19,6 +19,8 @@ type Literal = string | number | boolean;
 export interface ConditionInput {
   readonly is?: OneOrMany<Literal>;
   readonly not?: OneOrMany<Literal>;
+  /** Whole words of a text, in any letter case. */
+  readonly has?: OneOrMany<string>;
   readonly over?: number;
   /** Patterns and budget names. */
   readonly within?: OneOrMany<string>;
@@ -32,10 +34,17 @@ export type TemplateInput =
       readonly when: Readonly<Record<string, ConditionInput>>;
     };
 
+/** The keys of a manifest that hold templates. */
+export type ClauseKey = "reads" | "shows" | "writes" | "labels" | "readers" | "vouches";
+
 /** What a tool touches. */
 export interface ManifestInput {
   readonly reads?: OneOrMany<TemplateInput>;
+  /** Origins that reach the result, and none of the call's writes. */
+  readonly shows?: OneOrMany<TemplateInput>;
   readonly writes?: OneOrMany<TemplateInput>;
+  /** The storage that takes the call's label, in place of what it writes. */
+  readonly labels?: OneOrMany<TemplateInput>;
   /** A ceiling on where the tool may ever write. */
   readonly exec?: BudgetInput;
   /** A ceiling on where its output may go. */

@@ -46,6 +46,7 @@ const literals = either(isList, v.array(literal), literal);
 const condition = fields({
   is: about("The value is one of these.", literals),
   not: about("The value is none of these.", literals),
+  has: about("The text holds one of these as a whole word, in any letter case.", strings),
   over: about("The value is a number greater than this.", v.number("a number")),
   within: about("The value names a resource within these patterns or budgets.", strings),
 });
@@ -73,7 +74,9 @@ const output = v.union(
 
 const manifest = fields({
   reads: about("Templates of the origins that the tool reads.", templates),
+  shows: about("Origins that reach the tool's result, and none of its writes.", templates),
   writes: about("Templates of the destinations that the tool writes to.", templates),
+  labels: about("The storage that takes the call's label, in place of what it writes.", templates),
   exec: about("A ceiling on where the tool may ever write.", budget),
   pass: about("A ceiling on where its output may go.", budget),
   readers: about("Who can already read each item of the result, for $readers.", templates),

@@ -1,5 +1,5 @@
 import type { RuleLocation } from "../budget/source.ts";
-import type { Field, Template } from "../template/parse.ts";
+import { type Field, type Hole, OTHER_ARGUMENTS, type Template } from "../template/parse.ts";
 
 export interface GrantSpec {
   readonly pattern: Template;
@@ -23,7 +23,7 @@ export type Literal = string | number | boolean;
 
 /** One test of the value at a path. */
 export type Condition = { readonly field: Field } & (
-  | { readonly test: "is" | "not"; readonly literals: readonly Literal[] }
+  | { readonly test: "is" | "not" | "has"; readonly literals: readonly Literal[] }
   | { readonly test: "over"; readonly limit: number }
   | { readonly test: "within"; readonly budget: BudgetSpec }
 );
@@ -31,6 +31,8 @@ export type Condition = { readonly field: Field } & (
 /** A manifest's template. It applies when all its conditions hold. */
 export interface Clause extends Template {
   readonly when?: readonly Condition[] | undefined;
+  /** A read from `shows`: it counts once there is a result. */
+  readonly isShown?: boolean;
 }
 
 export interface Declassifier {
@@ -43,6 +45,8 @@ export interface Manifest {
   readonly location: RuleLocation;
   readonly reads: readonly Clause[];
   readonly writes: readonly Clause[];
+  /** Undefined if the label goes on what the call writes. */
+  readonly labels: readonly Clause[] | undefined;
   readonly readers: readonly Clause[];
   readonly vouches: readonly Clause[];
   readonly cap: number | undefined;
@@ -62,8 +66,16 @@ export function fieldsOf({ holes, when = [] }: Clause): Field[] {
   return [...filling, ...when.map(({ field }) => field)];
 }
 
-export function clausesOf({ reads, writes, readers, vouches }: Manifest): Clause[] {
-  return [...reads, ...writes, ...readers, ...vouches];
+export function clausesOf({ reads, writes, labels = [], readers, vouches }: Manifest): Clause[] {
+  return [...reads, ...writes, ...labels, ...readers, ...vouches];
+}
+
+/** Whether a write of `{*|values|links}` searches the argument at this path. */
+export function searchesAmongOthers({ writes, argumentNames }: Manifest, path: string): boolean {
+  const searches = ({ fields, filters }: Hole) =>
+    fields[0]?.path[0] === OTHER_ARGUMENTS && filters.includes("links");
+  const [name = ""] = path.split(".");
+  return !argumentNames.has(name) && writes.some(({ holes }) => holes.some(searches));
 }
 
 /** Every budget that a manifest holds. */

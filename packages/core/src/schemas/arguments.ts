@@ -1,3 +1,4 @@
+import { OTHER_ARGUMENTS } from "../template/parse.ts";
 import { isRecord, listOf } from "../text/values.ts";
 
 /** A tool, as far as its arguments go. */
@@ -109,6 +110,7 @@ export function argumentsOf(tool: Described): readonly Argument[] {
 
 /** Whether the schema has this path, or leaves room for it. */
 export function mayHave(tool: Described, path: string): boolean {
+  if (path === OTHER_ARGUMENTS) return true;
   const all = argumentsOf(tool);
   if (all.length === 0) return !tool.inputSchema || takesAnything(tool);
   return all.some((one) => one.path === path || (one.isOpen && path.startsWith(`${one.path}.`)));

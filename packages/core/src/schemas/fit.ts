@@ -1,6 +1,6 @@
 // Whether a manifest's holes fit its tool's schema. An optional hole with a typo finds nothing, so
 // the argument that was meant goes unchecked, and no call would ever show it.
-import { clausesOf, type Manifest } from "../policy/specs.ts";
+import { clausesOf, type Manifest, searchesAmongOthers } from "../policy/specs.ts";
 import { foldLoosely } from "../scope/fold.ts";
 import { distance } from "../text/suggest.ts";
 import { listOf } from "../text/values.ts";
@@ -88,6 +88,7 @@ export function fitOf(manifest: Manifest, tool: Described): Fit {
     // A tool that only reads takes an address to search by.
     const isSearch = kind === "email" && manifest.writes.length === 0 && manifest.reads.length > 0;
     if (kind === undefined || isSearch || isWhole(kind) || manifest.dispatch) return [];
+    if (kind === "url" && searchesAmongOthers(manifest, argument.path)) return [];
     const what = kind === "email" ? "an address" : "a URL";
     return `Its argument "${argument.path}" looks like ${what}, and no template covers it. If data goes there, add "${kind}:{${argument.path}?}" to its writes.`;
   });

@@ -6,6 +6,7 @@ import { type Circumstances, type Plan, planCall, type Planner, writesOf } from 
 import type { Resolved } from "../plan/manifest.ts";
 import { type Clause, fieldsOf } from "../policy/specs.ts";
 import { HANDLE_START } from "../template/hole.ts";
+import { OTHER_ARGUMENTS } from "../template/parse.ts";
 import { isRecord } from "../text/values.ts";
 import { fieldText, fillHandles, handleIds, handlePattern } from "./handles.ts";
 import type { SealedValues } from "./values.ts";
@@ -53,12 +54,16 @@ export function planOpenly(resolved: Resolved, given: Circumstances, planner: Pl
   const { manifest, args } = resolved;
   const holdsHandle = (clause: Clause) =>
     fieldsOf({ ...clause, when: [] }).some(
-      ({ from, path }) =>
-        from === "args" && isRecord(args) && handleIds(args[path[0] ?? ""]).length > 0,
+      ({ from, path: [name = ""] }) =>
+        from === "args" &&
+        isRecord(args) &&
+        handleIds(name === OTHER_ARGUMENTS ? args : args[name]).length > 0,
     );
   const reads = manifest.reads.filter((template) => !holdsHandle(template));
   const writes = manifest.writes.filter((template) => !holdsHandle(template));
-  const plan = planCall({ ...resolved, manifest: { ...manifest, reads, writes } }, given, planner);
+  const labels = manifest.labels?.filter((template) => !holdsHandle(template));
+  const open = { ...manifest, reads, writes, labels };
+  const plan = planCall({ ...resolved, manifest: open }, given, planner);
   // A URL with a handle in its query alone, or a link beside a handle, is still the model's own.
   const partlyOpen = manifest.writes.filter(holdsHandle).flatMap((template): Write[] => {
     try {

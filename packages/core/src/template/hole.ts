@@ -87,13 +87,17 @@ function fillFrom(hole: Hole, inputs: Inputs, choice: Choice | undefined, at: nu
   const unpacks = hole.place !== "query" && (filter === undefined || filter === "keys");
   const isLast = at + 1 === hole.fields.length;
   const mayLack = !isLast || hole.optional || hole.fallback !== undefined;
+  // As in {result.repo.name ?? result.repo}, for a field that is a record or a plain name.
+  const next = hole.fields[at + 1];
+  const endsAtNext =
+    next?.from === field.from && next.path.join() === field.path.slice(0, -1).join();
   const found = lookUp(field, inputs[field.from], choice, { declared: inputs.declared, unpacks });
   return found.flatMap(({ value, ...where }): Filling[] => {
     // An item with nothing for one part of its name is still there, under a name that we do not know.
     if (fromResult && (value === NO_ITEMS || (value === EMPTY_LIST && hole.spans))) return [];
     const without = () =>
       isLast ? whenMissing(hole, field, where) : fillFrom(hole, inputs, where.choice, at + 1);
-    if (isMissing(value)) return without();
+    if (isMissing(value) || (value === DEAD_END && endsAtNext)) return without();
     const unpacked = field.from === "args" ? unpack(value) : undefined;
     const others = unpacked === null && mayLack ? without() : [];
     if (unpacked !== undefined && filter === "keys") return others;

@@ -4,7 +4,7 @@ import { AmbiguousScope } from "../names/context.ts";
 import { foldLoosely } from "../scope/fold.ts";
 import { unpack } from "../text/json-text.ts";
 import { boundedMemo, isList } from "../text/values.ts";
-import type { Field } from "./parse.ts";
+import { type Field, OTHER_ARGUMENTS } from "./parse.ts";
 
 /** The element taken from each list so far. Holes that pass through one list advance together. */
 export interface Choice {
@@ -54,6 +54,10 @@ interface Search extends Options {
 }
 
 function property(object: object, name: string, { field, declared }: Search): unknown {
+  if (name === OTHER_ARGUMENTS) {
+    const isOther = ([key]: [string, unknown]) => key === name || !declared?.has(key);
+    return Object.fromEntries(Object.entries(object).filter(isOther));
+  }
   if (field.from === "args") {
     // Some servers match keys without regard to case, so they would read a key that we did not.
     const wanted = lookalike(name);

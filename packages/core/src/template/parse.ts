@@ -14,6 +14,9 @@ export interface Field {
   readonly path: readonly string[];
 }
 
+/** In place of an argument's name: all those that the manifest does not name. */
+export const OTHER_ARGUMENTS = "*";
+
 export interface Hole {
   /** As written, braces included. */
   readonly text: string;
@@ -109,9 +112,10 @@ function parseHole(text: string): Hole {
   if (variable && (optional || plain.length > 1 || names.length > 0)) {
     throw new SyntaxProblem(`${text} must name one value.`, "Write it like ${customer.id}.");
   }
-  const fields = plain
-    .slice(0, fallback ? -1 : undefined)
-    .map((name) => parseField(name, variable));
+  const isOthers = body === OTHER_ARGUMENTS && names[0] === "values";
+  const fields: Field[] = isOthers
+    ? [{ from: "args", path: [OTHER_ARGUMENTS] }]
+    : plain.slice(0, fallback ? -1 : undefined).map((name) => parseField(name, variable));
   return { text, fields, fallback, optional, spans, ...parseFilters(names) };
 }
 

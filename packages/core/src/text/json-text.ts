@@ -38,7 +38,7 @@ function withEveryKey(json: string): object | null {
 /** The list, object or null that a value is the JSON text of, however often it was encoded. */
 export function unpack(text: unknown): object | null | undefined {
   if (typeof text !== "string" || !mayBeJson.test(text)) return undefined;
-  const json = strictly(text);
+  const json = strictly(text.trim());
   const value = parsed(json);
   return typeof value === "object" ? withEveryKey(json) : unpack(value);
 }
