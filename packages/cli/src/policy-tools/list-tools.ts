@@ -2,6 +2,7 @@ import { type CatalogTool, parseCatalog } from "@chaincaps/analysis";
 import type { ClientServer } from "@chaincaps/mcp/client-config";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { fetchWithCredentials } from "../sign-in/credentials.ts";
 
 /** A first `npx` has a package to download. */
 const timeout = 60_000;
@@ -11,8 +12,9 @@ function transportTo(server: ClientServer) {
   if (server.transport !== "stdio") {
     // The proxy cannot guard such a server either.
     if (server.transport === "sse") throw Object.assign(new Error(), { code: "legacy SSE" });
-    const requestInit = { headers: server.headers };
-    return new StreamableHTTPClientTransport(new URL(server.url), { requestInit });
+    const [url, { headers }] = [new URL(server.url), server];
+    const fetch = fetchWithCredentials({ url, headers });
+    return new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch });
   }
   const { command, args, cwd } = server;
   // The store's URL may hold its password.

@@ -22,6 +22,9 @@ test("a host's error names the command that signs in, and then the server works"
   server.access.clear();
   expect((await client.callTool({ name: "get_note" })).content[0].text).toBe("A note");
 
+  box.write("host.json", JSON.stringify({ mcpServers: { notes: { url: server.url } } }));
+  expect((await box.run(["init", "--config", "host.json"])).stdout).toContain("get_note");
+
   expect((await box.run(["login", "--forget", server.url.href])).stdout).toMatch("Deleted");
   await expect(client.callTool({ name: "get_note" })).rejects.toThrow("chaincaps login");
 });

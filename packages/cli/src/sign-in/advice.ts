@@ -6,8 +6,8 @@ import { warn } from "../output.ts";
 export function signInAdvice(url: URL, { status, challenge }: Refusal): string | undefined {
   // Any part of a URL may be a key, unless the server wants OAuth and it is a plain path.
   const isPlain = challenge.includes("resource_metadata=") && /^[\w:/.-]+$/.test(url.href);
-  const home = process.env.CHAINCAPS_HOME ? ` --home ${quoted(homePath())}` : "";
-  const command = `\`chaincaps login ${isPlain ? url.href : "URL"}${home}\``;
+  // A terminal may have another state directory than the host gave the proxy.
+  const command = `\`chaincaps login ${isPlain ? url.href : "URL"} --home ${quoted(homePath())}\``;
   const run = `the user can run ${command} in a terminal${isPlain ? "" : ", with the server's URL,"} and then reconnect`;
   if (status === 401) {
     return (
