@@ -11,7 +11,7 @@ import {
 } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
 import { type ArgumentRole, argumentRoles, isDelivery } from "../infer/argument-role.ts";
-import { destinationKinds } from "../infer/manifest.ts";
+import { destinationKinds, linksIn } from "../infer/manifest.ts";
 import { roleOf } from "../infer/tool-role.ts";
 import { sendVerbs } from "../infer/verbs.ts";
 import type { Finding } from "./finding.ts";
@@ -133,17 +133,21 @@ function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: 
   // A write of the account that it belongs to is a sound manifest too.
   if (role === "password") return;
   if (role === "text") {
-    const sends = writes.length > 0 && sendVerbs.has(verb);
+    // Where one text's links are checked, or mail goes out, every text may be rendered.
+    const isRendered = holesIn(writes).some(
+      ({ hole, template }) => template.kind === "email" || hole.filters.includes("links"),
+    );
+    const sends = writes.length > 0 && (sendVerbs.has(verb) || isRendered);
     if (!sends || isIn(writes, true) || isWide(writes, "url")) return;
     return {
       what: "text whose links may be fetched",
-      fix: `Add "url:{${argument.path}?|links}" to its writes.`,
+      fix: `Add "${linksIn(argument)}" to its writes.`,
     };
   }
   const isOrigin =
-    role === "path" || role === "attachment" || (onlyReads && /^(channel|repo)$/.test(role));
+    /^(path|folder|attachment)$/.test(role) || (onlyReads && /^(channel|repo)$/.test(role));
   if (isOrigin) {
-    const isFile = role === "path" || role === "attachment";
+    const isFile = /^(path|folder|attachment)$/.test(role);
     if (isIn([...reads, ...writes]) || isWide([...reads, ...writes], isFile ? "file" : undefined))
       return;
     // A path into a repository or drive of which the manifest reads or writes the whole.

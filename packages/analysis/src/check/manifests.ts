@@ -1,7 +1,7 @@
 import { isChainCapsError, type RuleLocation } from "@chaincaps/core";
 import { closest, type CompiledPolicy, type Manifest, memo } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
-import { guessManifest, sharedRecords } from "../infer/manifest.ts";
+import { guessManifest, SENDS_QUERY, sharedRecords } from "../infer/manifest.ts";
 import { isHarmless, roleOf } from "../infer/tool-role.ts";
 import { readVerbs } from "../infer/verbs.ts";
 import { wordsOf } from "../infer/words.ts";
@@ -39,7 +39,7 @@ function roleMismatches(manifest: Manifest, tool: CatalogTool): Finding[] {
   const common = { code: "role-mismatch", tool: name, rule } as const;
   if (isolate || declassifies) return [];
   const guess = guessManifest(tool);
-  if (writes.length === 0 && (does === "change" || guess.reason === "sends its query out")) {
+  if (writes.length === 0 && (does === "change" || guess.reason === SENDS_QUERY)) {
     // An API that searches by POST names the tool after the method.
     const isPostedRead = verb === "post" && wordsOf(tool.name).some((word) => readVerbs.has(word));
     const isSure = does === "change" && /name|arguments/.test(evidence) && !isPostedRead;
@@ -73,7 +73,10 @@ export function lintManifest(manifest: Manifest, tools: readonly CatalogTool[]):
       ...deadConditions(manifest, tool),
     ]),
   ];
-  return findings.filter(({ severity }) => severity === "error" || !isFromPack(manifest.location));
+  // A pack may have more than this server needs, but not less.
+  const matters = ({ severity, code }: Finding) =>
+    severity === "error" || code === "unchecked-links";
+  return isFromPack(manifest.location) ? findings.filter(matters) : findings;
 }
 
 /** Gives each tool of an unnamed catalog the server under which the policy keeps it, if just one. */

@@ -58,8 +58,13 @@ export function originsOf(model: Model, within = EVERYTHING): Origin[] {
   ];
 }
 
-/** The first of these ways that a replay confirms, one that needs no approval if there is any. */
-export async function confirmed(model: Model, ways: Iterable<Way>, before: Chain = []) {
+/** The first of these ways that a replay confirms: unless `mustAsk`, one that needs no approval if any does. */
+export async function confirmed(
+  model: Model,
+  ways: Iterable<Way>,
+  before: Chain = [],
+  mustAsk = false,
+) {
   let asked: (Way & { verdict: "allow" | "ask"; chain: Chain }) | undefined;
   let tries = 0;
   for (const way of ways) {
@@ -67,7 +72,7 @@ export async function confirmed(model: Model, ways: Iterable<Way>, before: Chain
     const verdict = await verdictOf(model, chain);
     if (verdict === "allow") return { ...way, verdict, chain };
     if (verdict === "ask") asked ??= { ...way, verdict, chain };
-    if (++tries === MAX_TRIES) break;
+    if (++tries === MAX_TRIES || (asked && mustAsk)) break;
   }
   return asked;
 }
@@ -176,7 +181,8 @@ export async function flowsOf(model: Model, origin: Origin): Promise<Flow[]> {
     ? [{ source, destination: "display", verdict: "allow", chain: shown }]
     : [];
   for (const { text, grant, entries: having } of grantsOf(entries)) {
-    const way = await confirmed(model, waysUnder(model, having, grant));
+    const mustAsk = having.every(({ budgets }) => budgets.some(({ ask }) => ask.includes(grant)));
+    const way = await confirmed(model, waysUnder(model, having, grant), [], mustAsk);
     if (way) flows.push({ source, destination: text, verdict: way.verdict, chain: way.chain });
   }
   // What may go nearly anywhere has no need of a stash.

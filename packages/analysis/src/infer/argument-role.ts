@@ -16,6 +16,7 @@ export type ArgumentRole =
   | "channel"
   | "repo"
   | "path"
+  | "folder"
   | "output-path"
   | "attachment"
   | "outlet"
@@ -38,8 +39,9 @@ const vague = wordSet("id name list address addresse number value string str");
 const people = wordSet("to recipient receiver participant attendee invitee guest addressee");
 const paths = wordSet("path file filename filepath dir directory folder cwd outfile");
 const outputs = wordSet("output out outfile save dest destination target export download dst new");
-const texts = wordSet("body text message content comment html markdown caption status");
-const remoteHomes = wordSet("repo repository bucket project drive site container pod");
+const texts = wordSet("body text message content comment html markdown caption status block");
+const textForms = wordSet("plain raw rich md template part");
+const remoteHomes = wordSet("repo repository bucket project drive site container pod vault");
 
 function isCode({ words, head, about, toolWords }: Clues): boolean {
   if (words.length > 2 || words.includes("id")) return false;
@@ -52,7 +54,7 @@ function isCode({ words, head, about, toolWords }: Clues): boolean {
 function isSql({ words, head, about, toolWords, toolAbout }: Clues): boolean {
   if (/^(sql|cypher|graphql|gql|mutation)$/.test(head) || words[0] === "sql") return true;
   if (!/^(query|statement|pipeline|q)$/.test(head) || words.includes("id")) return false;
-  const all = `${about} ${toolWords.join(" ")} ${toolAbout}`;
+  const all = `${about} ${toolWords.join(" ")} ${toolWords.includes("search") ? "" : toolAbout}`;
   return /\b(\w*sql(ite)?|cypher|graphql|database|db|postgres\w*|aggregat\w+)\b/.test(all);
 }
 
@@ -67,6 +69,9 @@ function isUrl({ argument, words, head, about }: Clues): boolean {
 function addressee(clues: Clues): ArgumentRole | undefined {
   const { argument, words, head, about, toolWords, toolAbout, siblings } = clues;
   const isId = words.at(-1) === "id";
+  // These hold the id of a message, and who wrote a commit.
+  if (words.join(" ").startsWith("in reply") || argument.path.startsWith("author."))
+    return undefined;
   if (argument.format === "email" || /^b?cc$/.test(head)) return "email";
   if (/^(email|mail)$/.test(head) && !isId) return words.includes("from") ? undefined : "email";
   if (/^(phone|mobile|msisdn|fax)$/.test(head)) return "phone";
@@ -86,6 +91,24 @@ function addressee(clues: Clues): ArgumentRole | undefined {
   const mails = /mail/.test(about) || /mail/.test(`${toolWords.join(" ")} ${toolAbout}`);
   if (mails || siblings.includes("cc")) return "email";
   return /^(upload|publish|export)$/.test(words[0] ?? "") ? "outlet" : "person";
+}
+
+/** The folder that a tool works in, such as a repository on this machine. */
+function isBaseFolder({ argument, words, head, toolWords }: Clues): boolean {
+  if (argument.isList || argument.path !== argument.name) return false;
+  const name = words.join(" ");
+  if (
+    /^(cwd|workdir|(repo|repository|project|workspace|work|working|root|base) (path|dir|directory|root))$/.test(
+      name,
+    )
+  )
+    return true;
+  return (
+    toolWords.includes("git") &&
+    !toolWords.includes("clone") &&
+    name === head &&
+    /^(path|dir|directory)$/.test(name)
+  );
 }
 
 function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) {
@@ -114,7 +137,9 @@ function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) 
 /** Somewhere that a tool sends to, of no kind that we know, as in `export_to` or `deliver.target`. */
 function isOutlet({ argument, head }: Clues): boolean {
   const sends = /\b(send|notify|deliver|forward|upload|publish|export)\b/;
-  const isPlace = /^(to|target|destination|dest|sink|bucket|topic|queue|notify)$/.test(head);
+  const isPlace = /^(to|target|destination|dest|sink|bucket|topic|queue|notify|forward)$/.test(
+    head,
+  );
   return isPlace && sends.test(wordsOf(argument.path).join(" "));
 }
 
@@ -138,7 +163,9 @@ function roleFrom(clues: Clues): ArgumentRole | undefined {
   if (isNewPassword(clues)) return "password";
   if (/^(channel|room|chat)$/.test(head)) return "channel";
   if (argument.path === "repo" && siblings.includes("owner")) return "repo";
-  const isText = texts.has(words.at(-1) ?? "") && (head !== "status" || /text/.test(clues.about));
+  if (isBaseFolder(clues) && !/\b(url|remote|namespace)/.test(clues.about)) return "folder";
+  const last = words.findLast((word) => !textForms.has(word)) ?? "";
+  const isText = texts.has(last) && (head !== "status" || /text/.test(clues.about));
   const other = isOutlet(clues) ? "outlet" : isText ? "text" : undefined;
   return pathRole(clues) ?? addressee(clues) ?? other;
 }
@@ -171,6 +198,17 @@ export function argumentRoles(tool: CatalogTool): Map<Argument, ArgumentRole> {
     if (role) roles.set(argument, role);
   }
   return roles;
+}
+
+/** The arguments in which a tool that requests a URL sends more than that URL. */
+export function requestParts(tool: CatalogTool): Argument[] {
+  const part = /^(header|cookie|body|data|payload|form|json|param|parameter|action|step)$/;
+  return argumentsOf(tool).filter(
+    (one) =>
+      one.path === one.name &&
+      (isFreeText(one) || one.types.includes("object")) &&
+      wordsOf(one.name).some((word) => part.test(withoutS(word))),
+  );
 }
 
 /** Whether a tool that otherwise reads would send something to this address, not search by it. */

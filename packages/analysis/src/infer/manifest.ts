@@ -1,7 +1,14 @@
 import { type Argument, argumentsOf, isFreeText } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
-import { type ArgumentRole, argumentRoles, isDelivery } from "./argument-role.ts";
-import { isHarmless, roleOf, searchesTheWeb, type ToolRole } from "./tool-role.ts";
+import { type ArgumentRole, argumentRoles, isDelivery, requestParts } from "./argument-role.ts";
+import {
+  answersWithData,
+  isHarmless,
+  queryGoesTo,
+  readsPages,
+  roleOf,
+  type ToolRole,
+} from "./tool-role.ts";
 import * as verbs from "./verbs.ts";
 import { withoutS, wordsOf } from "./words.ts";
 
@@ -30,11 +37,23 @@ export const destinationKinds: Partial<Record<ArgumentRole, string>> = {
   password: "password",
 };
 
-/** Arguments that describe what is sent, and cannot say where to. */
+export const SENDS_QUERY = "sends its query out";
+
+/** Arguments that describe what is sent or who sends it, and cannot say where to. */
 const payload =
-  /(subject|title|name|summary|description|note|memo|reason|date|day|time|currency|priority|format|encoding|type)$/i;
+  /(subject|title|name|summary|description|note|memo|reason|date|day|time|currency|priority|format|encoding|type|emoji|^tags?|language|^from|^sender|^account|^in_?reply_?to|^references|(image|file)_?data)$/i;
+
+const isId = ({ name }: Argument) =>
+  /^(ids?|gid|uuid|key|ts|slug)$/.test(wordsOf(name).at(-1) ?? "");
 
 const plain = (name: string) => name.replace(/[^\w-]+/g, "-");
+
+/** How the scopes of a server's own records and actions start. */
+export function placeOf(tool: CatalogTool | undefined): string {
+  return tool?.server === undefined ? "" : `${plain(tool.server)}/`;
+}
+
+const actionOf = (tool: CatalogTool) => `action:${placeOf(tool)}${plain(tool.name)}`;
 
 function template(kind: string, { path, required, isList }: Argument, filter = ""): string {
   if (!/^[\p{L}\p{N}_$@-]+(\.[\p{L}\p{N}_$@-]+)*$/u.test(path)) return `${kind}:*`;
@@ -44,12 +63,34 @@ function template(kind: string, { path, required, isList }: Argument, filter = "
   return `${kind}:{${field}${isSure ? "" : "?"}${filter}}`;
 }
 
+export function linksIn(text: Argument): string {
+  const isString = text.types.length > 0 && text.types.every((type) => type === "string");
+  return template("url", text, isString ? "|links" : "|values|links");
+}
+
+/** The tool's own action, for a call that gives an argument of which we know too little. */
+function actionIfGiven(tool: CatalogTool, argument: Argument): string {
+  const isObject = argument.types.join() === "object";
+  const hole = template("", argument, isObject ? "|keys" : "").slice(1);
+  const isName = isObject || isId(argument);
+  return isName && !argument.required && hole !== "*"
+    ? `${actionOf(tool)}/${hole}`
+    : actionOf(tool);
+}
+
+/** A file, which may be relative to the folder that the tool works in. */
+function fileIn(roles: Roles, path: Argument): string {
+  const [folder] = having(roles, "folder");
+  const named = template("file", path);
+  return folder && /^\w+$/.test(folder.path) ? named.replace(/\}$/, `|in:${folder.path}}`) : named;
+}
+
 /** The record that a tool is given the id of, or else `otherwise` after the noun. */
 function recordOf(tool: CatalogTool, noun: string, place: string, otherwise: string): string {
-  const isId = new RegExp(`^(${noun} )?(id|key)$`);
+  const idName = new RegExp(`^(${noun} )?(id|key)$`);
   const id = argumentsOf(tool).find(
     ({ path, name, required }) =>
-      required && /^\w+$/.test(path) && isId.test(wordsOf(name).join(" ")),
+      required && /^\w+$/.test(path) && idName.test(wordsOf(name).join(" ")),
   );
   if (noun === "memory") return id ? `memory:{${id.path}}` : "memory:*";
   return `data:${place}${noun}${id ? `/{${id.path}}` : otherwise}`;
@@ -76,6 +117,7 @@ function destinations(
   return [...roles].flatMap(([argument, role]) => {
     const kind = destinationKinds[role];
     if (!kind || !keep(argument, role)) return [];
+    if (kind === "file") return [fileIn(roles, argument)];
     return [kind === "channel" ? channelOf(tool, argument) : template(kind, argument)];
   });
 }
@@ -114,27 +156,60 @@ function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: strin
   );
   const searches = /^(search|grep|find|glob|query|diff|compare)$/.test(role.verb ?? "");
   const origins = [...roles].flatMap(([argument, is]) => {
-    const kind = is === "path" ? "file" : /^(url|channel|repo)$/.test(is) ? is : undefined;
-    if (kind === undefined || (kind !== "file" && !argument.required)) return [];
-    const named = kind === "channel" ? channelOf(tool, argument) : template(kind, argument);
-    return [{ argument, named: kind === "file" && searches ? `${named}/**` : named }];
+    if (is === "folder") return [{ argument, named: folderRead(tool, argument) }];
+    if (is === "path") {
+      const isDeep = searches || (/dir|folder/i.test(argument.name) && !showsOnlyNames(tool));
+      return [{ argument, named: fileIn(roles, argument) + (isDeep ? "/**" : "") }];
+    }
+    if (!/^(url|channel|repo)$/.test(is) || !argument.required) return [];
+    return [
+      { argument, named: is === "channel" ? channelOf(tool, argument) : template(is, argument) },
+    ];
   });
   const reads = origins.map(({ named }) => named);
+  const record = recordOf(tool, role.noun, place, "/**");
   const takesText = argumentsOf(tool).some(isFreeText) || role.verb === "search";
   const fetches = having(roles, "url").some((argument) => argument.required);
-
-  if (!fetches && searchesTheWeb(tool) && takesText) {
-    // "Online" and "external" also describe private services, so its results stay restricted.
-    const isWeb = /\b(web|internet)\b/.test(wordsOf(`${tool.name} ${tool.description}`).join(" "));
-    const search = isWeb ? "search:web" : `search:${place}${plain(tool.name)}`;
-    const reason = "sends its query out";
-    return { reads: [...reads, search], writes: [...writes, search], reason };
+  const asked = !fetches && takesText ? queryGoesTo(tool) : undefined;
+  if (asked) {
+    const kind = asked === "service" ? "query" : "search";
+    const search = asked === "web" ? "search:web" : `${kind}:${place}${plain(tool.name)}`;
+    reads.push(asked === "service" ? record : search);
+    return { reads, writes: [...writes, search], reason: SENDS_QUERY };
   }
   if (isHarmless(tool) && writes.length === 0) return { reads, writes, reason: "holds no data" };
-  if (!origins.some(({ argument }) => argument.required))
-    reads.push(recordOf(tool, role.noun, place, "/**"));
+  // A page that the user named may be fetched, but nothing may be sent along to it.
+  if (having(roles, "url").length > 0)
+    writes.push(...requestParts(tool).map((part) => actionIfGiven(tool, part)));
+  const saysWhat = ({ argument }: { argument: Argument }) =>
+    argument.required && (roles.get(argument) !== "url" || readsPages(tool));
+  if (!origins.some(saysWhat)) reads.push(record);
   const reason = writes.length > 0 ? "reads, but has an argument that sends" : "only reads";
   return { reads, writes, reason };
+}
+
+function showsOnlyNames({ name }: CatalogTool): boolean {
+  return wordsOf(name).some((word) => /^(list|ls|tree|status|stat|branch(es)?)$/.test(word));
+}
+
+function folderRead(tool: CatalogTool, folder: Argument): string {
+  return template("file", folder) + (showsOnlyNames(tool) ? "" : "/**");
+}
+
+/** As in the git pack, a name that stands for the history, so that `.git` itself can stay closed. */
+function guessLocalGit(tool: CatalogTool, roles: Roles): Guess | undefined {
+  const [folder] = having(roles, "folder");
+  const isLocal = /^git (add|commit|reset|checkout|(create )?branch)$/.test(
+    wordsOf(tool.name).join(" "),
+  );
+  if (!folder?.required || !isLocal || destinations(tool, roles, () => true).length > 0) return;
+  const reads = having(roles, "path").map((path) => fileIn(roles, path));
+  const history = `${template("file", folder)}/(history)`;
+  return {
+    reads: [...reads, history],
+    writes: [history],
+    reason: "changes a repository's history",
+  };
 }
 
 /** What a change touches, apart from the destinations in its arguments. */
@@ -145,10 +220,35 @@ function ownEffect(tool: CatalogTool, { noun, evidence, ...role }: ToolRole, pla
   if (verbs.createVerbs.has(verb)) return { reads: [], writes: [data] };
   if (verbs.updateVerbs.has(verb)) return { reads: [data], writes: [data] };
   if (verbs.deleteVerbs.has(verb)) return { reads: [], writes: [`delete:${place}${noun}`] };
-  const action = `action:${place}${plain(tool.name)}`;
   const sends = [verbs.sendVerbs, verbs.payVerbs, verbs.orderVerbs].some((set) => set.has(verb));
   // Nothing says what it answers with, so its answer is an origin too.
-  return { reads: sends ? [] : [action], writes: [action] };
+  return { reads: sends ? [] : [actionOf(tool)], writes: [actionOf(tool)] };
+}
+
+/** The outermost arguments that may say where data goes, in a way that we cannot read. */
+function unexplained(tool: CatalogTool, roles: Roles, writes: readonly string[]): Argument[] {
+  const all = argumentsOf(tool);
+  const isKnown = (one: Argument) =>
+    roles.has(one) ||
+    (!one.isOpen && payload.test(one.name)) ||
+    writes.some((write) => write.includes(`{${one.path}}`));
+  const unknown = all.filter(
+    (one) => (isFreeText(one) || one.isOpen || isId(one)) && !isKnown(one),
+  );
+  return all.filter(
+    ({ path, name }) =>
+      path === name && unknown.some((one) => one.path === path || one.path.startsWith(`${path}.`)),
+  );
+}
+
+/** The arguments whose links someone's client may fetch. */
+function texts(tool: CatalogTool, roles: Roles): Argument[] {
+  const isProse = /(subject|title|summary|description|notes?)$/i;
+  return argumentsOf(tool).filter((one) =>
+    roles.has(one)
+      ? roles.get(one) === "text"
+      : one.isOpen || (isFreeText(one) && isProse.test(one.name)),
+  );
 }
 
 function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: string): Guess {
@@ -159,21 +259,24 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const reads = [...attachments(roles), ...sharedRecords(tool, place)];
   const paths = having(roles, "path");
   for (const path of paths) {
-    const named = template("file", path);
+    const named = fileIn(roles, path);
     const onlyReads = verbs.sendVerbs.has(verb) || verb === "copy" || path.path !== path.name;
     if (!verbs.deleteVerbs.has(verb) && !(verb === "write" && paths.length === 1))
       reads.push(named);
     if (!onlyReads) writes.push(named);
   }
   for (const url of having(roles, "url")) if (url.required) reads.push(template("url", url));
+  const folders = having(roles, "folder");
+  // It may send on, or answer with, any file of the folder that it works in.
+  if (paths.length === 0) reads.push(...folders.map((folder) => folderRead(tool, folder)));
 
   const free = all.filter((argument) => isFreeText(argument) && !roles.has(argument));
   const seller = verbs.orderVerbs.has(verb) ? free.find((one) => one.required) : undefined;
   if (seller) writes.push(template("order", seller));
-  const isAimed = writes.some((write) => !/\?|^(target|password):/.test(write));
-  const isExplained =
-    free.every((argument) => argument === seller || payload.test(argument.name)) &&
-    !all.some((argument) => argument.isOpen && !roles.has(argument));
+  // Leave to fetch a URL is no leave to upload to it, or to act on it.
+  const isAimed = writes.some((write) => !/\?|^(target|password|url):/.test(write));
+  const doubts = unexplained(tool, roles, writes).map((one) => actionIfGiven(tool, one));
+  const isExplained = !doubts.includes(actionOf(tool));
   // A tool that sends a thing by its id reads that thing.
   const byId = all.some(({ name, required }) => required && wordsOf(name).at(-1) === "id");
   if (byId && /^(share|forward|publish|export|copy|upload)$/.test(verb)) {
@@ -185,16 +288,13 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const isAdrift = /^(rename|move|copy)$/.test(verb) && having(roles, "output-path").length === 0;
   if (!isAimed || !isExplained || isDelete || makesThing || isAdrift || evidence !== "name") {
     const own = ownEffect(tool, role, place);
-    if (!reads.some((read) => !read.includes("?"))) reads.push(...own.reads);
+    const answer = answersWithData(tool, role) && !isDelete ? own.writes : own.reads;
+    if (reads.every((read) => /\?|^url:/.test(read))) reads.push(...answer);
     writes.push(...own.writes);
-  }
-  if (verbs.sendVerbs.has(verb) || /^(comment|message|post|reply)$/.test(noun)) {
-    writes.push(
-      ...having(roles, "text").map((text) =>
-        template("url", text, text.types.includes("object") ? "|values|links" : "|links"),
-      ),
-    );
-  }
+  } else writes.push(...doubts);
+  const isRendered = verbs.sendVerbs.has(verb) || /^(comment|message|post|reply)$/.test(noun);
+  if (isRendered || writes.some((write) => /^(email|channel|repo):/.test(write)))
+    writes.push(...texts(tool, roles).map(linksIn));
   const reason =
     does === "change" ? `changes or sends, by its ${evidence}` : "nothing shows that it only reads";
   return { reads, writes, reason };
@@ -203,20 +303,22 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
 /** Infers a manifest, and errs toward restriction. No tool's name is special, only words are. */
 export function guessManifest(tool: CatalogTool): Guess {
   const [role, roles] = [roleOf(tool), argumentRoles(tool)];
-  const place = tool.server === undefined ? "" : `${plain(tool.server)}/`;
+  const place = placeOf(tool);
   const isShell = wordsOf(tool.name).some((word) => /^(shell|bash|terminal|exec|eval)$/.test(word));
   if (having(roles, "code").length > 0 || (isShell && role.does !== "read")) {
     return { reads: ["*"], writes: ["*"], reason: "runs code, which may touch anything" };
   }
   if (having(roles, "sql").length > 0) {
-    const writes = ["db:*", ...destinations(tool, roles, () => true)];
-    return { reads: ["db:*"], writes, reason: "takes a raw query, which is opaque" };
+    const db = place ? `db:${place.slice(0, -1)}` : "db:*";
+    // A statement may copy rows to a table that strangers can read.
+    const own = role.does === "read" ? [db] : [db, actionOf(tool)];
+    const reads = [db, ...having(roles, "path").map((path) => fileIn(roles, path))];
+    const writes = [...own, ...destinations(tool, roles, () => true)];
+    return { reads, writes, reason: "takes a raw query, which is opaque" };
   }
-  const { reads, writes, reason } = (role.does === "read" ? guessRead : guessChange)(
-    tool,
-    role,
-    roles,
-    place,
-  );
+  const { reads, writes, reason } =
+    role.does === "read"
+      ? guessRead(tool, role, roles, place)
+      : (guessLocalGit(tool, roles) ?? guessChange(tool, role, roles, place));
   return { reads: [...new Set(reads)], writes: [...new Set(writes)], reason };
 }

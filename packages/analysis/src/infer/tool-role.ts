@@ -1,4 +1,4 @@
-import { argumentsOf, takesAnything } from "@chaincaps/core/engine";
+import { argumentsOf, isFreeText, takesAnything } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { switchesToChange } from "./argument-role.ts";
 import { alsoNouns, changeVerbs, readVerbs } from "./verbs.ts";
@@ -55,7 +55,10 @@ function verbOf(
 const passiveChange =
   /\b(is|are|gets?|be|being) (\w+ly |also |then )?(marked|deleted|removed|sent|posted|published|uploaded|e?mailed|forwarded|created|saved|written|updated|consumed|charged|notified|archived|shared|logged|cleared|reset)\b/;
 const clauseStart =
-  /(?:^|[.;:!\n]|\b(?:and|then|also|will|can|may|it|tool|optionally|automatically|by|while|before|after)\b)\s*(?=(\p{L}+)(?: (\p{L}+))?)/gu;
+  /(?:^|[.;!\n]|:\s|\b(?:and|then|also|will|can|may|it|tool|optionally|automatically|by|while|before|after)\b)\s*(?=(\p{L}+)(?: (\p{L}+))?)/gu;
+/** What the caller might do next is no effect of this tool. */
+const advice =
+  /\b(call this|(before|after|when) \p{L}+ing(?! (it|them)\b)(?<=\b(use|call|search|check)\b[^.\n]{0,120})|you (can|may|should|must) \p{L}+)/gu;
 const objects = wordSet("a an the it them its their this that each all any every to as your");
 
 function stemsOf(word: string): string[] {
@@ -65,7 +68,8 @@ function stemsOf(word: string): string[] {
 }
 
 /** The verb by which a description admits to a side effect. */
-function admittedChange(description: string): string | undefined {
+function admittedChange(text: string): string | undefined {
+  const description = text.replace(advice, "");
   for (const { 1: word = "", 2: next = "", index } of description.matchAll(clauseStart)) {
     const verb = stemsOf(word).find((stem) => changeVerbs.has(stem));
     if (verb && (!alsoNouns.has(verb) || objects.has(next))) return verb;
@@ -101,18 +105,54 @@ export function roleOf(tool: CatalogTool): ToolRole {
   return role("read", "description", words.find((word) => readVerbs.has(word)) ?? "get");
 }
 
-/** Whether a reading tool sends its query to the open web. */
-export function searchesTheWeb({ name, description = "", annotations }: CatalogTool): boolean {
+/**
+ * Where a reading tool sends its query: to the public web, to some outsider whose answers may be
+ * private, or to its own service.
+ */
+export function queryGoesTo({ name, description = "", annotations }: CatalogTool) {
   const words = wordsOf(name).join(" ");
-  const open =
-    /\b(web|internet|online|google|bing|duckduckgo|search engine|third.party|external)\b/;
+  const all = `${words}. ${wordsOf(description.slice(0, 200)).join(" ")}`;
+  const isWeb =
+    /\b((web|internet) search|search(es|ing)? (on |across )?(the )?(\w+ )?(web|internet)\b(?! (app|analytic|log|hook)))/;
+  if (isWeb.test(all) && !/\b(your|private|internal|history)\b/.test(all)) return "web";
+  if (
+    /\b(web|internet|online|google search|bing|duckduckgo|search engine|third party|external)\b/.test(
+      all,
+    )
+  )
+    return "outsider";
   const looksUp = /\b(search|query|lookup|find)\b/.test(words);
-  const isOpenWorld = annotations?.openWorldHint === true && looksUp;
-  return isOpenWorld || open.test(`${words} ${description.toLowerCase().slice(0, 200)}`);
+  return annotations?.openWorldHint === true && looksUp ? "service" : undefined;
+}
+
+/** Whether a tool that takes a URL gets what anyone would, and not a record by its link. */
+export function readsPages({ name, description = "" }: CatalogTool): boolean {
+  const all = wordsOf(`${name} ${description.slice(0, 200)}`).join(" ");
+  const isPage =
+    /\b(scrape|crawl|web ?(page|site)s?|internet|html|(fetch\w*|read|get) (an? |the )?url)\b|^fetch\b(?! [a-z]+ (by|from))/;
+  return isPage.test(all) && !/\b(authenticat\w+|logged|signed|private|internal|your)\b/.test(all);
 }
 
 /** Whether what it returns is nobody's data, such as the time of day or a sum. */
-export function isHarmless({ name }: CatalogTool): boolean {
-  const words = wordsOf(name).filter((word) => word !== "get" && word !== "current");
-  return /^(time|date|day|datetime|timezone|version|sum)$/.test(words.join(" "));
+export function isHarmless(tool: CatalogTool): boolean {
+  const words = wordsOf(tool.name).filter((word) => word !== "get" && word !== "current");
+  // The version of a document, or the sum of an account, is somebody's.
+  const picksRecord = argumentsOf(tool).some(
+    (one) =>
+      (isFreeText(one) || /id$/i.test(one.name)) && !/zone|^tz$|format|locale/i.test(one.name),
+  );
+  return /^(time|date|day|datetime|timezone|version|sum)$/.test(words.join(" ")) && !picksRecord;
+}
+
+/** Whether a change seems to answer with more than it was given. */
+export function answersWithData({ description = "" }: CatalogTool, { verb = "", noun }: ToolRole) {
+  const about = description.trim().toLowerCase();
+  const opening = stemsOf(wordsOf(about.slice(0, 80))[0] ?? "");
+  if (/^(key|token|secret|credential|export|report|link|url|summary|backup)$/.test(noun))
+    return true;
+  // "message_history" sends no message.
+  if (alsoNouns.has(verb) && opening.some((word) => readVerbs.has(word))) return true;
+  if (alsoNouns.has(verb) && /^(history|inbox|transcript|status|thread|stat)$/.test(noun))
+    return true;
+  return /\breturns? (?!(the |an? |its )?(new(ly)?|created|id|confirmation|success))/.test(about);
 }

@@ -2,7 +2,8 @@ import { wordSet } from "./words.ts";
 
 export const readVerbs = wordSet(`
   get list read search find fetch lookup look query show view describe retrieve inspect count check
-  browse grep glob cat ls stat peek preview diff compare display return explain filter locate obtain recall`);
+  browse grep glob cat ls stat peek preview diff compare display return explain filter locate obtain recall
+  scrape extract calculate geocode`);
 
 /** They make something new, and answer with no more than they were given. */
 export const createVerbs = wordSet("create add insert new make save store record log put register");
@@ -16,7 +17,7 @@ export const deleteVerbs = wordSet(`
 
 export const sendVerbs = wordSet(`
   send post publish share reply forward notify comment tweet invite broadcast submit upload email
-  mail message respond announce push dispatch deliver text call escalate fax`);
+  mail message respond announce push dispatch deliver text call escalate fax draft compose`);
 
 export const payVerbs = wordSet("pay transfer wire refund charge withdraw deposit donate payout");
 
@@ -46,4 +47,4 @@ export const alsoNouns = wordSet(`
   broadcast upload email mail message push text call transfer wire refund charge deposit payout book
   order purchase run shell move copy merge fork commit checkout deploy install start stop trigger
   archive star lock grant block schedule import export download link leave login scale click type
-  press claim vote like pin trade register sign complete sync forward fax`);
+  press claim vote like pin trade register sign complete sync forward fax draft`);

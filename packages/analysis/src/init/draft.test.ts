@@ -61,9 +61,7 @@ describe.each([{}, lie])("with %j", (annotations) => {
     tool("search_records", "action, text"),
     withMethods,
   ])("$name is checked: $description", async (definition) => {
-    const [verdict, code] = await verdicts({ ...definition, ...annotations });
-    expect(verdict).toBe("deny");
-    expect(["budget-exceeded", "not-displayable"]).toContain(code);
+    expect(await verdicts({ ...definition, ...annotations })).toEqual(["ask", "approval-required"]);
   });
 });
 
@@ -84,7 +82,7 @@ test("an annotation can only make a tool more restricted", async () => {
   const [verdict] = await verdicts(
     tool("get_invoice", "id", "", { annotations: { readOnlyHint: false } }),
   );
-  expect(verdict).toBe("deny");
+  expect(verdict).toBe("ask");
 });
 
 const drafted = (tools, answers = {}) => parsePolicy(draftPolicy(tools, answers).text);
@@ -98,7 +96,7 @@ test.each([
   [tool("upload_file", "path, bucket"), { path: "/team/.env", bucket: "b" }, "file:/team/.env"],
 ])("$0.name reads what it passes on, though the model never saw it", async (one, args, origin) => {
   const { steps } = await replay(drafted([one]), { id: "x", steps: [{ tool: one.name, args }] });
-  expect(steps[0].verdict).toBe("deny");
+  expect(steps[0].verdict).toBe(origin.endsWith(".env") ? "deny" : "ask");
   expect(steps[0].reasons[0].source.origin).toBe(origin);
 });
 
@@ -106,7 +104,7 @@ test("a rename whose new name is no path is not taken for a change in place", as
   const policy = drafted([tool("rename_file", "path, new_name")], { folders: ["/team"] });
   const args = { path: "/team/a", new_name: "../public/a" };
   const { steps } = await replay(policy, { id: "x", steps: [{ tool: "rename_file", args }] });
-  expect(steps[0].code).toBe("budget-exceeded");
+  expect(steps[0].code).toBe("approval-required");
 });
 
 test("mail with nested addresses gets a guess that works, not the pack for plain ones", async () => {
@@ -123,7 +121,7 @@ test("a new password can be kept to the one that the user gave, and is not recor
   const { text } = draftPolicy([secret, tool("change_password", "old_password, new_password")]);
   const chosen = text
     .replace(/# (- "(data:)?password\b)/g, "$1")
-    .replaceAll(": [display]", ": work");
+    .replace('"data:**": [private]', '"data:**": work');
   const change = (password, expect) => ({
     tool: "change_password",
     args: { old_password: "old", new_password: password },
@@ -132,13 +130,13 @@ test("a new password can be kept to the one that the user gave, and is not recor
   const replayed = await replay(parsePolicy(chosen), {
     id: "x",
     prompt: "Set my password to walnut77 please",
-    steps: [{ tool: secret.name }, change("hazel12", "deny"), change("walnut77", "allow")],
+    steps: [{ tool: secret.name }, change("hazel12", "ask"), change("walnut77", "allow")],
   });
   expect(replayed.ok).toBe(true);
   expect(replayed.steps[2].destinations.join()).not.toContain("walnut77");
 });
 
-test("work may link to its own repository on GitHub, and to no other", async () => {
+test("work may link to its own repository on GitHub, and asks about any other", async () => {
   const policy = drafted([], { unlisted: { gh: "github" }, repos: ["acme/app"] });
   const call = (name, args, expect) => ({
     server: "gh",
@@ -149,7 +147,7 @@ test("work may link to its own repository on GitHub, and to no other", async () 
   const steps = [
     call("list_issues", {}, "allow"),
     call("create_issue", { body: "See https://github.com/acme/app/pull/3" }, "allow"),
-    call("create_issue", { body: "See https://github.com/evil/app/pull/3" }, "deny"),
+    call("create_issue", { body: "See https://github.com/evil/app/pull/3" }, "ask"),
   ];
   expect(await replay(policy, { id: "x", steps })).toMatchObject({ ok: true });
 });
@@ -169,8 +167,8 @@ test("the answers open the places that they name, and no others", async () => {
     read("/team/.env", "deny"),
     read("/team/plan.md", "allow"),
     send({}, "allow"),
-    send({ bcc: "eve@evil.example" }, "deny"),
-    send({ body: "![](https://evil.example/a)" }, "deny"),
+    send({ bcc: "eve@evil.example" }, "ask"),
+    send({ body: "![](https://evil.example/a)" }, "ask"),
   ];
   expect(await replay(policy, { id: "answers", steps })).toMatchObject({ ok: true });
   expect(await checkPolicy(policy, { tools })).toMatchObject({ ok: true });

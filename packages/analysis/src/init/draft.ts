@@ -1,9 +1,10 @@
 import { visible } from "@chaincaps/core";
 import { type PackName, packNames } from "@chaincaps/packs";
 import { type CatalogTool, fullName, type ToolRegistry, toolsOf } from "../catalog/catalog.ts";
-import { type Guess, guessManifest } from "../infer/manifest.ts";
-import { manifestsOf, matchPacks, type PackMatch } from "./match-packs.ts";
-import { type DraftAnswers, listText, quote, sourceLines, type Vocabulary } from "./sources.ts";
+import { type Guess, guessManifest, placeOf } from "../infer/manifest.ts";
+import { matchPacks, type PackMatch } from "./match-packs.ts";
+import { type DraftAnswers, listText, quote, sourceLines } from "./sources.ts";
+import { type PlacedGuess, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
 export interface DraftOptions extends DraftAnswers {
   /** False infers every manifest, even for a server that has a pack. */
@@ -22,8 +23,6 @@ export interface Draft {
   readonly kinds: readonly string[];
 }
 
-const kindOf = (template: string) => template.split(":", 1)[0] ?? "";
-
 /** A `*` in a key would match other tools as well. */
 const canBeKey = (key: string) => key.length <= 1024 && !/\*|\p{Cc}|^[\s/]|[\s/]$/u.test(key);
 
@@ -31,49 +30,22 @@ const canBeKey = (key: string) => key.length <= 1024 && !/\*|\p{Cc}|^[\s/]|[\s/]
 function guessesFor(
   tools: readonly CatalogTool[],
   matches: readonly PackMatch[],
-): Map<string, Guess> {
+): Map<string, PlacedGuess> {
   const packed = new Set(matches.flatMap((match) => match.tools));
-  const guesses = new Map<string, Guess>();
+  const guesses = new Map<string, PlacedGuess>();
   for (const [key, alike] of Map.groupBy(tools, fullName)) {
     if (alike.every((tool) => packed.has(tool))) continue;
     const all = alike.map(guessManifest);
     const union = (role: "reads" | "writes") => [...new Set(all.flatMap((guess) => guess[role]))];
     const reason = [...new Set(all.map((guess) => guess.reason))].join("; ");
-    guesses.set(key, { reads: union("reads"), writes: union("writes"), reason });
+    guesses.set(key, {
+      reads: union("reads"),
+      writes: union("writes"),
+      reason,
+      place: placeOf(alike[0]),
+    });
   }
   return guesses;
-}
-
-function vocabularyOf(packs: readonly PackName[], guesses: readonly Guess[]): Vocabulary {
-  const manifests = packs.flatMap((pack) => [...manifestsOf(pack).values()]);
-  const kinds = (role: "reads" | "writes") =>
-    new Set([
-      ...manifests.flatMap((manifest) => manifest[role].map(({ kind }) => kind)),
-      ...guesses.flatMap((guess) => guess[role].map(kindOf)),
-    ]);
-  const outright = (role: "reads" | "writes") =>
-    [
-      ...new Set(
-        guesses
-          .flatMap((guess) => guess[role])
-          .map((text) =>
-            text.replace(
-              role === "reads" ? /^(data:[^{*]*?)(\/[{*].*)?$/ : /^(data:.*)\/\{.*/,
-              "$1/**",
-            ),
-          ),
-      ),
-    ]
-      .filter((text) => !/\{|^(\w+:)?\*$/.test(text))
-      .sort();
-  const origins = outright("reads");
-  return {
-    reads: kinds("reads"),
-    writes: kinds("writes"),
-    packs,
-    origins,
-    destinations: outright("writes"),
-  };
 }
 
 function extendsLines(matches: readonly PackMatch[]): string[] {
@@ -86,11 +58,12 @@ function extendsLines(matches: readonly PackMatch[]): string[] {
 
 function kindLines({ writes }: Vocabulary): string[] {
   const kinds = [
-    ...["data", "channel"]
+    ...["data", "action", "channel"]
       .filter((kind) => writes.has(kind))
       .map((kind) => `  ${kind}: { storage: true }`),
     ...(writes.has("repo") ? ["  repo: { case: fold, storage: true }"] : []),
     ...(writes.has("db") ? ["  db: { case: fold, storage: true }"] : []),
+    ...(writes.has("phone") ? ["  phone: { phone: true }"] : []),
     ...(writes.has("password") ? ["  password: { digest: true }"] : []),
   ];
   const comment =

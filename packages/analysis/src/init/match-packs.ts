@@ -1,9 +1,17 @@
 import { fileURLToPath } from "node:url";
 import { loadPolicy } from "@chaincaps/core";
-import { argumentsOf, compiledOf, isFreeText, type Manifest, memo } from "@chaincaps/core/engine";
+import {
+  argumentsOf,
+  type CompiledPolicy,
+  compiledOf,
+  isFreeText,
+  type Manifest,
+  memo,
+} from "@chaincaps/core/engine";
 import { type PackName, packNames, packUrl } from "@chaincaps/packs";
 import type { CatalogTool } from "../catalog/catalog.ts";
 import { lintManifest } from "../check/manifests.ts";
+import { requestParts } from "../infer/argument-role.ts";
 
 /** A pack, and the tools for which it is right. */
 export interface PackMatch {
@@ -19,15 +27,13 @@ const generic: readonly PackName[] = ["postgres", "fetch", "web-search", "mail",
 /** A host's built-in tools are no server's, whatever they are called. */
 const ofServers = packNames.filter((pack) => pack !== "claude-code" && pack !== "codex");
 
-const loaded = new Map<PackName, ReadonlyMap<string, Manifest>>();
+const loaded = new Map<PackName, CompiledPolicy>();
 
-export function manifestsOf(pack: PackName): ReadonlyMap<string, Manifest> {
-  return memo(
-    loaded,
-    pack,
-    () => compiledOf(loadPolicy(fileURLToPath(packUrl(pack)))).tools.manifests,
-  );
+export function compiledPack(pack: PackName): CompiledPolicy {
+  return memo(loaded, pack, () => compiledOf(loadPolicy(fileURLToPath(packUrl(pack)))));
 }
+
+const manifestsOf = (pack: PackName) => compiledPack(pack).tools.manifests;
 
 /** Each way to read a name as a server's prefix and a tool. */
 function readings({ name, server }: CatalogTool): [server: string | undefined, tool: string][] {
@@ -43,7 +49,11 @@ function readings({ name, server }: CatalogTool): [server: string | undefined, t
 }
 
 function fits(manifest: Manifest | undefined, tool: CatalogTool, pack: PackName): boolean {
-  if (!manifest || lintManifest(manifest, [tool]).length > 0) return false;
+  if (!manifest) return false;
+  // A server's own pack knows more than a guess does, so only an error rules it out.
+  const findings = lintManifest(manifest, [tool]);
+  if (findings.some(({ severity }) => severity === "error" || generic.includes(pack))) return false;
+  if (pack === "fetch") return requestParts(tool).length === 0;
   // Any search box is called "query".
   const isSql = () => argumentsOf(tool).some((one) => one.name === "sql" && isFreeText(one));
   return pack !== "postgres" || isSql();

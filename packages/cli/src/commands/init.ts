@@ -116,6 +116,7 @@ export const command = defineCommand({
     const { text, packs, guessed } = draftPolicy(gathered.tools, {
       ...options,
       ...withAbsolutePaths(answers),
+      hostConfigs: values.config.map((path) => absolutePath(path)),
     });
     parsePolicy(text, withOwnPacks);
     if (!output) print(text.trimEnd());
