@@ -12,23 +12,38 @@ function resourceName(given: string): string {
 }
 
 export const command = defineCommand({
-  usage: "[--json] RESOURCE",
+  usage: "[--recursive] [--json] RESOURCE",
   description:
     "RESOURCE is a name that `chaincaps labels` prints, or a path. Make sure first that it holds\n" +
     "no restricted data. Conversations that have read it stay restricted.",
-  options: { ...storeOption, ...jsonOption },
+  options: {
+    recursive: { type: "boolean", short: "r", help: "Also clear all that is beneath it" },
+    ...storeOption,
+    ...jsonOption,
+  },
   positionals: { name: "RESOURCE", min: 1, max: 1 },
-  examples: ["chaincaps forget notes/summary.md", "chaincaps forget memory:entities/alice"],
+  examples: [
+    "chaincaps forget notes/summary.md",
+    "chaincaps forget -r notes",
+    "chaincaps forget memory:entities/alice",
+  ],
   run: (values, [given = ""]) =>
     withState(values, async (guard) => {
       const labels = await guard.labels();
       const listed = labels.find(({ resource }) => [resource, visible(resource)].includes(given));
       const resource = listed?.resource ?? resourceName(given);
-      if (!(await guard.forget(resource))) {
-        throw new UsageError(`${resource} has no label of its own. See \`chaincaps labels\`.`);
+      const { recursive } = values;
+      if (!(await guard.forget(resource, { recursive }))) {
+        const problem = recursive
+          ? "has no label, and nothing beneath it has"
+          : "has no label of its own. To clear all beneath a folder, add --recursive";
+        throw new UsageError(`${resource} ${problem}. See \`chaincaps labels\`.`);
       }
-      if (values.json) printJson({ resource });
-      else print(`Cleared the label on ${visible(resource)}.`);
+      const kept = new Set((await guard.labels()).map((label) => label.resource));
+      const gone = labels.map((label) => label.resource).filter((name) => !kept.has(name));
+      const cleared = recursive ? gone : [resource];
+      if (values.json) for (const name of cleared) printJson({ resource: name });
+      else print(...cleared.map((name) => `Cleared the label on ${visible(name)}.`));
       return 0;
     }),
 });

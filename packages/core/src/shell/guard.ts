@@ -27,7 +27,7 @@ import {
 } from "../policy/policy.ts";
 import type { Fit } from "../schemas/fit.ts";
 import { SchemaReview } from "../schemas/review.ts";
-import { deleteLabels, listLabels } from "../storage/labels.ts";
+import { deleteLabels, deleteLabelsBeneath, listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";
@@ -299,13 +299,16 @@ export class Guard {
 
   /**
    * Clears the label on one resource, and says whether it had one. This is for a person to decide.
+   * With `recursive`, it also clears those of all that is beneath the resource.
    *
    * @example
    * await guard.forget("file:/srv/work/summary.md");
+   * await guard.forget("file:/srv/work/notes", { recursive: true });
    */
-  async forget(resource: string): Promise<boolean> {
+  async forget(resource: string, { recursive = false } = {}): Promise<boolean> {
     const { store, rules } = this.#runtime;
-    return deleteLabels(store, parseResource(resource, rules), resource);
+    const targets = parseResource(resource, rules);
+    return recursive ? deleteLabelsBeneath(store, targets) : deleteLabels(store, targets, resource);
   }
 }
 

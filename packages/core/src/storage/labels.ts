@@ -1,4 +1,5 @@
 import type { Restriction } from "../budget/restriction.ts";
+import { ChainCapsError } from "../errors.ts";
 import { thaw } from "../kernel/bound.ts";
 import type { Read } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
@@ -104,6 +105,32 @@ export async function deleteLabels(
     // A link that has since been pointed elsewhere may carry the label of another resource too.
     if (!keys.has(key) && !resources.every((fact) => marks.has(fact))) continue;
     deleted = (await store.deleteLabels(key)) || deleted;
+  }
+  return deleted;
+}
+
+/** Drops the labels on a resource and on all that is beneath it, by the names that were written. */
+export async function deleteLabelsBeneath(store: Store, targets: readonly Target[]) {
+  const problem = targets.find(({ doubt }) => doubt)?.doubt?.problem;
+  // A name in doubt stands for all that it might mean, which is the wrong way to err here.
+  if (problem !== undefined)
+    throw new ChainCapsError(
+      "invalid-input",
+      `No label was cleared, as the name is in doubt: ${problem}`,
+    );
+  const tops = targets
+    .flatMap(namesOf)
+    .map(({ text }) => text.replace(/\/\*\*$|\/$|(?<!\\)\*$/, ""));
+  const isBeneath = (name: string) =>
+    tops.some((top) => name === top || name.startsWith(/(^|:)$/.test(top) ? top : `${top}/`));
+  let deleted = false;
+  for (const [key, facts] of await store.findLabels({ keys: [], prefixes: [""] })) {
+    const names = facts
+      .map((text) => decode<StoredFact>(text))
+      .filter((fact) => fact.is === "resource");
+    // Keys are folded, so one may also serve a resource elsewhere.
+    if (names.length > 0 && names.every(({ name }) => isBeneath(name)))
+      deleted = (await store.deleteLabels(key)) || deleted;
   }
   return deleted;
 }

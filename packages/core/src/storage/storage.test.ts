@@ -1,3 +1,4 @@
+import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { folder, setUp } from "../guard.test-helpers.ts";
 
@@ -57,6 +58,36 @@ test("a label outlives a reset and an overwrite, until a person clears it", asyn
     false,
   ]);
   expect(await call("mail", { ...outsider, attach: path })).toBe(RAN);
+});
+
+test.each([
+  ["file:ROOT/docs", ["Docs/e", "docs-old/c", "out/d", "memory:a/b"]],
+  ["file:ROOT/docs/", ["Docs/e", "docs-old/c", "out/d", "memory:a/b"]],
+  ["file:ROOT/docs/**", ["Docs/e", "docs-old/c", "out/d", "memory:a/b"]],
+  ["file:ROOT/shortcut", ["Docs/e", "docs-old/c", "out/d", "memory:a/b"]],
+  ["memory:a", ["Docs/e", "docs-old/c", "docs/a", "docs/deep/b", "out/d"]],
+  ["file:*", ["memory:a/b"]],
+])("to forget all beneath %s leaves the rest labelled", async (name, left) => {
+  const { guard, call, root } = await withSecretRead();
+  mkdirSync(`${root}/out`);
+  symlinkSync(`${root}/out`, `${root}/docs/away`);
+  symlinkSync(`${root}/docs`, `${root}/shortcut`);
+  for (const path of ["docs/a", "shortcut/deep/b", "docs-old/c", "docs/away/d", "Docs/e"])
+    await call("write", { path: `${root}/${path}` });
+  await call("save", { key: "a/b" });
+  const forget = () => guard.forget(name.replace("ROOT", root), { recursive: true });
+  expect([await forget(), await forget()]).toEqual([true, false]);
+  const names = (await guard.labels()).map(({ resource }) => resource.replace(`file:${root}/`, ""));
+  expect(names.sort()).toEqual(left.toSorted());
+});
+
+test("a name in doubt clears nothing beneath it", async () => {
+  const { guard, call, path } = await withSecretRead();
+  await call("write", { path });
+  await expect(guard.forget("url:https://a.example/a/..%2Fb", { recursive: true })).rejects.toThrow(
+    /in doubt/,
+  );
+  expect(await guard.labels()).toHaveLength(1);
 });
 
 test("a write that races a read is met when the result is labelled", async () => {
