@@ -18,7 +18,16 @@ test.each([
     ],
   ],
   ["./proxy/mod.ts", ["isLoopback", "runProxy", "wayTo"]],
-  ["./client-config/mod.ts", ["readClientConfig", "unwrapClientConfig", "wrapClientConfig"]],
+  [
+    "./client-config/mod.ts",
+    [
+      "parseSyntax",
+      "readClientConfig",
+      "readConfigEntries",
+      "unwrapClientConfig",
+      "wrapClientConfig",
+    ],
+  ],
 ])("%s exports what it means to", async (path, names) => {
   expect(Object.keys(await import(path)).sort()).toEqual(names);
 });

@@ -28,6 +28,7 @@ const proxyOptions = {
   hints: { type: "boolean", help: "Tell the model which reads close which destinations" },
   "no-elicitation": { type: "boolean", help: "Never ask for approval through the client" },
   timeout: { type: "string", value: "SECONDS", help: "How long the server may say nothing about a request (default: 600; 0 is for ever)" },
+  was: { type: "string", value: "KEY=VALUE", multiple: true, help: "Ignored: wrap notes here what unwrap must put back" },
   "max-message-size": { type: "string", value: "BYTES", help: "The longest message (default: 64 MiB)" },
 } as const;
 

@@ -26,15 +26,19 @@ export class ConfigDocument {
     return at(this.#syntax.value, ...path);
   }
 
+  /** Whether the path is a key with a value after it, as a TOML table is not. */
+  isPair(path: Path): boolean {
+    return this.#placesOf(path).some(({ value }) => value !== undefined);
+  }
+
   /** A value as it is written, or an item of it. */
   source(path: Path, index?: number): string {
     const { value, items } = this.#pair(path);
     return this.#text.slice(...((index === undefined ? value : items?.[index]) ?? [0, 0]));
   }
 
-  replace(path: Path, source: string, index?: number): void {
-    const { value, items } = this.#pair(path);
-    this.#splice([(index === undefined ? value : items?.[index]) ?? value], source);
+  replace(path: Path, source: string): void {
+    this.#splice([this.#pair(path).value], source);
   }
 
   rename(path: Path, name: string): void {
@@ -76,20 +80,18 @@ export class ConfigDocument {
     }
   }
 
-  prepend(path: Path, sources: readonly string[]): void {
-    const { value, items } = this.#pair(path);
-    const start = items?.[0]?.[0];
-    if (start === undefined)
-      return this.#splice([[value[0] + 1, value[0] + 1]], sources.join(", "));
+  /** Like an array's `splice`. New items go before one that stays, or into an empty list. */
+  spliceItems(path: Path, index: number, count: number, sources: readonly string[] = []): void {
+    const { value, items = [] } = this.#pair(path);
+    const start = items[index]?.[0] ?? value[0] + 1;
+    const kept = items[index + count];
+    if (!kept) {
+      const end = items.at(-1)?.[1] ?? start;
+      const comma = /^\s*,/.exec(this.#text.slice(end, value[1]))?.[0] ?? "";
+      return this.#splice([[start, end + comma.length]], sources.join(", "));
+    }
     const gap = this.#indentAt(start) ?? " ";
-    this.#splice([[start, start]], sources.map((source) => `${source},${gap}`).join(""));
-  }
-
-  /** Removes the first items of a list that has more. */
-  shift(path: Path, count: number): void {
-    const { items = [] } = this.#pair(path);
-    const [first, kept] = [items[0], items[count]];
-    if (first && kept) this.#splice([[first[0], kept[0]]], "");
+    this.#splice([[start, kept[0]]], sources.map((source) => `${source},${gap}`).join(""));
   }
 
   // A comma at the end of a comment is not the one that separates two pairs.

@@ -1,73 +1,100 @@
+// Where each host keeps its servers, and how it spells one.
 import { ChainCapsError } from "@chaincaps/core";
-import { isObject, type JsonObject, listAt, objectAt, stringAt } from "../wire/packet.ts";
+import { at, isObject, type JsonObject, objectAt, stringAt } from "../wire/packet.ts";
 import type { ConfigDocument } from "./config-document.ts";
 
 /** A server in a host's config. */
 export interface Entry {
   readonly name: string;
   readonly path: readonly string[];
+  /** Empty if the entry is no object. */
   readonly fields: JsonObject;
+  /** The folder that it is for, in a file that serves several projects. */
+  readonly project: string | undefined;
 }
 
-/** Our own command line in an entry. */
-export interface Wrapping {
+/** The keys of an entry that hold a local server's command line and environment. */
+export interface Layout {
+  /** Absent where the program is the first item of `args`. */
+  readonly program?: readonly string[];
   readonly args: readonly string[];
-  /** The index of the server's own command in `args`, or their length for a remote server. */
-  readonly command: number;
-  /** The index of each value given for a flag of the proxy. */
-  indexesOf(flag: string): number[];
-  /** The proxy's own arguments. */
-  readonly flags: readonly string[];
+  readonly env: readonly string[];
 }
 
-/** The environment variables that carry a wrapped server's headers, out of sight of `ps`. */
-export const headerVariablePrefix = "CHAINCAPS_HEADER_";
+const rootNames = ["mcpServers", "servers", "mcp_servers", "context_servers", "mcp"];
+
+/** Gemini CLI's, Windsurf's, and everyone's. */
+export const urlKeys = ["httpUrl", "serverUrl", "url"];
+
+/** opencode keeps servers right under `mcp`, where other hosts keep settings. */
+function isServerUnderMcp(name: string, value: unknown): boolean {
+  const hasServerKey = ["type", "url"].some((key) => stringAt(value, key) !== undefined);
+  // Gemini CLI starts a server from this one line.
+  return hasServerKey || Array.isArray(at(value, "command")) || name === "serverCommand";
+}
 
 export function entriesOf(document: ConfigDocument): Entry[] {
   const projects = Object.keys(objectAt(document.get(["projects"])));
   const roots = [
-    ...[["mcpServers"], ["servers"], ["mcp", "servers"], ["mcp_servers"]],
+    ...rootNames.map((name) => [name]),
+    ...(isServerUnderMcp("", document.get(["mcp", "servers"])) ? [] : [["mcp", "servers"]]),
     ...projects.map((project) => ["projects", project, "mcpServers"]),
-  ].filter((root) => isObject(document.get(root)));
-  if (!roots.length) {
-    throw new ChainCapsError(
-      "invalid-input",
-      `${document.file} lists no MCP servers: it has no "mcpServers", "servers" or "mcp_servers".`,
-    );
-  }
-  return roots.flatMap((root) =>
-    Object.entries(objectAt(document.get(root))).flatMap(([name, fields]) =>
-      isObject(fields) ? [{ name, path: [...root, name], fields }] : [],
-    ),
-  );
+  ];
+  return roots.flatMap((root) => {
+    const servers = document.get(root) ?? {};
+    if (Array.isArray(servers) && servers.length > 0) {
+      const message = `${document.file}: ${root.join(".")} is a list. Give each server under its name.`;
+      throw new ChainCapsError("invalid-input", message);
+    }
+    return Object.entries(objectAt(servers))
+      .filter(([name, value]) =>
+        root.at(-1) === "mcp"
+          ? isServerUnderMcp(name, value)
+          : isObject(value) || !/^(\/\/|[_$#])/.test(name),
+      )
+      .map(([name, value]) => ({
+        name,
+        path: [...root, name],
+        fields: objectAt(value),
+        project: root[0] === "projects" ? root[1] : undefined,
+      }));
+  });
+}
+
+/** Throws for a file that has no place for servers, which is most likely the wrong file. */
+export function requireServers(document: ConfigDocument): void {
+  if ([...rootNames, "projects"].some((name) => document.get([name]) !== undefined)) return;
+  const names = rootNames.map((name) => `"${name}"`).join(", ");
+  const message = `${document.file} lists no MCP servers: it has none of ${names}.`;
+  throw new ChainCapsError("invalid-input", message);
+}
+
+export function layoutOf({ path, fields }: Entry): Layout {
+  const isOpencode = Array.isArray(fields.command) || fields.type === "remote";
+  if (isOpencode && path[0] === "mcp") return { args: ["command"], env: ["environment"] };
+  // Zed's older form.
+  if (isObject(fields.command))
+    return { program: ["command", "path"], args: ["command", "args"], env: ["command", "env"] };
+  return { program: ["command"], args: ["args"], env: ["env"] };
+}
+
+/** The program of a local server. */
+export function programOf(entry: Entry): string | undefined {
+  const { program, args } = layoutOf(entry);
+  const first: unknown = program
+    ? at(entry.fields, ...program)
+    : [at(entry.fields, ...args)].flat()[0];
+  return typeof first === "string" && first !== "" ? first : undefined;
+}
+
+/** The keys under which an entry gives an address. A sound remote entry has one. */
+export function urlKeysOf({ fields }: Entry): string[] {
+  return urlKeys.filter((key) => stringAt(fields, key));
 }
 
 /** In a policy "/" ends a server's name, and on a command line "-" starts a flag. */
 export function policyName({ name }: Entry): string {
   return name.replaceAll("/", "-").replace(/^-/, "_");
-}
-
-export function wrappingOf({ fields }: Entry): Wrapping | undefined {
-  const args = listAt(fields, "args").map(String);
-  const start = args.indexOf("proxy");
-  const dashes = args.indexOf("--", start);
-  const end = dashes < 0 ? args.length : dashes;
-  const indexesOf = (flag: string) =>
-    args.flatMap((arg, index) =>
-      arg === flag && index > start && index < end - 1 ? [index + 1] : [],
-    );
-  const launcher = [stringAt(fields, "command"), ...args.slice(0, start)].join(" ");
-  // Run from a checkout, the command need not have our name in it.
-  const isOurs =
-    /chaincaps/i.test(launcher) || (args[start + 1] === "--policy" && args[start + 3] === "--name");
-  const hasServer = end < args.length - 1 || (dashes < 0 && indexesOf("--url").length > 0);
-  if (start < 0 || !isOurs || !hasServer) return undefined;
-  return {
-    args,
-    command: Math.min(end + 1, args.length),
-    indexesOf,
-    flags: args.slice(start + 1, end),
-  };
 }
 
 /** The key under which this format keeps a remote server's headers. */
@@ -76,6 +103,7 @@ export function headersKey({ format }: ConfigDocument): string {
 }
 
 export function isLegacySse({ fields }: Entry): boolean {
-  const type = stringAt(fields, "type");
-  return type === undefined ? /\/sse\/?(\?|$)/.test(stringAt(fields, "url") ?? "") : type === "sse";
+  const type = stringAt(fields, "type") ?? "remote";
+  const url = stringAt(fields, "serverUrl") ?? stringAt(fields, "url") ?? "";
+  return type === "remote" ? /\/sse\/?(\?|$)/.test(url) : type === "sse";
 }

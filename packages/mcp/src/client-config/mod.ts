@@ -1,4 +1,6 @@
-export { type ClientServer, readClientConfig } from "./read.ts";
+export type { Obstacle } from "./obstacles.ts";
+export { readClientConfig, readConfigEntries } from "./read.ts";
+export type { ClientServer, ConfigEntry, ConfiguredProxy } from "./read.ts";
 export { parseSyntax } from "./syntax.ts";
 export { unwrapClientConfig, wrapClientConfig } from "./wrap.ts";
 export type { Rewrite, RewriteOptions, ServerChange, WrapOptions } from "./wrap.ts";

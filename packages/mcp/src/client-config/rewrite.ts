@@ -1,124 +1,180 @@
-import { existsSync } from "node:fs";
-import { listAt, objectAt, stringAt } from "../wire/packet.ts";
+// What wrapping would lose of an entry goes on the proxy's command line as `--was KEY=VALUE`. There
+// it outlasts a host that writes the file anew, and no host rejects it as an unknown key.
+import { at, listAt, objectAt, stringAt } from "../wire/packet.ts";
 import type { ConfigDocument } from "./config-document.ts";
-import {
-  type Entry,
-  headersKey,
-  headerVariablePrefix,
-  isLegacySse,
-  type Wrapping,
-} from "./entries.ts";
+import { type Entry, headersKey, layoutOf, urlKeys, urlKeysOf } from "./entries.ts";
+import type { Wrapping } from "./wrapping.ts";
+
+/** The environment variables that carry a wrapped server's headers, out of sight of `ps`. */
+const headerVariablePrefix = "CHAINCAPS_HEADER_";
 
 // A JSON string is a valid TOML string too.
 const quote = (text: string) => JSON.stringify(text);
 const list = (sources: readonly string[]) => `[${sources.join(", ")}]`;
+const was = (key: string, value: string) => ["--was", `${key}=${value}`].map(quote);
 
-/** Why the proxy cannot stand in for this entry, if it cannot. */
-export function obstacleTo(entry: Entry): string | undefined {
-  const { fields } = entry;
-  const command = stringAt(fields, "command");
-  if (command !== undefined) {
-    if (fields.args !== undefined && !Array.isArray(fields.args)) return "its args are not a list";
-    const holdsArguments = /^[\w.-]+\s/.test(command) && !existsSync(command);
-    return holdsArguments ? "its command holds arguments; move them to args" : undefined;
-  }
-  if (stringAt(fields, "url") === undefined) return "it has neither a command nor a url";
-  if (isLegacySse(entry) || fields.type === "ws")
-    return "it uses neither stdio nor Streamable HTTP";
-  const signIn = ["oauth", "auth", "headersHelper", "scopes", "oauth_resource", "bearer_token"];
-  const key = [...signIn, "env", "env_vars", "args"].find((name) => fields[name] !== undefined);
-  return key && `the proxy cannot take over its "${key}"`;
+function formerly(wrapping: Wrapping, key: string): string | undefined {
+  const pair = wrapping.valuesOf("--was").find((one) => one.startsWith(`${key}=`));
+  return pair?.slice(key.length + 1);
+}
+
+/** The full paths of an entry's keys. */
+function pathsOf(entry: Entry) {
+  const field = (...keys: readonly string[]) => [...entry.path, ...keys];
+  const { program, args, env } = layoutOf(entry);
+  return { field, program: program && field(...program), args: field(...args), env: field(...env) };
 }
 
 /** `proxy` is our command line, up to the server's part. */
 export function wrapEntry(document: ConfigDocument, entry: Entry, proxy: readonly string[]): void {
-  const { fields } = entry;
-  const field = (...keys: string[]) => [...entry.path, ...keys];
-  const [command = "", ...ours] = proxy.map(quote);
+  const [urlKey] = urlKeysOf(entry);
+  if (urlKey === undefined) wrapLocal(document, entry, proxy.map(quote));
+  else wrapRemote(document, entry, proxy.map(quote), urlKey);
+}
 
-  if (fields.command !== undefined) {
-    const args = [...ours, quote("--"), document.source(field("command"))];
-    document.replace(field("command"), command);
-    if (fields.args === undefined) document.insertAfter(field("command"), "args", list(args));
-    else document.prepend(field("args"), args);
-    return;
+export function unwrapEntry(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
+  if (wrapping.command < wrapping.args.length) unwrapLocal(document, entry, wrapping);
+  else unwrapRemote(document, entry, wrapping);
+}
+
+function wrapLocal(document: ConfigDocument, entry: Entry, proxy: readonly string[]): void {
+  const { program, args } = pathsOf(entry);
+  if (!program) return document.spliceItems(args, 0, 0, [...proxy, quote("--")]);
+  const [command = "", ...ours] = proxy;
+  const own = document.get(args);
+  if (Array.isArray(own) && own.length === 0) ours.push(...was("args", "empty"));
+  ours.push(quote("--"), document.source(program));
+  document.replace(program, command);
+  if (own === undefined) document.insertAfter(program, "args", list(ours));
+  else document.spliceItems(args, 0, 0, ours);
+}
+
+function unwrapLocal(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
+  const { program, args } = pathsOf(entry);
+  const { command } = wrapping;
+  if (!program) return document.spliceItems(args, 0, command);
+  document.replace(program, document.source(args, command));
+  if (command === wrapping.args.length - 1 && !formerly(wrapping, "args")) document.remove(args);
+  else document.spliceItems(args, 0, command + 1);
+}
+
+function wrapRemote(document: ConfigDocument, entry: Entry, proxy: string[], urlKey: string) {
+  const { fields } = entry;
+  const { field, program, env } = pathsOf(entry);
+  const words = [...proxy, quote("--url"), document.source(field(urlKey))];
+  if (urlKey !== "url") words.push(...was("url", urlKey));
+
+  const type = stringAt(fields, "type");
+  if (type !== undefined) {
+    if (program && type !== "http") words.push(...was("type", type));
+    document.replace(field("type"), quote(program ? "stdio" : "local"));
   }
 
-  const args = [...ours, quote("--url"), document.source(field("url"))];
   const headers = headersKey(document);
   for (const [index, name] of Object.keys(objectAt(fields, headers)).entries()) {
     const variable = `${headerVariablePrefix}${index + 1}`;
     document.rename(field(headers, name), variable);
-    args.push(quote("--header-env"), quote(`${name}=${variable}`));
+    words.push(quote("--header-env"), quote(`${name}=${variable}`));
   }
-  document.rename(field(headers), "env");
+
+  // opencode rejects the key in a local entry.
+  if (fields.oauth === false) {
+    const keys = Object.keys(fields);
+    words.push(...was("no-oauth-after", keys[keys.indexOf("oauth") - 1] ?? urlKey));
+    document.remove(field("oauth"));
+  }
+  document.rename(field(headers), env.at(-1) ?? "");
 
   // Codex names variables of its own environment, which reach a command only through env_vars.
   const bearer = stringAt(fields, "bearer_token_env_var");
   const named = Object.entries(objectAt(fields, "env_http_headers"));
   const variables = [...(bearer ? [bearer] : []), ...named.map(([, variable]) => String(variable))];
-  if (bearer) args.push(quote("--bearer-env"), quote(bearer));
+  if (bearer) words.push(quote("--bearer-env"), quote(bearer));
   for (const [name, variable] of named)
-    args.push(quote("--header-env"), quote(`${name}=${String(variable)}`));
-  document.remove(field("env_http_headers"));
+    words.push(quote("--header-env"), quote(`${name}=${String(variable)}`));
   if (bearer)
     retype(document, field("bearer_token_env_var"), "env_vars", list(variables.map(quote)));
   else if (variables.length)
-    document.insertAfter(field("url"), "env_vars", list(variables.map(quote)));
+    document.insertAfter(field(urlKey), "env_vars", list(variables.map(quote)));
 
-  if (fields.type !== undefined) document.replace(field("type"), quote("stdio"));
-  document.insertAfter(field("url"), "args", list(args));
-  retype(document, field("url"), "command", command);
+  if (!program) return retype(document, field(urlKey), "command", list(words));
+  const [command = "", ...args] = words;
+  // The arguments keep the place of Codex's key, for it to come back to.
+  const inherited = field("env_http_headers");
+  if (document.isPair(inherited)) retype(document, inherited, "args", list(args));
+  else {
+    document.remove(inherited);
+    document.insertAfter(field(urlKey), "args", list(args));
+  }
+  retype(document, field(urlKey), "command", command);
 }
 
-export function unwrapEntry(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
-  const field = (...keys: string[]) => [...entry.path, ...keys];
-  const { args, command } = wrapping;
-  if (command < args.length) {
-    document.replace(field("command"), document.source(field("args"), command));
-    if (command === args.length - 1) document.remove(field("args"));
-    else document.shift(field("args"), command + 1);
-    return;
-  }
-
-  const valuesOf = (flag: string) => wrapping.indexesOf(flag).map((index) => args[index] ?? "");
+function unwrapRemote(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
+  const { field, program, args, env } = pathsOf(entry);
+  const variables = objectAt(document.get(env));
   const inherited: string[] = [];
-  for (const [name = "", variable = ""] of valuesOf("--header-env").map((pair) =>
-    pair.split("="),
-  )) {
-    if (variable in objectAt(entry.fields, "env")) document.rename(field("env", variable), name);
+  for (const pair of wrapping.valuesOf("--header-env")) {
+    const [name = "", variable = ""] = pair.split("=");
+    if (variable in variables) document.rename([...env, variable], name);
     else inherited.push(`${quote(name)} = ${quote(variable)}`);
   }
-  document.rename(field("env"), headersKey(document));
-  if (inherited.length)
-    document.insertAfter(field("args"), "env_http_headers", `{ ${inherited.join(", ")} }`);
-  const [bearer] = valuesOf("--bearer-env");
+  document.rename(env, headersKey(document));
+  const [bearer] = wrapping.valuesOf("--bearer-env");
   if (bearer) retype(document, field("env_vars"), "bearer_token_env_var", quote(bearer));
   else document.remove(field("env_vars"));
 
-  if (entry.fields.type !== undefined) document.replace(field("type"), quote("http"));
-  retype(
-    document,
-    field("command"),
-    "url",
-    document.source(field("args"), wrapping.indexesOf("--url")[0]),
-  );
-  document.remove(field("args"));
+  const type = formerly(wrapping, "type") ?? (program ? "http" : "remote");
+  if (entry.fields.type !== undefined) document.replace(field("type"), quote(type));
+  const urlKey = urlKeys.find((key) => key === formerly(wrapping, "url")) ?? "url";
+  retype(document, field("command"), urlKey, document.source(args, wrapping.indexesOf("--url")[0]));
+  if (inherited.length) retype(document, args, "env_http_headers", `{ ${inherited.join(", ")} }`);
+  else document.remove(args);
+
+  const previous = formerly(wrapping, "no-oauth-after");
+  if (previous !== undefined)
+    document.insertAfter(
+      field(document.isPair(field(previous)) ? previous : urlKey),
+      "oauth",
+      "false",
+    );
 }
 
 /** Whether a remote entry holds only what {@link wrapEntry} writes, so that it can be put back. */
-export function canUnwrap({ fields }: Entry, wrapping: Wrapping): boolean {
+export function canUnwrap(entry: Entry, wrapping: Wrapping): boolean {
   if (wrapping.command < wrapping.args.length) return true;
   const variablesOf = (flag: string) =>
-    wrapping.indexesOf(flag).map((index) => wrapping.args[index]?.replace(/.*=/, ""));
-  const [env, inherited] = [objectAt(fields, "env"), listAt(fields, "env_vars")];
+    wrapping.valuesOf(flag).map((one) => one.replace(/.*=/, ""));
+  const env = objectAt(entry.fields, ...layoutOf(entry).env);
+  const inherited = listAt(entry.fields, "env_vars");
   const headers = variablesOf("--header-env");
   return (
+    at(entry.fields, "command", "path") === undefined &&
     wrapping.indexesOf("--header").length === 0 &&
     Object.keys(env).every((variable) => headers.includes(variable)) &&
-    headers.every((variable = "") => variable in env || inherited.includes(variable)) &&
+    headers.every((variable) => variable in env || inherited.includes(variable)) &&
     variablesOf("--bearer-env").every((variable) => inherited.includes(variable))
   );
+}
+
+/** Puts words in place of `count` items of a wrapped entry's list. */
+export function replaceWords(
+  document: ConfigDocument,
+  entry: Entry,
+  [index, count]: readonly [number, number],
+  words: readonly string[],
+): void {
+  document.spliceItems(pathsOf(entry).args, index, count, words.map(quote));
+}
+
+export function replaceLauncher(
+  document: ConfigDocument,
+  entry: Entry,
+  { start }: Wrapping,
+  launcher: readonly string[],
+): void {
+  const { program } = pathsOf(entry);
+  if (program) document.replace(program, quote(launcher[0] ?? ""));
+  replaceWords(document, entry, [0, start], launcher.slice(program ? 1 : 0));
 }
 
 function retype(document: ConfigDocument, path: readonly string[], name: string, source: string) {

@@ -14,7 +14,12 @@ import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readClientConfig, unwrapClientConfig, wrapClientConfig } from "./mod.ts";
+import {
+  readClientConfig,
+  readConfigEntries,
+  unwrapClientConfig,
+  wrapClientConfig,
+} from "./mod.ts";
 
 const options = { launcher: ["chaincaps"], policy: "/p.yaml" };
 const ours = (name) => ["proxy", "--policy", "/p.yaml", "--name", name];
@@ -101,7 +106,45 @@ inline = { command = "i" }
 dotted.command = "d"
 `;
 
+const url = "https://r.example/mcp";
+const headers = { "X-Key": "k" };
+const pretty = (value) => JSON.stringify(value, null, 2);
+const gemini = pretty({
+  mcp: { allowed: ["a", "b"] },
+  mcpServers: { a: { httpUrl: url, headers, trust: true }, b: { command: "b", args: [] } },
+});
+const windsurf = pretty({ mcpServers: { "//": "ours", a: { serverUrl: url, headers } } });
+const cline = pretty({ mcpServers: { a: { url, type: "streamableHttp", headers: {} } } });
+const zed = pretty({
+  context_servers: {
+    a: { source: "custom", command: "a", args: [], env: {} },
+    old: { command: { path: "old", args: ["-v"], env: { A: "1" } }, settings: {} },
+    remote: { url, headers },
+  },
+});
+const opencodeServers = {
+  a: { type: "local", command: ["a", "-v"], environment: { A: "1" } },
+  remote: { type: "remote", url, headers, oauth: false, enabled: true },
+};
+const opencode = pretty({ mcp: opencodeServers });
+const codexInherited = `[mcp_servers.a]
+env_http_headers = { "X-Team" = "TEAM" }
+enabled = true
+url = "${url}"
+
+[mcp_servers.b]
+args = [ ]
+command = "b"
+`;
+
 describe.each([
+  ["Gemini CLI", "settings.json", gemini],
+  ["Windsurf", "mcp_config.json", windsurf],
+  ["Cline", "mcp.json", cline],
+  ["Zed", "settings.json", zed],
+  ["opencode", "opencode.json", opencode],
+  ["opencode 2", "opencode.json", pretty({ mcp: { timeout: {}, servers: opencodeServers } })],
+  ["Codex with its keys in another order", "config.toml", codexInherited],
   ["Claude Desktop", "claude_desktop_config.json", desktop],
   ["Claude Code", ".claude.json", claudeCode],
   ["Cursor", "mcp.json", cursor],
@@ -285,4 +328,114 @@ test.each([
     { outcome },
   ]);
   expect(read(path)).toBe(after);
+});
+
+const wrapped = (text, more = {}) =>
+  parse(wrapClientConfig(file("c.json", text), { ...options, ...more }).after);
+const viaUrl = (name, ...more) => [
+  ...[...ours(name), "--url", url, ...more],
+  ...["--header-env", "X-Key=CHAINCAPS_HEADER_1"],
+];
+
+test("each host gets an entry with its own keys alone", () => {
+  const env = { CHAINCAPS_HEADER_1: "k" };
+  expect(wrapped(gemini).mcpServers.a).toEqual({
+    command: "chaincaps",
+    args: viaUrl("a", "--was", "url=httpUrl"),
+    env,
+    trust: true,
+  });
+  expect(wrapped(zed).context_servers.old.command).toEqual({
+    path: "chaincaps",
+    args: [...ours("old"), "--", "old", "-v"],
+    env: { A: "1" },
+  });
+  expect(wrapped(opencode).mcp).toEqual({
+    a: { ...opencodeServers.a, command: ["chaincaps", ...ours("a"), "--", "a", "-v"] },
+    remote: {
+      type: "local",
+      command: ["chaincaps", ...viaUrl("remote"), "--was", "no-oauth-after=headers"],
+      environment: env,
+      enabled: true,
+    },
+  });
+  expect(readClientConfig(file("c.json", opencode))).toMatchObject([
+    { command: "a", args: ["-v"], env: { A: "1" } },
+    { transport: "http", url, headers },
+  ]);
+});
+
+test.each([gemini, windsurf, cline, zed, opencode])(
+  "an entry comes back after the host has written the file anew (%#)",
+  (text) => {
+    const { after } = unwrapClientConfig(file("c.json", JSON.stringify(wrapped(text), null, 4)));
+    expect(JSON.stringify(parse(after))).toBe(JSON.stringify(parse(text)));
+  },
+);
+
+test.each([
+  [{ url, headersHelper: "print" }, /"headersHelper"/],
+  [{ url, http_headers_helper: "print" }, /"http_headers_helper"/],
+  [{ httpUrl: url, authProviderType: "google_credentials" }, /"authProviderType"/],
+  [{ serverUrl: "https://r.example/sse" }, /neither stdio nor/],
+  [{ command: "a", httpUrl: url }, /both "command" and "httpUrl"/],
+  [{ command: "chaincaps", args: [...ours("a"), "--", "a"], url }, /both "command" and "url"/],
+  [
+    { command: "chaincaps", args: [...ours("a"), "--url", url], http_headers_helper: "p" },
+    /unwrap/,
+  ],
+  [{ source: "extension", settings: {} }, /neither a command nor a url/],
+  ["npx server", /neither a command nor a url/],
+])("%j is reported, and left alone", (entry, reason) => {
+  const path = file("c.json", pretty({ mcpServers: { a: entry } }));
+  expect(wrapClientConfig(path, options)).toMatchObject({
+    servers: [{ outcome: "skipped", note: expect.stringMatching(reason) }],
+    backup: undefined,
+  });
+  expect(readConfigEntries(path)).toMatchObject([{ obstacle: { remedy: expect.any(String) } }]);
+});
+
+describe.each([
+  ["args", cursor],
+  ["one list", opencode],
+  ["a nested command", zed],
+])("wrapped again, with %s", (_, text) => {
+  const present = [process.execPath, import.meta.filename];
+  const again = (first, second) => wrapped(pretty(wrapped(text, first)), second);
+
+  test.each([
+    [["/gone/node", import.meta.filename]],
+    [[process.execPath, "--flag", "/gone/main.js"]],
+    [["/gone/chaincaps"]],
+  ])("the launcher %j is mended, along with the policy and the home", (launcher) => {
+    const wanted = { launcher: present, policy: "/q.yaml", home: "/state" };
+    const flagsOf = (config) =>
+      readConfigEntries(file("c.json", pretty(config))).map(({ proxy }) => proxy.flags.toSorted());
+    const mended = again({ launcher }, wanted);
+    expect(flagsOf(mended)).toEqual(flagsOf(wrapped(text, wanted)));
+    expect(again({ launcher }, { launcher: present })).toEqual(
+      wrapped(text, { launcher: present }),
+    );
+    expect(parse(unwrapClientConfig(file("c.json", pretty(mended))).after)).toEqual(parse(text));
+  });
+
+  test("a launcher that works stays, unless it is to be replaced", () => {
+    expect(again({}, { launcher: present })).toEqual(wrapped(text));
+    expect(again({ launcher: present }, { replaceLauncher: true })).toEqual(wrapped(text));
+  });
+
+  test("another state directory is reported, and not taken", () => {
+    const path = file("c.json", pretty(wrapped(text, { home: "/one" })));
+    const { servers, backup } = wrapClientConfig(path, { ...options, home: "/two" });
+    expect([servers[0].note, backup]).toEqual([expect.stringContaining("--home"), undefined]);
+  });
+});
+
+test("one project's servers can be wrapped by themselves", () => {
+  const own = { mcpServers: { a: { command: "a" } } };
+  const text = pretty({ ...own, projects: { "/one": own, "/two": own } });
+  const { mcpServers, projects } = wrapped(text, { project: "/two/" });
+  const commands = [mcpServers, projects["/one"].mcpServers, projects["/two"].mcpServers];
+  expect(commands.map(({ a }) => a.command)).toEqual(["a", "a", "chaincaps"]);
+  expect(() => wrapped(text, { project: "/three" })).toThrow(/no servers for the project/);
 });

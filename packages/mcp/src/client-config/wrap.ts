@@ -1,12 +1,18 @@
+import { resolve } from "node:path";
 import { ChainCapsError } from "@chaincaps/core";
+import { at } from "../wire/packet.ts";
 import type { ConfigDocument } from "./config-document.ts";
 import { openConfig } from "./config-file.ts";
-import { type Entry, entriesOf, policyName, type Wrapping, wrappingOf } from "./entries.ts";
-import { canUnwrap, obstacleTo, unwrapEntry, wrapEntry } from "./rewrite.ts";
+import { entriesOf, type Entry, layoutOf, policyName, requireServers } from "./entries.ts";
+import { obstacleTo } from "./obstacles.ts";
+import { canUnwrap, replaceLauncher, replaceWords, unwrapEntry, wrapEntry } from "./rewrite.ts";
+import { missingPartOf, type Wrapping, wrappingOf } from "./wrapping.ts";
 
 export interface RewriteOptions {
   /** Only these servers. By default, all. */
   readonly servers?: readonly string[] | undefined;
+  /** In a file that serves several projects, only the servers of this folder. */
+  readonly project?: string | undefined;
   /** Work out the change, and write nothing. */
   readonly dryRun?: boolean | undefined;
 }
@@ -14,6 +20,10 @@ export interface RewriteOptions {
 export interface WrapOptions extends RewriteOptions {
   /** What starts `chaincaps`: a program and its first arguments. */
   readonly launcher: readonly string[];
+  /** Also put it in place of another launcher that is still there. */
+  readonly replaceLauncher?: boolean | undefined;
+  /** The state directory. Without it, each proxy goes by its own environment. */
+  readonly home?: string | undefined;
   /** An absolute path, as hosts start servers in a directory of their own choosing. */
   readonly policy: string;
   /** Further flags for each proxy. */
@@ -22,6 +32,8 @@ export interface WrapOptions extends RewriteOptions {
 
 export interface ServerChange {
   readonly name: string;
+  /** The folder that it is for, in a file that serves several projects. */
+  readonly project?: string | undefined;
   readonly outcome: "wrapped" | "updated" | "unwrapped" | "unchanged" | "skipped";
   /** Why it was skipped, or what to look out for. */
   readonly note?: string | undefined;
@@ -37,41 +49,41 @@ export interface Rewrite {
 
 /**
  * Puts `chaincaps proxy` in front of the servers in a host's config. Comments, order and
- * placeholders stay. A server that is already wrapped only has its policy brought up to date.
+ * placeholders stay. A server that is already wrapped gets this policy, this launcher if its own is
+ * gone, and this state directory if it names none.
  *
  * @example
  * wrapClientConfig(".mcp.json", { launcher: ["chaincaps"], policy: "/srv/chaincaps.yaml" });
  */
 export function wrapClientConfig(path: string, options: WrapOptions): Rewrite {
-  const { launcher, policy, flags = [] } = options;
+  const { launcher, policy, home } = options;
+  const flags = [...(home === undefined ? [] : ["--home", home]), ...(options.flags ?? [])];
   return rewrite(path, options, (document, entry) => {
     const wrapping = wrappingOf(entry);
+    const obstacle = obstacleTo(entry, wrapping);
+    if (obstacle)
+      return { outcome: "skipped", note: obstacle.reason + (wrapping ? "; unwrap it first" : "") };
     if (wrapping) {
-      const [index] = wrapping.indexesOf("--policy");
-      const isStale = index !== undefined && wrapping.args[index] !== policy;
-      if (isStale) document.replace([...entry.path, "args"], JSON.stringify(policy), index);
-      const difference = differenceFrom(wrapping, flags);
-      if (difference) {
-        const updated = isStale ? "only its policy was updated; " : "";
-        return { outcome: "skipped", note: `${updated}${difference}; unwrap it first` };
-      }
-      return isStale
-        ? { outcome: "updated", note: "its policy was another" }
+      const repairs = repair(document, entry, wrapping, options);
+      const lacking = namesHome(wrapping) ? flags : (options.flags ?? []);
+      const difference = differenceFrom(wrapping, lacking);
+      if (difference)
+        return { outcome: "skipped", note: [...repairs, difference, "unwrap it first"].join("; ") };
+      return repairs.length > 0
+        ? { outcome: "updated", note: repairs.join("; ") }
         : { outcome: "unchanged", note: "already wrapped" };
     }
-    const obstacle = obstacleTo(entry);
-    if (obstacle) return { outcome: "skipped", note: obstacle };
+    const name = policyName(entry);
     wrapEntry(document, entry, [
       ...launcher,
       "proxy",
       "--policy",
       policy,
       "--name",
-      policyName(entry),
+      name,
       ...flags,
     ]);
-    const renamed =
-      policyName(entry) !== entry.name && `the policy knows it as ${policyName(entry)}`;
+    const renamed = name !== entry.name && `the policy knows it as ${name}`;
     const note = [renamed, caution(entry)].filter(Boolean).join("; ");
     return { outcome: "wrapped", note: note || undefined };
   });
@@ -94,6 +106,32 @@ export function unwrapClientConfig(path: string, options: RewriteOptions = {}): 
   });
 }
 
+const namesHome = ({ flags }: Wrapping) => flags.some((flag) => /^--home(=|$)/.test(flag));
+
+/** Brings a proxy's command line up to date, and says what was wrong with it. */
+function repair(document: ConfigDocument, entry: Entry, wrapping: Wrapping, wanted: WrapOptions) {
+  const { launcher, policy, home } = wanted;
+  const repairs: string[] = [];
+  // The edits that shift items come last, and from right to left, so that the indexes hold.
+  const [policyAt] = wrapping.indexesOf("--policy");
+  if (policyAt !== undefined && wrapping.args[policyAt] !== policy) {
+    replaceWords(document, entry, [policyAt, 1], [policy]);
+    repairs.push("its policy was another");
+  }
+  if (home !== undefined && !namesHome(wrapping)) {
+    const before = wrapping.indexesOf("--url")[0] ?? wrapping.command;
+    replaceWords(document, entry, [before - 1, 0], ["--home", home]);
+    repairs.push("it named no state directory, so start a new chat in case it used another");
+  }
+  const isGone = missingPartOf(wrapping) !== undefined;
+  const isOther = launcher.join("\0") !== wrapping.launcher.join("\0");
+  if (isOther && (isGone || wanted.replaceLauncher)) {
+    replaceLauncher(document, entry, wrapping, launcher);
+    repairs.push(`its launcher was ${isGone ? "gone" : "another"}`);
+  }
+  return repairs;
+}
+
 /** How a proxy that is there already falls short of the one asked for. It names no flag's value. */
 function differenceFrom({ flags: present }: Wrapping, wanted: readonly string[]) {
   if (present.includes("--shadow") && !wanted.includes("--shadow")) {
@@ -107,7 +145,11 @@ function differenceFrom({ flags: present }: Wrapping, wanted: readonly string[])
   return lacking && `it is wrapped without this ${lacking}`;
 }
 
-function caution({ fields }: Entry): string | undefined {
+function caution(entry: Entry): string | undefined {
+  const { fields } = entry;
+  if (at(fields, ...layoutOf(entry).env, "HOME") !== undefined)
+    return 'its proxy takes "~" in the policy for the HOME of this entry, so use full paths there';
+  if (fields.remote === true) return "on a remote machine, the proxy must be at the same path";
   if (fields.sandboxEnabled === true)
     return "its sandbox must let the proxy write its state directory";
   const credentials = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
@@ -119,12 +161,19 @@ function caution({ fields }: Entry): string | undefined {
 
 function rewrite(
   path: string,
-  { servers: chosen = [], dryRun }: RewriteOptions,
+  { servers: chosen = [], project, dryRun }: RewriteOptions,
   change: (document: ConfigDocument, entry: Entry) => Omit<ServerChange, "name">,
 ): Rewrite {
   const { document, original, save } = openConfig(path);
-  const entries = entriesOf(document);
-  const unknown = chosen.find((name) => !entries.some((entry) => entry.name === name));
+  requireServers(document);
+  const entries = entriesOf(document).filter(
+    (entry) =>
+      project === undefined || (entry.project && resolve(entry.project) === resolve(project)),
+  );
+  if (project !== undefined && entries.length === 0)
+    throw new ChainCapsError("invalid-input", `${path} has no servers for the project ${project}.`);
+  const isNamed = (entry: Entry, name: string) => [entry.name, policyName(entry)].includes(name);
+  const unknown = chosen.find((name) => !entries.some((entry) => isNamed(entry, name)));
   if (unknown !== undefined) {
     const names = entries.map(({ name }) => name).join(", ");
     throw new ChainCapsError(
@@ -133,8 +182,8 @@ function rewrite(
     );
   }
   const servers = entries
-    .filter(({ name }) => !chosen.length || chosen.includes(name))
-    .map((entry) => ({ name: entry.name, ...change(document, entry) }));
+    .filter((entry) => !chosen.length || chosen.some((name) => isNamed(entry, name)))
+    .map((entry) => ({ name: entry.name, project: entry.project, ...change(document, entry) }));
   const backup = dryRun || document.text === original ? undefined : save();
   return { servers, before: original, after: document.text, backup };
 }
