@@ -96,6 +96,13 @@ function listInLines(text: string): unknown[] | undefined {
   return pages.length > 0 ? pages.flat() : undefined;
 }
 
+interface CatalogOptions {
+  readonly file?: string;
+  readonly server?: string | undefined;
+  /** With this, an entry that is no tool is reported and left out, and the rest is read. */
+  readonly onMalformed?: (message: string) => void;
+}
+
 /**
  * Reads a saved `tools/list` result, its JSON-RPC envelope or its array, in UTF-8 or UTF-16. Throws
  * `invalid-input` if it is none of those.
@@ -105,7 +112,7 @@ function listInLines(text: string): unknown[] | undefined {
  */
 export function parseCatalog(
   content: string | Uint8Array,
-  { file = "(catalog)", server }: { file?: string; server?: string | undefined } = {},
+  { file = "(catalog)", server, onMalformed }: CatalogOptions = {},
 ): CatalogTool[] {
   let text: string;
   try {
@@ -120,5 +127,13 @@ export function parseCatalog(
     const message = `${file} ${problem}. Give a tools/list result, or its array of tools.`;
     throw new ChainCapsError("invalid-input", message);
   }
-  return toolsOf(list, file).map((tool) => ({ ...tool, server }));
+  return list.flatMap((entry, at) => {
+    try {
+      return { ...toTool(entry, undefined, `${file}: entry ${at + 1}`), server };
+    } catch (error) {
+      if (!onMalformed || !(error instanceof ChainCapsError)) throw error;
+      onMalformed(error.message);
+      return [];
+    }
+  });
 }
