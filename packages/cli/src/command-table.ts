@@ -16,6 +16,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     wrap: entry("Put the proxy in front of the servers in a host's config", () => import("./commands/wrap.ts")),
     unwrap: entry("Take the proxy out of a host's config", () => import("./commands/unwrap.ts")),
     login: entry("Sign in to a remote server that uses OAuth", () => import("./commands/login.ts")),
+    doctor: entry("Say what is really guarded here, and how to guard the rest", () => import("./commands/doctor.ts")),
   },
   "Guard a coding host": {
     setup: entry("Guard Claude Code or Codex in this project", () => import("./commands/setup.ts")),
@@ -34,7 +35,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     status: entry("Show what a conversation has read and what it may still do", () => import("./commands/status.ts")),
     reset: entry("Clear a conversation's budget", () => import("./commands/reset.ts")),
     labels: entry("List the labels on files and other storage", () => import("./commands/labels.ts")),
-    forget: entry("Clear the label on a resource", () => import("./commands/forget.ts")),
+    forget: entry("Clear the label on a resource, or all beneath a folder", () => import("./commands/forget.ts")),
   },
   "Answer what is waiting": {
     approvals: entry("List the calls that wait for a person", () => import("./commands/approvals.ts")),

@@ -9,17 +9,17 @@ export function absolutePath(path: string): string {
 }
 
 /** The state directory: `CHAINCAPS_HOME`, or the platform's place for a user's state. */
-export function homePath(): string {
-  const { CHAINCAPS_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+export function homePath(env = process.env, user = homedir()): string {
+  const { CHAINCAPS_HOME, XDG_STATE_HOME, LOCALAPPDATA } = env;
   if (CHAINCAPS_HOME) return absolutePath(CHAINCAPS_HOME);
   if (process.platform === "win32") {
-    return join(LOCALAPPDATA ?? join(homedir(), "AppData", "Local"), "chaincaps");
+    return join(LOCALAPPDATA ?? join(user, "AppData", "Local"), "chaincaps");
   }
   if (process.platform === "darwin") {
-    return join(homedir(), "Library", "Application Support", "chaincaps");
+    return join(user, "Library", "Application Support", "chaincaps");
   }
   if (XDG_STATE_HOME && isAbsolute(XDG_STATE_HOME)) return join(XDG_STATE_HOME, "chaincaps");
-  return join(homedir(), ".local", "state", "chaincaps");
+  return join(user, ".local", "state", "chaincaps");
 }
 
 /** The state directory, made for this user alone if it is missing. */

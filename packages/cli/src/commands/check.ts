@@ -1,12 +1,22 @@
-import { checkPolicy, type Finding, findingCodes, type Flow } from "@chaincaps/analysis";
+import { checkPolicy, findingCodes, type Flow } from "@chaincaps/analysis";
 import { visible } from "@chaincaps/core";
 import { defineCommand, UsageError } from "../command.ts";
+import { describeList } from "../describe.ts";
 import { openPolicy } from "../open-policy.ts";
 import { jsonOption, policyOption } from "../options.ts";
-import { count, print, printJson, style } from "../output.ts";
-import { chainLines, placeOf } from "../policy-tools/chain-lines.ts";
+import { count, print, printJson, warn } from "../output.ts";
+import { chainLines } from "../policy-tools/chain-lines.ts";
+import { type Configured, workspaceOf } from "../policy-tools/config-servers.ts";
+import {
+  type AnyFinding,
+  findingLines,
+  strictOption,
+  tally,
+} from "../policy-tools/finding-lines.ts";
 import { flowTable } from "../policy-tools/flow-table.ts";
 import { catalogOptions, gatherAllTools } from "../policy-tools/gather-tools.ts";
+import { hookState } from "../policy-tools/hook-state.ts";
+import { ifUnguarded, UNGUARDED, unguardedFinding } from "../policy-tools/unguarded.ts";
 
 function flowLines({ source, destination, verdict, through, chain }: Flow): string[] {
   const notes = [verdict === "ask" && "with approval", through && `by way of ${through}`].filter(
@@ -16,21 +26,25 @@ function flowLines({ source, destination, verdict, through, chain }: Flow): stri
   return [visible(head), ...chainLines(chain, "    ")];
 }
 
-function findingLines({ severity, code, message, fix, rule, chain = [] }: Finding): string[] {
-  const label = style(severity === "error" ? "red" : "yellow", severity);
-  const head = [placeOf(rule), label, `${visible(message)} [${code}]`].filter(Boolean).join(": ");
-  return [head, ...chainLines(chain, "    "), `  fix: ${visible(fix)}`];
-}
-
-function ignoring(patterns: readonly string[]): (finding: Finding) => boolean {
+function ignoring(patterns: readonly string[]): (finding: AnyFinding) => boolean {
+  const codes = [...findingCodes, UNGUARDED];
   for (const pattern of patterns) {
-    if (findingCodes.some((code) => code === pattern.split(":", 1)[0])) continue;
-    throw new UsageError(`--ignore takes one of: ${findingCodes.join(", ")}.`);
+    if (codes.some((code) => code === pattern.split(":", 1)[0])) continue;
+    throw new UsageError(`--ignore takes one of: ${codes.join(", ")}.`);
   }
   return ({ code, tool, argument }) =>
     [code, `${code}:${tool}`, `${code}:${tool}.${argument}`].some((name) =>
       patterns.includes(name),
     );
+}
+
+/** The entries whose calls pass neither a proxy nor a host's hooks. */
+async function unguardedOf(entries: readonly Configured[]): Promise<Configured[]> {
+  const bare = entries.filter(({ proxy }) => !proxy);
+  const hooked = new Set<Configured["config"]>();
+  for (const [config, entry] of new Map(bare.map((one) => [one.config, one])))
+    if ((await hookState(config.host?.hooks, workspaceOf(entry))).work) hooked.add(config);
+  return bare.filter(({ config }) => !hooked.has(config));
 }
 
 export const command = defineCommand({
@@ -41,7 +55,7 @@ export const command = defineCommand({
   options: {
     ...policyOption,
     ...catalogOptions,
-    strict: { type: "boolean", help: "Exit 1 on a warning too" },
+    ...strictOption,
     quiet: { type: "boolean", short: "q", help: "Print only the findings" },
     ignore: {
       type: "string",
@@ -58,11 +72,21 @@ export const command = defineCommand({
   async run(values) {
     const isIgnored = ignoring(values.ignore);
     const policy = openPolicy(values.policy);
-    const tools = await gatherAllTools(values);
+    const { tools, entries } = await gatherAllTools(values);
     const report = await checkPolicy(policy, { tools });
-    const findings = report.findings.filter((finding) => !isIgnored(finding));
-    const errors = findings.filter(({ severity }) => severity === "error").length;
-    const ok = (values.strict ? findings.length : errors) === 0;
+    const unguarded = await unguardedOf(entries);
+    const names = unguarded.map(({ name }) => name);
+    // To check a draft before wrapping anything is the usual order, and no mistake.
+    const isBeforeWrap = !entries.some(({ proxy }) => proxy);
+    if (isBeforeWrap && names.length > 0)
+      warn(`not wrapped yet, and unguarded until \`chaincaps wrap\`: ${describeList(names)}.`);
+    const findings = [
+      ...report.findings.map((finding) => ifUnguarded(finding, names)),
+      ...unguarded
+        .filter(({ obstacle }) => !isBeforeWrap || obstacle)
+        .map((entry) => unguardedFinding(entry, values.policy)),
+    ].filter((finding) => !isIgnored(finding));
+    const { ok, summary } = tally(findings, values.strict);
     if (values.json) {
       printJson({ version: 1, ...report, ok, findings });
       return ok ? 0 : 1;
@@ -76,7 +100,7 @@ export const command = defineCommand({
       tools.length > 0
         ? ` for ${count(tools.length, "tool")}`
         : ". Without --tools or --config, no schema was compared";
-    print(`${count(errors, "error")} and ${count(findings.length - errors, "warning")}${scope}.`);
+    print(`${summary}${scope}.`);
     return ok ? 0 : 1;
   },
 });

@@ -28,7 +28,7 @@ export const command = defineCommand({
   async run(values, [older = "", newer = ""]) {
     const [before, after] = [openPolicy(older), openPolicy(newer)];
     const { opened, closed, unshown } = await diffPolicies(before, after, {
-      tools: await gatherAllTools(values),
+      tools: (await gatherAllTools(values)).tools,
     });
     if (values.json) printJson({ version: 1, opened, closed, unshown });
     else {

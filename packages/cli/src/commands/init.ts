@@ -7,7 +7,7 @@ import { defineCommand, UsageError } from "../command.ts";
 import { absolutePath } from "../home.ts";
 import { withOwnPacks } from "../open-policy.ts";
 import { count, print, warn } from "../output.ts";
-import { foldersOf, packFor } from "../policy-tools/config-servers.ts";
+import { packFor, workFolders } from "../policy-tools/config-servers.ts";
 import { catalogOptions, type Gathered, gatherTools } from "../policy-tools/gather-tools.ts";
 import { askQuestions } from "../policy-tools/questions.ts";
 
@@ -98,7 +98,7 @@ export const command = defineCommand({
       channels: values.channel,
       mailDomains: values["mail-domain"],
     };
-    const defaults = { folders: gathered.servers.flatMap(foldersOf) };
+    const defaults = { folders: values.folder.length > 0 ? [] : workFolders(gathered.servers) };
     const isWatched = process.stdin.isTTY && process.stderr.isTTY && !values.tools.includes("-");
     if (isWatched && !values["no-questions"]) {
       const { kinds } = draftPolicy(gathered.tools, options);

@@ -11,8 +11,9 @@ export const command = defineCommand({
   examples: ["chaincaps unwrap .cursor/mcp.json", "chaincaps unwrap --server files .mcp.json"],
   run(values, [config = ""]) {
     const dryRun = values["dry-run"];
+    const project = values.project && absolutePath(values.project);
     return report(
-      unwrapClientConfig(absolutePath(config), { servers: values.server, dryRun }),
+      unwrapClientConfig(absolutePath(config), { servers: values.server, project, dryRun }),
       dryRun,
     );
   },

@@ -5,6 +5,11 @@ import { columns, print, style } from "../output.ts";
 
 export const rewriteOptions = {
   server: { type: "string", value: "NAME", multiple: true, help: "Only this server" },
+  project: {
+    type: "string",
+    value: "FOLDER",
+    help: "Only this project's servers, in ~/.claude.json",
+  },
   "dry-run": { type: "boolean", help: "Show the change, and write nothing" },
 } as const satisfies Options;
 
@@ -24,8 +29,8 @@ export function changedLines(before: string, after: string): string[] {
 
 /** Prints what happened to each server. One that was skipped is a finding. */
 export function report({ servers, before, after, backup }: Rewrite, dryRun: boolean): ExitCode {
-  const rows = servers.map(({ name, outcome, note }) => [
-    visible(name),
+  const rows = servers.map(({ name, project, outcome, note }) => [
+    visible(project ? `${name} (${project})` : name),
     note ? `${outcome}: ${visible(note)}` : outcome,
   ]);
   print(...(rows.length ? columns(rows) : ["The config has no servers."]));

@@ -4,13 +4,15 @@ import { absolutePath, homePath } from "../home.ts";
 import { openPolicy } from "../open-policy.ts";
 import { conversationOption, policyOption, storeOption } from "../options.ts";
 import { warn } from "../output.ts";
+import { configFile, projectsOf } from "../policy-tools/hosts.ts";
 import { report, rewriteOptions } from "./wrap-report.ts";
 
 export const command = defineCommand({
   usage: "--policy FILE [OPTIONS] CONFIG",
   description:
-    "Rewrites a config of Claude Desktop, Claude Code, Cursor, VS Code or Codex in place, and\n" +
-    "keeps a backup beside it. Exits with 1 if a server had to be left unguarded.",
+    "Rewrites a config of Claude Desktop, Claude Code, Codex, Cursor, Gemini CLI, opencode, VS Code,\n" +
+    "Windsurf or Zed in place, and keeps a backup beside it. Run it again to repair an entry.\n" +
+    "Exits with 1 if a server had to be left unguarded.",
   options: {
     ...policyOption,
     ...rewriteOptions,
@@ -32,7 +34,7 @@ export const command = defineCommand({
   run(values, [config = ""]) {
     // A policy that does not load would stop every server at the host's next start.
     openPolicy(values.policy);
-    const { CHAINCAPS_HOME, XDG_STATE_HOME, CHAINCAPS_STORE } = process.env;
+    const { CHAINCAPS_STORE } = process.env;
     const store =
       values.store &&
       (/^[a-z][a-z\d+.-]+:/i.test(values.store) ? values.store : absolutePath(values.store));
@@ -42,15 +44,18 @@ export const command = defineCommand({
       launcher: values.command
         ? [values.command]
         : [process.execPath, ...conditions, process.argv[1] ?? ""],
+      replaceLauncher: values.command !== undefined,
       policy: absolutePath(values.policy),
+      // An entry may have a HOME of its own, and a second store would split the budget.
+      home: homePath(),
       flags: [
-        ...(CHAINCAPS_HOME || XDG_STATE_HOME ? ["--home", homePath()] : []),
         ...(store ? ["--store", store] : []),
         ...(values.conversation ? ["--conversation", values.conversation] : []),
         ...(values.shadow ? ["--shadow"] : []),
         ...(values.hints ? ["--hints"] : []),
       ],
       servers: values.server,
+      project: values.project && absolutePath(values.project),
       dryRun: values["dry-run"],
     });
     const code = report(rewrite, values["dry-run"]);
@@ -61,9 +66,17 @@ export const command = defineCommand({
     }
     if (CHAINCAPS_STORE && !store)
       warn("the host may not pass CHAINCAPS_STORE on. Use --store to write it into the config.");
+    if (projectsOf(rewrite.servers).length > 1)
+      warn(
+        "several projects now share this policy. To give each its own, wrap it with --project FOLDER.",
+      );
+    const { host } = configFile(absolutePath(config));
     warn(
       "a host's built-in tools (its shell, file access and web fetch) pass no proxy, so the guard " +
-        "neither sees what they read nor stops what they send. Turn them off or sandbox them.",
+        "neither sees what they read nor stops what they send. " +
+        (host?.hooks
+          ? `To guard those of ${host.title}, run \`chaincaps setup\` in each project.`
+          : "Turn them off or sandbox them."),
     );
     return code;
   },

@@ -1,8 +1,25 @@
-import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, resolve } from "node:path";
-import { type ClientServer, readClientConfig } from "@chaincaps/mcp/client-config";
+import { isAbsolute, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { visible } from "@chaincaps/core";
+import {
+  type ClientServer,
+  type ConfigEntry,
+  readConfigEntries,
+} from "@chaincaps/mcp/client-config";
 import type { PackName } from "@chaincaps/packs";
+import { describeList } from "../describe.ts";
 import { absolutePath } from "../home.ts";
+import { warn } from "../output.ts";
+import { type ConfigFile, configFile, currentProject, projectsOf } from "./hosts.ts";
+import { fillAll, filler, readNamed } from "./placeholders.ts";
+
+/** An entry with the file that it stands in. */
+export interface Configured extends ConfigEntry {
+  readonly config: ConfigFile;
+}
+
+/** A server that we may know only by its name. */
+export type NamedServer = ClientServer | { readonly name: string; readonly transport?: undefined };
 
 /** How each server that has a pack is started. */
 const launchers: readonly [RegExp, PackName][] = [
@@ -19,14 +36,15 @@ const launchers: readonly [RegExp, PackName][] = [
   [/server-brave-search/, "web-search"],
 ];
 
-export function packFor(server: ClientServer): PackName | undefined {
+export function packFor(server: NamedServer): PackName | undefined {
+  if (!server.transport) return undefined;
   const line =
     server.transport === "stdio" ? [server.command, ...server.args].join(" ") : server.url;
   return launchers.find(([pattern]) => pattern.test(line))?.[1];
 }
 
 /** The folders that a filesystem server is given. Inside a container they would be other paths. */
-export function foldersOf(server: ClientServer): string[] {
+function foldersOf(server: ClientServer): string[] {
   if (server.transport !== "stdio" || /docker|podman/.test(server.command)) return [];
   const words = [server.command, ...server.args];
   const start = words.findLastIndex((word) => word.includes("server-filesystem"));
@@ -39,33 +57,58 @@ export function foldersOf(server: ClientServer): string[] {
     );
 }
 
-/** The enabled servers of a host's config, with the placeholders filled in that we can fill. */
-export function configServers(path: string): ClientServer[] {
-  const folder = dirname(absolutePath(path));
-  const workspaceFolder = basename(folder).startsWith(".") ? dirname(folder) : folder;
-  const values: Record<string, string | undefined> = {
-    ...process.env,
-    workspaceFolder,
-    userHome: homedir(),
+/** The folders that hold the user's work. One budget covers them, so they are of one project. */
+export function workFolders(servers: readonly StartedServer[]): string[] {
+  const projects = projectsOf(servers.filter((server) => foldersOf(server).length > 0));
+  const own = currentProject(projects) ?? projects[0];
+  const folders = servers.filter(({ project = own }) => project === own).flatMap(foldersOf);
+  const others = servers.flatMap(foldersOf).filter((folder) => !folders.includes(folder));
+  if (others.length > 0) {
+    warn(
+      `another project's folders do not count as your work: ${describeList(others)}. Draft a policy for each project, or name them all with --folder.`,
+    );
+  }
+  return folders;
+}
+
+/** The enabled entries of a config, for one project. It names each that it leaves out. */
+export function configEntries(path: string): Configured[] {
+  const config = configFile(absolutePath(path));
+  const entries = readConfigEntries(config.path);
+  const projects = projectsOf(entries);
+  const own = projects.length > 1 ? currentProject(projects) : projects[0];
+  for (const project of projects.filter((one) => one !== own)) {
+    const names = entries.filter((entry) => entry.project === project).map(({ name }) => name);
+    warn(
+      `left out, as servers of the project ${visible(project)}: ${describeList(names)}. For them, run this in that folder.`,
+    );
+  }
+  const ours = entries.filter(({ project = own }) => project === own);
+  const disabled = ours.filter((entry) => entry.disabled).map(({ name }) => name);
+  if (disabled.length > 0) warn(`left out, as disabled: ${describeList(disabled)}.`);
+  return ours.filter((entry) => !entry.disabled).map((entry) => ({ ...entry, config }));
+}
+
+/** The folder in which the host starts an entry. */
+export function workspaceOf({ project, config }: Configured): string {
+  return project ?? config.project ?? process.cwd();
+}
+
+export type StartedServer = ClientServer & { readonly project?: string | undefined };
+
+/** A server as its host starts it. It throws if a file that the entry names cannot be read. */
+export function asStarted(entry: Configured, server: ClientServer): StartedServer {
+  const [workspace, project] = [workspaceOf(entry), entry.project ?? entry.config.project];
+  const fill = filler(entry.config, workspace);
+  if (server.transport !== "stdio")
+    return { ...server, project, url: fill(server.url), headers: fillAll(server.headers, fill) };
+  const fromFile = server.envFile && parseEnv(readNamed(workspace, fill(server.envFile)));
+  return {
+    ...server,
+    project,
+    command: fill(server.command),
+    args: server.args.map(fill),
+    env: { ...(fromFile as Record<string, string> | undefined), ...fillAll(server.env, fill) },
+    cwd: resolve(workspace, fill(server.cwd ?? ".")),
   };
-  const fill = (text: string) =>
-    text.replace(
-      /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g,
-      (all, name: string, fallback: string | undefined) => values[name] ?? fallback ?? all,
-    );
-  const fillAll = (map: Record<string, string>) =>
-    Object.fromEntries(Object.entries(map).map(([key, value]) => [key, fill(value)]));
-  return readClientConfig(absolutePath(path))
-    .filter((server) => !server.disabled)
-    .map((server) =>
-      server.transport === "stdio"
-        ? {
-            ...server,
-            command: fill(server.command),
-            args: server.args.map(fill),
-            env: fillAll(server.env),
-            cwd: resolve(workspaceFolder, fill(server.cwd ?? ".")),
-          }
-        : { ...server, url: fill(server.url), headers: fillAll(server.headers) },
-    );
 }

@@ -1,10 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
-import { type CatalogTool, parseCatalog } from "@chaincaps/analysis";
+import type { CatalogTool } from "@chaincaps/analysis";
 import { visible } from "@chaincaps/core";
 import type { ClientServer } from "@chaincaps/mcp/client-config";
 import { type Options, UsageError } from "../command.ts";
 import { absolutePath } from "../home.ts";
-import { configServers } from "./config-servers.ts";
+import { warn } from "../output.ts";
+import {
+  asStarted,
+  type Configured,
+  configEntries,
+  type NamedServer,
+  type StartedServer,
+} from "./config-servers.ts";
+import { oneForEachName, soundTools } from "./sound-tools.ts";
 
 export const catalogOptions = {
   tools: {
@@ -23,16 +31,17 @@ export const catalogOptions = {
 
 export interface Gathered {
   readonly tools: CatalogTool[];
-  readonly servers: ClientServer[];
-  /** The servers that did not answer. */
-  readonly failed: { server: ClientServer; message: string }[];
+  readonly entries: Configured[];
+  readonly servers: StartedServer[];
+  /** The servers whose tools stay unknown. */
+  readonly failed: { server: NamedServer; message: string }[];
 }
 
 function readCatalog(option: string): CatalogTool[] {
   const named = existsSync(option) ? null : /^([^=/\\]+)=(.+)$/s.exec(option);
   const file = named?.[2] ?? option;
   const content = readFileSync(file === "-" ? 0 : absolutePath(file));
-  const tools = parseCatalog(content, { file, server: named?.[1] });
+  const tools = soundTools(content, file, named?.[1]);
   if (tools.length === 0) throw new UsageError(`${file} lists no tools.`);
   return tools;
 }
@@ -48,27 +57,46 @@ export async function gatherTools(
   values: { tools: readonly string[]; config: readonly string[] },
   more: readonly ClientServer[] = [],
 ): Promise<Gathered> {
-  const servers = [...values.config.flatMap(configServers), ...more];
-  const gathered: Gathered = { tools: values.tools.flatMap(readCatalog), servers, failed: [] };
-  if (servers.length === 0) return gathered;
-  const { listTools } = await import("./list-tools.ts");
-  const lists = await Promise.allSettled(servers.map(listTools));
-  for (const [at, list] of lists.entries()) {
-    const server = servers[at] as ClientServer;
-    if (list.status === "fulfilled") gathered.tools.push(...list.value);
-    else {
-      const message = `the server ${visible(server.name || "given")} did not list its tools (${causeOf(list.reason)}).`;
-      gathered.failed.push({ server, message });
+  const entries = values.config.flatMap(configEntries);
+  const tools = values.tools.flatMap(readCatalog);
+  const servers: StartedServer[] = [];
+  const failed: Gathered["failed"] = [];
+  const called = ({ name }: NamedServer) => `the server ${visible(name || "given")}`;
+  const fail = (server: NamedServer, what: string) =>
+    failed.push({ server, message: `${called(server)} ${what}.` });
+
+  for (const entry of entries) {
+    const { name, server, obstacle } = entry;
+    try {
+      if (server) servers.push(asStarted(entry, server));
+      else fail({ name }, `cannot be started: ${obstacle?.reason}`);
+    } catch (error) {
+      const { path = "a file" } = error as NodeJS.ErrnoException;
+      fail(server ?? { name }, `needs ${visible(path)}, which cannot be read (${causeOf(error)})`);
     }
   }
-  return gathered;
+  servers.push(...more);
+
+  const lists = await Promise.allSettled(
+    servers.map(async (server) => (await import("./list-tools.ts")).listTools(server)),
+  );
+  for (const [at, list] of lists.entries()) {
+    const server = servers[at] as ClientServer;
+    if (list.status === "rejected")
+      fail(server, `did not list its tools (${causeOf(list.reason)})`);
+    else if (list.value.length === 0) warn(`${called(server)} lists no tools.`);
+    else tools.push(...list.value);
+  }
+  return { tools: oneForEachName(tools), entries, servers, failed };
 }
 
 /** Like {@link gatherTools}, for a verdict that must not rest on part of the tools. */
 export async function gatherAllTools(
   values: Parameters<typeof gatherTools>[0],
-): Promise<CatalogTool[]> {
-  const { tools, failed } = await gatherTools(values);
-  if (failed.length > 0) throw new UsageError(failed.map(({ message }) => message).join("\n"));
-  return tools;
+): Promise<Pick<Gathered, "tools" | "entries">> {
+  const { tools, entries, failed } = await gatherTools(values);
+  // An entry that we cannot make out is not behind the proxy, so no policy bears on it.
+  const silent = failed.filter(({ server }) => server.transport);
+  if (silent.length > 0) throw new UsageError(silent.map(({ message }) => message).join("\n"));
+  return { tools, entries };
 }

@@ -1,12 +1,22 @@
-import { type CatalogTool, parseCatalog } from "@chaincaps/analysis";
+import type { CatalogTool } from "@chaincaps/analysis";
 import type { ClientServer } from "@chaincaps/mcp/client-config";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  type StandardSchemaV1,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { fetchWithCredentials } from "../sign-in/credentials.ts";
+import { soundTools } from "./sound-tools.ts";
 
 /** A first `npx` has a package to download. */
 const timeout = 60_000;
 const MAX_PAGES = 1000;
+
+/** The SDK's own schema would reject a whole page for one entry. */
+const anyPage: StandardSchemaV1<unknown, { tools?: unknown; nextCursor?: unknown }> = {
+  "~standard": { version: 1, vendor: "chaincaps", validate: (value) => ({ value: value ?? {} }) },
+};
 
 function transportTo(server: ClientServer) {
   if (server.transport !== "stdio") {
@@ -39,12 +49,15 @@ export async function listTools(server: ClientServer): Promise<CatalogTool[]> {
     if (!client.getServerCapabilities()?.tools) return [];
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
-      const result = await client.listTools(cursor ? { cursor } : undefined, { timeout });
-      tools.push(...result.tools);
-      cursor = result.nextCursor;
+      const request = { method: "tools/list", params: cursor ? { cursor } : {} };
+      const result = await client.request(request, anyPage, { timeout });
+      if (!Array.isArray(result.tools)) throw new Error("The answer holds no list.");
+      tools.push(...(result.tools as unknown[]));
+      cursor = typeof result.nextCursor === "string" ? result.nextCursor : undefined;
     }
   } finally {
     await client.close();
   }
-  return parseCatalog(JSON.stringify(tools), { server: server.name || undefined });
+  const name = server.name || undefined;
+  return soundTools(JSON.stringify(tools), `the list of ${name ?? "the server"}`, name);
 }
