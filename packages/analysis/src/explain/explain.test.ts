@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createGuard, definePolicy, loadPolicy } from "@chaincaps/core";
-import { afterAll, expect, test } from "vitest";
+import { createGuard, definePolicy, loadPolicy, memoryStore } from "@chaincaps/core";
+import { afterAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { office } from "../office.test-helpers.ts";
 import { replay } from "../replay/replay.ts";
@@ -68,4 +68,51 @@ test("a guard's own decision gets the same edit", async () => {
   const { edit } = explainDecision(policy, await conversation.check(send("x@out.example")));
   expect(edit).toEqual((await explain(read("/team/a"), send("x@out.example"))).edit);
   expect(edit).toBeDefined();
+});
+
+describe("with a label on what was read", () => {
+  const write = (path) => ({ tool: "write_file", args: { path } });
+  const labelledFile = join(folder, "labelled.yaml");
+  const sources = { "file:/work/**": ["display", "file:*"], "file:/open/**": "*" };
+  const tools = {
+    read_file: { reads: "file:{path}" },
+    write_file: { writes: "file:{path}" },
+    send_email: { writes: "email:{to}" },
+  };
+  writeFileSync(labelledFile, stringify({ version: 1, sources, tools }));
+  const labelled = loadPolicy(labelledFile);
+  const out = send("x@out.example");
+
+  async function chat(guard, ...calls) {
+    const conversation = guard.conversation(crypto.randomUUID());
+    for (const call of calls) await conversation.run(call, () => "text");
+    return conversation.check(out);
+  }
+
+  test.each([
+    [["/open/copy"], ["file:/open/copy"], []],
+    [["/work/summary"], ["file:/work/summary"], ["file:/work/summary"]],
+    [["/open/second"], ["file:/open/second"], []],
+    [["/work/plan", "/open/copy"], ["file:/open/copy"], ["file:/work/plan"]],
+    [["/work/plan"], undefined, ["file:/work/plan"]],
+  ])(
+    "after %j, the advice is to forget %j and edit %j, and it works",
+    async (paths, forget, keys) => {
+      const store = memoryStore();
+      const guard = createGuard({ policy: labelled, store });
+      await chat(guard, read("/work/plan"), write("/open/copy"), write("/work/summary"));
+      await chat(guard, read("/open/copy"), write("/open/second"));
+      const [reads, labels] = [paths.map(read), await guard.labels()];
+
+      const decided = explainDecision(labelled, await chat(guard, ...reads), { labels });
+      const example = { id: "why", steps: [...reads, out] };
+      const invented = await explainCall(labelled, example, { labelsFrom: store });
+      for (const { verdict, edit, forget: named } of [decided, invented])
+        expect([verdict, named, Object.keys(edit?.sources ?? {})]).toEqual(["deny", forget, keys]);
+
+      for (const resource of forget ?? []) await guard.forget(resource);
+      const edited = definePolicy({ version: 1, extends: labelledFile, ...decided.edit });
+      expect((await chat(createGuard({ policy: edited, store }), ...reads)).verdict).toBe("allow");
+    },
+  );
 });

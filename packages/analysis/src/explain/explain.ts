@@ -1,5 +1,6 @@
 import {
   ChainCapsError,
+  createGuard,
   type Decision,
   definePolicy,
   type DenialCode,
@@ -8,6 +9,7 @@ import {
   type Reason,
   type Route,
   type RuleLocation,
+  type Store,
   type Verdict,
 } from "@chaincaps/core";
 import {
@@ -24,6 +26,7 @@ import type { ReplayCase, ReplayStep } from "../replay/cases.ts";
 import { replay, type ReplayedStep } from "../replay/replay.ts";
 import { type PolicyEdit, sourceEdit, widthNotes } from "./edit.ts";
 import { type Note, notesOn } from "./notes.ts";
+import { copyOfLabels, labelsBehind, type StoredLabel } from "./stored-labels.ts";
 
 /** Why a call gets its verdict. */
 export interface Explanation {
@@ -40,6 +43,8 @@ export interface Explanation {
   readonly notes?: readonly Note[];
   /** The narrowest edit under which the core allows the call. Absent if there is none. */
   readonly edit?: PolicyEdit;
+  /** The resources whose labels stand in the way. No edit lifts these, and `edit` assumes them gone. */
+  readonly forget?: readonly string[];
   /** Earlier calls that were not allowed, and so added nothing, counted from 1 as they are made. */
   readonly skipped: readonly number[];
 }
@@ -134,7 +139,8 @@ async function narrowestEdit(policy: Policy, example: ReplayCase, options: Polic
 
 /**
  * Explains the last call that a case makes, which may be a sub-agent's. An edit is offered only for
- * a policy that came from a file, and only once a replay under it has allowed the call.
+ * a policy that came from a file, and only once a replay under it has allowed the call. With
+ * `labelsFrom`, the calls meet the labels in that store, which is only read.
  *
  * @example
  * const { verdict, reasons, edit } = await explainCall(policy, { id: "why", steps: [read, send] });
@@ -142,14 +148,19 @@ async function narrowestEdit(policy: Policy, example: ReplayCase, options: Polic
 export async function explainCall(
   policy: Policy,
   example: ReplayCase,
-  options: PolicyOptions = {},
+  { labelsFrom, ...options }: PolicyOptions & { labelsFrom?: Store | undefined } = {},
 ): Promise<Explanation> {
-  const { steps } = await replay(policy, example, options);
+  const labelled = labelsFrom && { store: await copyOfLabels(labelsFrom) };
+  const labels = labelled ? await createGuard({ policy, ...labelled }).labels() : [];
+  const { steps } = await replay(policy, example, { ...options, ...labelled });
   const calls = callsMade(example.steps, steps);
   const last = calls.at(-1);
   if (!last) throw new ChainCapsError("invalid-input", "The case has no call to explain.");
   const { tool, verdict, code, origins, destinations, reasons, routes } = last.judged;
-  const edit = verdict === "allow" ? undefined : await narrowestEdit(policy, example, options);
+  const needed = verdict === "allow" ? undefined : await narrowestEdit(policy, example, options);
+  const edit = needed && Object.keys(needed).length > 0 ? needed : undefined;
+  const read = calls.map(({ judged }) => judged.origins);
+  const { forget, left } = labelsBehind(needed ? reasons : [], read, labels);
   const skipped = calls
     .slice(0, -1)
     .flatMap(({ judged }, at) => (judged.verdict === "allow" ? [] : at + 1));
@@ -168,8 +179,9 @@ export async function explainCall(
     destinations,
     reasons,
     routes,
-    notes: [...notes, ...(edit ? widthNotes(reasons) : [])],
+    notes: [...notes, ...(edit ? widthNotes(left) : [])],
     ...(edit && { edit }),
+    ...(forget.length > 0 && { forget }),
     skipped,
   };
 }
@@ -177,7 +189,8 @@ export async function explainCall(
 /**
  * Explains a decision that a guard made, such as one from the audit log. An edit is offered only
  * once the core, judging the record again under it, has allowed the call. Give the `call` too, if you
- * have it, and the notes say whether each condition held.
+ * have it, and the notes say whether each condition held. Give `labels`, from `guard.labels()`, and
+ * it names those that stand in the way.
  *
  * @example
  * const { reasons, edit } = explainDecision(policy, await conversation.check(call));
@@ -185,7 +198,7 @@ export async function explainCall(
 export function explainDecision(
   policy: Policy,
   decision: Decision,
-  options: PolicyOptions = {},
+  { labels = [], ...options }: PolicyOptions & { labels?: readonly StoredLabel[] } = {},
   call?: ExplainedCall,
 ): Explanation {
   const { tool, verdict, code, manifest, destinations, reasons, routes } = decision;
@@ -202,9 +215,24 @@ export function explainDecision(
     notes: notesFor(policy, { manifest, origins, destinations, reasons }, call),
     skipped: [],
   };
-  const edit = verdict === "allow" ? undefined : sourceEdit(policy, reasons);
+  if (verdict === "allow") return explanation;
+  const read = [decision.lineage.map(({ origin }) => origin), origins];
+  const { forget, left } = labelsBehind(reasons, read, labels);
+  const edit = confirmedEdit(policy, { ...decision, reasons: left }, options);
+  // To clear a label is no advice if the call would still be refused.
+  if (!edit && left.length > 0) return explanation;
+  return {
+    ...explanation,
+    ...(edit && { notes: [...explanation.notes, ...widthNotes(left)], edit }),
+    ...(forget.length > 0 && { forget }),
+  };
+}
+
+function confirmedEdit(policy: Policy, decision: Decision, options: PolicyOptions) {
+  const { reasons } = decision;
+  const edit = sourceEdit(policy, reasons);
   const wider = edit && edited(policy, edit, options);
-  if (!wider) return explanation;
+  if (!wider) return undefined;
   // Judging again knows no bound scopes, so it is asked only about what stood in the way.
   const sources = reasons.flatMap(({ source }) => source ?? []);
   const parts = reasons.map(({ source, destination }, at): Decision => ({
@@ -220,6 +248,5 @@ export function explainDecision(
     destinations: destination === undefined || destination === "display" ? [] : [destination],
   }));
   const isAllowed = [...rejudge(parts, wider)].every((again) => again.verdict === "allow");
-  if (!isAllowed) return explanation;
-  return { ...explanation, notes: [...explanation.notes, ...widthNotes(reasons)], edit };
+  return isAllowed ? edit : undefined;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import {
   explainCall,
   explainDecision,
@@ -6,12 +7,13 @@ import {
   type ReplayStep,
 } from "@chaincaps/analysis";
 import { readAuditLog } from "@chaincaps/audit";
-import type { Decision, Policy } from "@chaincaps/core";
+import { createGuard, type Decision, memoryStore, type Policy, type Store } from "@chaincaps/core";
 import { compiledOf } from "@chaincaps/core/engine";
 import { defineCommand, UsageError, type Values } from "../command.ts";
-import { absolutePath } from "../home.ts";
-import { defaultAuditPath, withState } from "../open-guard.ts";
+import { absolutePath, homePath } from "../home.ts";
+import { defaultAuditPath } from "../open-guard.ts";
 import { openPolicy, withOwnPacks } from "../open-policy.ts";
+import { openStore } from "../open-store.ts";
 import { auditOptions, jsonOption, policyOption, storeOption } from "../options.ts";
 import { print, printJson } from "../output.ts";
 import { explanationLines } from "../policy-tools/explanation-lines.ts";
@@ -87,15 +89,28 @@ function loggedDecision({ audit, decision: id, conversation }: Values<typeof opt
   );
 }
 
-async function explain(values: Values<typeof options>, words: string[]): Promise<Explanation> {
+/** Where nothing has run yet, as in CI, a question about a policy makes no state directory. */
+async function storeOf({ store }: Values<typeof options>) {
+  const exists = store || process.env.CHAINCAPS_STORE || existsSync(join(homePath(), "state.db"));
+  return exists ? openStore(store, { existing: true }) : { store: memoryStore(), close() {} };
+}
+
+async function explain(
+  values: Values<typeof options>,
+  words: string[],
+  store: Store,
+): Promise<Explanation> {
   const policy = openPolicy(values.policy);
+  const guard = createGuard({ policy, store });
+  const withLabels = async () => ({ ...withOwnPacks, labels: await guard.labels() });
   const isInvented = values.after.length + values.inside.length > 0 || values.prompt !== undefined;
   if (isInvented && (words.length === 0 || values.conversation !== undefined)) {
     throw new UsageError(
       "--after, --inside and --prompt need a call to explain, and exclude --conversation.",
     );
   }
-  if (words.length === 0) return explainDecision(policy, loggedDecision(values), withOwnPacks);
+  if (words.length === 0)
+    return explainDecision(policy, loggedDecision(values), await withLabels());
   if (values.decision !== undefined) throw new UsageError("give --decision or a call, not both.");
   const [call, vars] = [callOf(policy, words.join(" "), values.server), varsOf(values.var)];
   const { conversation, prompt } = values;
@@ -105,12 +120,14 @@ async function explain(values: Values<typeof options>, words: string[]): Promise
       call,
     );
     const steps = [...values.after.map((text) => callOf(policy, text)), last];
-    return explainCall(policy, { id: "explain", prompt, vars, steps }, withOwnPacks);
+    return explainCall(
+      policy,
+      { id: "explain", prompt, vars, steps },
+      { ...withOwnPacks, labelsFrom: store },
+    );
   }
-  const decision = await withState(values, (guard) =>
-    guard.conversation(conversation, { vars }).check(call),
-  );
-  return explainDecision(policy, decision, withOwnPacks, { ...call, vars });
+  const decision = await guard.conversation(conversation, { vars }).check(call);
+  return explainDecision(policy, decision, await withLabels(), { ...call, vars });
 }
 
 export const command = defineCommand({
@@ -126,7 +143,8 @@ export const command = defineCommand({
     `chaincaps explain --policy chaincaps.yaml --conversation default files/write_file '{"path":"/tmp/a"}'`,
   ],
   async run(values, words) {
-    const explanation = await explain(values, words);
+    const opened = await storeOf(values);
+    const explanation = await explain(values, words, opened.store).finally(() => opened.close());
     if (values.json) printJson({ version: 1, ...explanation });
     else print(...explanationLines(explanation));
     return explanation.verdict === "allow" ? 0 : 1;

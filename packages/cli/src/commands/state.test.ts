@@ -52,6 +52,20 @@ test("a label outlives a reset, until a person forgets it", async () => {
   expect(await canSendIt("after")).toBe(true);
 });
 
+test("explain names a label that stands in the way, and forget clears a folder", async () => {
+  const { run, ran, json, directory } = runningGuard();
+  const [a, b] = ["notes/a.md", "notes/deep/b.md"].map((name) => join(directory, name));
+  await ran("read", { name: "hr/pay" });
+  for (const path of [a, b]) await ran("write_file", { path });
+  await ran("read_file", { path: a }, "later");
+  await ran("send", outside, "later");
+  const { stdout } = await run(["explain", "--policy", "policy.yaml"]);
+  expect(stdout).toContain(`  chaincaps forget file:${a}\n\nThe narrowest edit that then allows`);
+  expect(await json("forget", "-r", "notes")).toEqual(
+    [a, b].map((path) => ({ resource: `file:${path}` })),
+  );
+});
+
 test("an approved call passes once, and a denied one never", async () => {
   const { run, ran, json } = runningGuard();
   const [toAnn, toBob] = [{ to: "ann@corp.example", body: "figures" }, { to: "bob@corp.example" }];

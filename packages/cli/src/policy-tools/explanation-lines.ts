@@ -3,6 +3,7 @@ import { type DenialCode, type Reason, visible } from "@chaincaps/core";
 import { describeList } from "../describe.ts";
 import { style } from "../output.ts";
 import { placeOf } from "./chain-lines.ts";
+import { shellWord } from "./unguarded.ts";
 
 const colours = { allow: "green", ask: "yellow", deny: "red" } as const;
 
@@ -39,6 +40,14 @@ function editLines(edit: PolicyEdit): string[] {
   ]);
 }
 
+function forgetLines(resources: readonly string[]): string[] {
+  return [
+    "What was read has a stored label, which no edit of the policy lifts. If it holds nothing that must stay restricted, clear it:",
+    ...resources.map((resource) => `  chaincaps forget ${shellWord(visible(resource))}`),
+    "",
+  ];
+}
+
 export function explanationLines(explanation: Explanation): string[] {
   const { tool, verdict, code, manifest, origins, destinations, reasons, edit, skipped } =
     explanation;
@@ -54,13 +63,20 @@ export function explanationLines(explanation: Explanation): string[] {
   if (verdict === "allow") return [...lines, ...notes];
   lines.push("", "Why:", ...reasons.flatMap(reasonLines), ...notes, "");
   const cause = reasons.find((one) => one.code === "ambiguous-argument")?.code ?? code;
-  if (!edit)
+  const { forget } = explanation;
+  if (!edit && !forget)
     return [...lines, (cause && advice[cause]) ?? "No edit of the sources would allow it."];
+  if (forget) lines.push(...forgetLines(forget));
+  if (edit) {
+    const guess = edit.tools ? ", with a manifest that is a guess" : "";
+    lines.push(
+      `The narrowest edit that ${forget ? "then " : ""}allows it${guess}:`,
+      ...editLines(edit),
+      "",
+    );
+  }
   return [
     ...lines,
-    `The narrowest edit that allows it${edit.tools ? ", with a manifest that is a guess" : ""}:`,
-    ...editLines(edit),
-    "",
     'It holds for what is read from then on. For a conversation under way, run "chaincaps reset" and start a new chat.',
   ];
 }
