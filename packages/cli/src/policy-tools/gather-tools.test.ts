@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { draftPolicy } from "@chaincaps/analysis";
+import { httpListener } from "@chaincaps/testkit";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sandbox } from "../cli.test-helpers.ts";
 import { asStarted, configEntries, workFolders } from "./config-servers.ts";
@@ -75,6 +76,32 @@ test("a sloppy list costs only its broken entries, live or saved", async () => {
   );
   const { text } = draftPolicy(live.tools);
   for (const hole of ["{to", "{url"]) expect(text).toContain(hole);
+});
+
+test("a remote server is followed within its origin, and a 401 says what to do", async () => {
+  const remote = await httpListener(({ method, path, body }) => {
+    if (path === "/locked") return new Response(null, { status: 401 });
+    if (path === "/mcp") return new Response(null, { status: 307, headers: { location: "/mcp/" } });
+    const { id, params } = method === "POST" ? JSON.parse(body) : {};
+    if (id === undefined) return new Response(null, { status: method === "POST" ? 202 : 405 });
+    const hello = {
+      ...params,
+      capabilities: { tools: {} },
+      serverInfo: { name: "s", version: "1" },
+    };
+    const result = params?.protocolVersion ? hello : { tools: [tool("get", "id")] };
+    return Response.json({ jsonrpc: "2.0", id, result });
+  });
+  onTestFinished(() => remote.close());
+  const mcpServers = {
+    a: { httpUrl: `${remote.url}/mcp` },
+    b: { serverUrl: `${remote.url}/locked` },
+  };
+  vi.stubEnv("CHAINCAPS_HOME", setUp({ "mcp.json": { mcpServers } }).home);
+  expect(await gatherTools({ tools: [], config: ["mcp.json"] })).toMatchObject({
+    tools: [{ server: "a", name: "get" }],
+    failed: [{ message: expect.stringContaining("chaincaps login") }],
+  });
 });
 
 test("each host's placeholders are filled, and env comes before envFile", () => {

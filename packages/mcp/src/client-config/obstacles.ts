@@ -56,6 +56,8 @@ export function obstacleTo(entry: Entry, wrapping: Wrapping | undefined): Obstac
   const local = ["command", "args", "env", "environment", "env_vars"];
   const key = signIn ?? local.find((name) => entry.fields[name] !== undefined);
   if (key === undefined) return undefined;
-  const remedy = signIn ? "Replace that with a token in a header" : "Remove that key";
+  const remedy = signIn
+    ? "Replace that key with `chaincaps login URL`, or with a token in a header"
+    : "Remove that key";
   return { reason: `the proxy cannot take over its "${key}"`, remedy };
 }

@@ -155,7 +155,7 @@ function caution(entry: Entry): string | undefined {
   const credentials = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
   const mayNeedSignIn = fields.command === undefined && !credentials.some((key) => key in fields);
   return mayNeedSignIn
-    ? "if it signs in through a browser, it now needs a token in a header"
+    ? "if it signs in through a browser, run `chaincaps login` with its URL"
     : undefined;
 }
 
