@@ -166,7 +166,8 @@ tools:
   search_commits: { reads: "repo:{result.items.repository.full_name}" }
   search_pull_requests: { reads: "repo:*" }
   search_orgs: { reads: "url:https://github.com/**" }
-  get_global_security_advisory: { reads: "url:https://github.com/advisories/**" }
+  get_global_security_advisory:
+    reads: ["url:https://github.com/advisories/**", "repo-path:{ghsaId?}~"]
   list_global_security_advisories: { reads: "url:https://github.com/advisories/**" }
 
   list_notifications: { reads: "repo:{result.repository.full_name}" }
@@ -176,7 +177,7 @@ tools:
   mark_all_notifications_read: { writes: "notification:github/**" }
 
   get_gist: { reads: "gist:{gist_id}" }
-  list_gists: { reads: "gist:*" }
+  list_gists: { reads: ["gist:*", "repo-path:{username?}~"] }
   # Anyone with its address can read a secret gist.
   create_gist: { writes: ["gist:*", "url:{content|links}", "url:{description?|links}"] }
   update_gist: { writes: ["gist:{gist_id}", "url:{content|links}", "url:{description?|links}"] }

@@ -9,8 +9,11 @@ sources:
   "file:**/.playwright-mcp/**": [display]
 tools:
   # The answer names the page that a redirect led to, and the title and URL of each open tab.
-  browser_navigate: { reads: "url:{url}", shows: "url:{result|values|links}", writes: "url:{url}" }
-  browser_tabs: { shows: "url:*", writes: ["browser:window", "url:{url?}"] }
+  browser_navigate:
+    reads: "url:{url}"
+    shows: &pages "url:{result|values|links:markdown}"
+    writes: "url:{url}"
+  browser_tabs: { reads: "url:{url?}", shows: *pages, writes: ["browser:window", "url:{url?}"] }
   browser_wait_for: { reads: "url:*" }
 
   # Marked read-only, but each can save what it sees to a file.

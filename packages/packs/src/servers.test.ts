@@ -242,6 +242,12 @@ describe("Playwright", () => {
     expect(await play(guard(), go(answer), post)).toBe(`runs ${fate}`);
   });
 
+  test("a list of tabs counts for the pages in it", async () => {
+    const list = (url) => ["browser_tabs", { action: "list" }, `- 0: [Intro to socket.io](${url})`];
+    expect(await play(guard(), list("https://docs.example/"), post)).toBe("runs runs");
+    expect(await play(guard(), list("https://intranet.example/"), post)).toBe("runs denied");
+  });
+
   test("a page that it saved is not as free as the project", async () => {
     const read = ["read_file", { path: join(root, ".playwright-mcp/page-1.yml") }];
     expect(await play(guard(), read, post)).toBe("runs denied");

@@ -59,6 +59,8 @@ const widenings = [
   ["one less harmful action", refund({ a: { is: ["cut", "burn"] } }), refund({ a: { is: "cut" } })],
   ["a second condition", refund({ n: { over: 1 } }), refund({ n: { over: 1 }, a: { is: "x" } })],
   ["a condition on a write", writing("out:x"), writing({ scope: "out:x", when: { a: { is: 1 } } })],
+  ["one less word", refund({ a: { has: ["cut", "burn"] } }), refund({ a: { has: "cut" } })],
+  ["one text in place of all", writing(["url:{text?|links}", "url:{*|values|links}"]), writing("url:{text?|links}")],
   ["a narrower within", refund({ by: { within: [ann, bob] } }), refund({ by: { within: ann } })],
   ["a condition on a read", writing("out:x"), { tools: { ...writing("out:x").tools, query: { reads: { scope: "db:hr", when: { a: { is: 1 } } } } } }],
   ["one more sender who vouches", trusting("vouches", [ann]), trusting("vouches", [ann, bob])],
