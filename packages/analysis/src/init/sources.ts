@@ -152,6 +152,10 @@ function ruleLines(places: Places, vocabulary: Vocabulary): string[] {
     ...section("Your work may go wherever its budget says.", rules(work, "work")),
     ...section("So may the names of your colleagues.", rules(people, "work")),
     ...section(
+      "So may what GitHub's server marks as private or untrusted, if its own source allows that.",
+      rules(packs.includes("github") ? ["ifc:*"] : [], "work"),
+    ),
+    ...section(
       "So may the pages of servers on this machine.",
       rules(hasLocalPages ? ["url:localhost:*", "url:127.0.0.1:*", "url:[::1]:*"] : [], "work"),
     ),
