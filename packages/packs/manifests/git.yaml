@@ -7,6 +7,7 @@ tools:
   git_status: &history
     reads:
       - "file:{repo_path}/.git"
+      - "file:{repo_path}/(history)"
       # The server also opens a repository by its .git folder, and fills in $VARIABLES.
       - &unclear { scope: "file:*", when: { repo_path: { has: [.git, $] } } }
   git_log: *history
@@ -23,7 +24,7 @@ tools:
   # every tool from the hooks and settings in .git.
   git_commit: &change
     writes: &writes ["file:{repo_path}/(history)", *unclear]
-    labels: &labels "file:{repo_path}/.git"
+    labels: &labels ["file:{repo_path}/.git", "file:{repo_path}/(history)"]
     exec: &exec "file:**/(history)"
   git_reset: *change
   git_create_branch: *change

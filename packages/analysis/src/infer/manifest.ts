@@ -16,6 +16,8 @@ import { withoutS, wordsOf } from "./words.ts";
 export interface Guess {
   readonly reads: readonly string[];
   readonly writes: readonly string[];
+  /** It leaves no label on what it writes. */
+  readonly storesNothing?: boolean;
   /** Why, in a few words. */
   readonly reason: string;
 }
@@ -212,6 +214,16 @@ function guessLocalGit(tool: CatalogTool, roles: Roles): Guess | undefined {
   };
 }
 
+/** A label on a directory would cover every file in it. */
+function guessNewDirectory(tool: CatalogTool, roles: Roles): Guess | undefined {
+  const [path, ...others] = argumentsOf(tool).filter((one) => isFreeText(one) || one.isOpen);
+  const isMaker = /(^| )(mkdir|(create|make) dir(ectory)?)$/.test(wordsOf(tool.name).join(" "));
+  if (!isMaker || !path?.required || others.length > 0) return;
+  if (!/path|folder/.test(roles.get(path) ?? "")) return;
+  const writes = [template("file", path)];
+  return { reads: [], writes, storesNothing: true, reason: "makes a directory" };
+}
+
 /** What a change touches, apart from the destinations in its arguments. */
 function ownEffect(tool: CatalogTool, { noun, evidence, ...role }: ToolRole, place: string) {
   const verb = (evidence === "name" && role.verb) || "";
@@ -316,6 +328,8 @@ export function guessManifest(tool: CatalogTool): Guess {
     const writes = [...own, ...destinations(tool, roles, () => true)];
     return { reads, writes, reason: "takes a raw query, which is opaque" };
   }
+  const directory = guessNewDirectory(tool, roles);
+  if (directory) return directory;
   const { reads, writes, reason } =
     role.does === "read"
       ? guessRead(tool, role, roles, place)

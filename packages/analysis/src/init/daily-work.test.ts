@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { parsePolicy } from "@chaincaps/core";
+import { createGuard, parsePolicy } from "@chaincaps/core";
+import { ifcCeiling } from "@chaincaps/core/kit";
 import { afterAll, expect, test } from "vitest";
 import { checkPolicy } from "../check/check.ts";
 import { tool } from "../office.test-helpers.ts";
@@ -194,4 +195,20 @@ test("check says what a pack leaves unchecked on the real tool", async () => {
     { code: "uncovered-argument", argument: "archive_email" },
     { code: "unchecked-links", argument: "footer_html" },
   ]);
+});
+
+test("a tool that only makes a directory leaves no label", () => {
+  const textFor = (one) => draftPolicy([one], { packs: false }).text;
+  expect(textFor(tool("mkdir", "path"))).toContain('{ writes: ["file:{path}"], labels: [] }');
+  expect(textFor(tool("create_directory", "path, readme"))).not.toContain("labels:");
+});
+
+test("what GitHub marks as private may go to the repositories of work, and no further", async () => {
+  const { text } = draftPolicy([], { repos: ["acme/app"], unlisted: { gh: "github" } });
+  const chat = createGuard({ policy: parsePolicy(text) }).conversation("chat");
+  const callOf = (tool, repo) => ({ tool, server: "gh", args: { owner: "acme", repo } });
+  const read = await chat.admit(callOf("get_file_contents", "app"));
+  await read.label({ result: "", ceiling: ifcCeiling({ confidentiality: "private" }, "gh") });
+  expect((await chat.check(callOf("create_issue", "app"))).verdict).toBe("allow");
+  expect((await chat.check(callOf("create_issue", "blog"))).verdict).toBe("ask");
 });

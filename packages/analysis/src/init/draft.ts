@@ -41,6 +41,7 @@ function guessesFor(
     guesses.set(key, {
       reads: union("reads"),
       writes: union("writes"),
+      storesNothing: all.every((guess) => guess.storesNothing),
       reason,
       place: placeOf(alike[0]),
     });
@@ -72,12 +73,13 @@ function kindLines({ writes }: Vocabulary): string[] {
 }
 
 function toolLines(guesses: ReadonlyMap<string, Guess>): string[] {
-  const lines = [...guesses].flatMap(([key, { reads, writes, reason }]) => {
+  const lines = [...guesses].flatMap(([key, { reads, writes, storesNothing, reason }]) => {
     if (!canBeKey(key))
       return [`  # ${visible(quote(key))} cannot be a key, so that tool stays denied.`];
     const fields = Object.entries({ reads, writes })
       .filter(([, templates]) => templates.length > 0)
-      .map(([role, templates]) => `${role}: ${listText(templates)}`);
+      .map(([role, templates]) => `${role}: ${listText(templates)}`)
+      .concat(storesNothing ? ["labels: []"] : []);
     return [
       `  # guess: ${reason}`,
       `  ${quote(key)}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,
