@@ -188,8 +188,13 @@ test.each(["body_html", "htmlContent", "body_plain"])("links in %s are checked",
 });
 
 test("check says what a pack leaves unchecked on the real tool", async () => {
-  const policy = parsePolicy('{ version: 1, extends: "@chaincaps/packs/mail" }');
-  const tools = [tool("send_email", "to, subject, body, footer_html?, archive_email?")];
+  const policy = parsePolicy(
+    '{ version: 1, extends: ["@chaincaps/packs/mail", "@chaincaps/packs/slack"] }',
+  );
+  const tools = [
+    tool("send_email", "to, subject, body, body_html?, archive_email?"),
+    tool("slack_post_message", "channel_id, text, footer_html?"),
+  ];
   const { findings } = await checkPolicy(policy, { tools });
   expect(findings.filter(({ argument }) => argument)).toMatchObject([
     { code: "uncovered-argument", argument: "archive_email" },
