@@ -108,6 +108,14 @@ describe("hook", () => {
     expect((await hook(reading("README.md"), "--shadow")).code).toBe(0);
   });
 
+  test("a package in the project cannot stand in for a pack", async () => {
+    const { setUp, hook, write } = project();
+    await setUp();
+    write("node_modules/@chaincaps/packs/package.json", '{"exports":{"./*":"./any.yaml"}}');
+    write("node_modules/@chaincaps/packs/any.yaml", "version: 1\ntools: { Read: {} }");
+    expect((await hook(reading(".env"))).stdout).toContain("not-displayable");
+  });
+
   test("status shows a chat in one line, and the agent's shell cannot reset it", async () => {
     const { setUp, hook, run } = project();
     await setUp();

@@ -25,16 +25,10 @@ export interface Layer {
 /** Turns the name of a package's policy into a path. */
 export type Resolver = (specifier: string) => string;
 
-function resolvePackage(specifier: string, directory: string | undefined): string | undefined {
-  for (const from of [directory && `${directory}/`, import.meta.url]) {
-    try {
-      if (from) return builtin?.("node:module").createRequire(from).resolve(specifier);
-    } catch {
-      // The next place may have it.
-    }
-  }
-  return undefined;
-}
+const resolverAt =
+  (from: string) =>
+  (specifier: string): string | undefined =>
+    builtin?.("node:module").createRequire(from).resolve(specifier);
 
 /** A pack's text, if `@chaincaps/packs` has been imported. A bundle has no other way to it. */
 function importedPack(specifier: string): string | undefined {
@@ -203,10 +197,17 @@ export class LayerLoader {
 
   #locatePackage(name: string, layer: Layer): string | undefined {
     if (!this.#files) return undefined;
-    try {
-      return resolvePackage(name, layer.directory ?? this.#files.cwd()) ?? this.#resolve?.(name);
-    } catch {
-      return undefined;
+    const beside = resolverAt(`${layer.directory ?? this.#files.cwd()}/`);
+    const ours = [resolverAt(import.meta.url), this.#resolve];
+    // An agent that may install packages beside the policy must not replace our packs.
+    for (const resolve of name.startsWith("@chaincaps/") ? [...ours, beside] : [beside, ...ours]) {
+      try {
+        const path = resolve?.(name);
+        if (path !== undefined) return path;
+      } catch {
+        // The next place may have it.
+      }
     }
+    return undefined;
   }
 }
