@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { sandbox } from "../cli.test-helpers.ts";
 import { ownLauncher } from "../launcher.ts";
 import { withOwnPacks } from "../open-policy.ts";
-import { findConfigs } from "../policy-tools/hosts.ts";
+import { configFile, findConfigs } from "../policy-tools/hosts.ts";
 import { diagnose } from "./diagnose.ts";
 
 const CURSOR = ".cursor/mcp.json";
@@ -125,12 +125,23 @@ test("Claude Code's hooks judge its servers and its own tools, while they are in
     { tool: "b", severity: "warning" },
   ]);
 
+  write("inner/.git/HEAD", "");
+  const configs = [configFile(write("inner/.mcp.json", JSON.stringify(mcpServers("d"))))];
+  expect((await examine({ configs, found: false })).states["Claude Code: d"]).toBe("nothing");
+
   write(".claude/settings.local.json", "{}");
   const broken = await examine();
   expect(Object.values(broken.states)).toEqual(["nothing", "nothing", "other-project", "nothing"]);
   expect(broken.findings).toContainEqual(
     expect.objectContaining({ code: "hooks", severity: "error" }),
   );
+});
+
+test("wrap points the user of a coding host to setup", async () => {
+  const { run, write } = project();
+  write(".codex/config.toml", '[mcp_servers.a]\ncommand = "a"\n');
+  const { stderr } = await run(["wrap", "--policy", "p.yaml", ".codex/config.toml"]);
+  expect(stderr).toContain("To guard those of Codex, run `chaincaps setup`");
 });
 
 test("the fix that the command prints for an unwrapped server works", async () => {

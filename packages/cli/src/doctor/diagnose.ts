@@ -40,7 +40,24 @@ export interface Question {
   readonly policy: string | undefined;
 }
 
-const titleOf = ({ host, path }: ConfigFile) => host?.title ?? `the host of ${path}`;
+/** Each host with its configs, and the folder whose hooks bear on them. */
+function sitesOf({ configs, found }: Question) {
+  if (!found) {
+    return configs.map((config) => {
+      const { host, path, project = "." } = config;
+      return {
+        title: host?.title ?? `the host of ${path}`,
+        host,
+        folder: project,
+        files: [config],
+      };
+    });
+  }
+  return knownHosts().map((host) => {
+    const files = configs.filter((config) => config.host?.title === host.title);
+    return { title: host.title, host, folder: ".", files };
+  });
+}
 
 /** Runs a step on the user's files, and turns what is wrong with them into a finding. */
 function attempt<T>(step: () => T, onFault: (message: string) => void): T | undefined {
@@ -101,7 +118,7 @@ function stateOf(entry: Configured, proxy: Proxy | undefined, hooks: HookState):
 
 /** Says what guards the tools of each host here. It starts no server, and writes nothing. */
 export async function diagnose(question: Question): Promise<Diagnosis> {
-  const { configs, found, policy } = question;
+  const { policy } = question;
   const findings = policy === undefined ? [] : policyFindings(policy, "--policy");
   const entries = readEntries(question, findings);
   const here = currentProject(projectsOf(entries));
@@ -109,17 +126,12 @@ export async function diagnose(question: Question): Promise<Diagnosis> {
   const live = entries.filter((entry) => !entry.disabled && isHere(entry));
   const proxies = proxiesOf(live, findings);
 
-  const hosts = new Map(configs.map((config) => [titleOf(config), config.host]));
-  // A project may have hooks, and no config of servers.
-  const candidates = found ? knownHosts().filter((host) => host.hooks) : [];
   const tools: Row[] = [];
-  for (const [title, host] of new Map([
-    ...hosts,
-    ...candidates.map((one) => [one.title, one] as const),
-  ])) {
-    const own = entries.filter(({ config }) => titleOf(config) === title);
-    const hooks = await hookState(host?.hooks, ".");
-    if (own.length === 0 && !hooks.isSetUp && !(host?.hooks && hosts.has(title))) continue;
+  for (const { title, host, folder, files } of sitesOf(question)) {
+    const own = entries.filter(({ config }) => files.includes(config));
+    const hooks = await hookState(host?.hooks, folder);
+    const isInUse = own.length > 0 || hooks.isSetUp || (host?.hooks && files.length > 0);
+    if (!isInUse) continue;
     const usual = proxies.find(({ entry }) => own.includes(entry))?.policy ?? "chaincaps.yaml";
     for (const entry of own) {
       const proxy = proxies.find((one) => one.entry === entry);

@@ -50,11 +50,13 @@ export class ConfigDocument {
 
   /** Adds a pair after the one at `path`, laid out like it. */
   insertAfter(path: Path, name: string, source: string): void {
-    const { whole, key, inBraces } = this.#pair(path);
+    const { whole, key, value, inBraces } = this.#pair(path);
     const indent = this.#indentAt(whole[0]);
     const dotted = this.#text.slice(whole[0], key[0]);
-    const pair = `${dotted}${this.#key(name)}${this.format === "toml" ? " = " : ": "}${source}`;
-    if (inBraces) return this.#splice([[whole[1], whole[1]]], `,${indent ?? " "}${pair}`);
+    const space = value[0] - key[1] > 1 ? " " : "";
+    const sign = this.format === "toml" ? " = " : `:${space}`;
+    const pair = `${dotted}${this.#key(name)}${sign}${source}`;
+    if (inBraces) return this.#splice([[whole[1], whole[1]]], `,${indent ?? space}${pair}`);
     const end = whole[1] + this.#text.slice(whole[1]).search(/\r?\n|$/);
     this.#splice([[end, end]], `${indent ?? this.#lineBreak()}${pair}`);
   }

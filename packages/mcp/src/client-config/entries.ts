@@ -29,8 +29,9 @@ export const urlKeys = ["httpUrl", "serverUrl", "url"];
 /** opencode keeps servers right under `mcp`, where other hosts keep settings. */
 function isServerUnderMcp(name: string, value: unknown): boolean {
   const hasServerKey = ["type", "url"].some((key) => stringAt(value, key) !== undefined);
-  // Gemini CLI starts a server from this one line.
-  return hasServerKey || Array.isArray(at(value, "command")) || name === "serverCommand";
+  // opencode can switch on a server that is defined elsewhere, and Gemini CLI start one from a line.
+  const isShorthand = at(value, "enabled") === true || name === "serverCommand";
+  return hasServerKey || Array.isArray(at(value, "command")) || isShorthand;
 }
 
 export function entriesOf(document: ConfigDocument): Entry[] {

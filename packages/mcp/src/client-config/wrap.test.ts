@@ -143,6 +143,7 @@ describe.each([
   ["Cline", "mcp.json", cline],
   ["Zed", "settings.json", zed],
   ["opencode", "opencode.json", opencode],
+  ["opencode, minified", "opencode.json", JSON.stringify({ mcp: opencodeServers })],
   ["opencode 2", "opencode.json", pretty({ mcp: { timeout: {}, servers: opencodeServers } })],
   ["Codex with its keys in another order", "config.toml", codexInherited],
   ["Claude Desktop", "claude_desktop_config.json", desktop],
@@ -438,4 +439,13 @@ test("one project's servers can be wrapped by themselves", () => {
   const commands = [mcpServers, projects["/one"].mcpServers, projects["/two"].mcpServers];
   expect(commands.map(({ a }) => a.command)).toEqual(["a", "a", "chaincaps"]);
   expect(() => wrapped(text, { project: "/three" })).toThrow(/no servers for the project/);
+});
+
+test("under mcp, shorthands for a server are reported, and settings are not", () => {
+  const mcp = { allowed: ["a"], timeout: {}, jira: { enabled: true }, serverCommand: "srv" };
+  const entries = readConfigEntries(file("c.json", pretty({ mcp })));
+  expect(entries.map(({ name, server }) => [name, server])).toEqual([
+    ["jira", undefined],
+    ["serverCommand", undefined],
+  ]);
 });
