@@ -19,6 +19,7 @@ test.each([
   ["{result.also?}", { result: "prose" }, "shown", "allow"],
   ["{result.also?}", { result: undefined }, "replaced", "allow"],
   ["{result|values}", { error: new Error("pay") }, "shown", "deny"],
+  ["{result.also?}", { error: "unknown" }, "replaced", "allow"],
   ["pay", { result: [] }, "shown", "deny"],
 ])(
   "shows doc:%s spares the call's own write; %j is %s, then %s",

@@ -7,7 +7,7 @@ import { limits } from "../limits.ts";
 import type { Clause } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
 import { NO_RESULT } from "../template/hole.ts";
-import { flatten, isErrorResult, itemsOf } from "../template/result.ts";
+import { isErrorResult, itemsOf } from "../template/result.ts";
 import type { Plan, Planner } from "./call.ts";
 import { planOutput } from "./declassify.ts";
 import { ceilingRestrictions } from "./given.ts";
@@ -64,7 +64,8 @@ function originsIn(items: unknown[] | undefined, resolved: Resolved, rules: Rule
 /** What `shows` looks at: an error as much as a result, and prose as a record with no other field. */
 function shownItems(outcome: Outcome): unknown[] | undefined {
   const error = "error" in outcome ? outcome.error : undefined;
-  if (error !== undefined) return [{ text: flatten(error).text }];
+  // Only what a tool threw is its answer. Any other error may stand for a result that was lost.
+  if (error !== undefined) return error instanceof Error ? [{ text: error.message }] : undefined;
   if (!("result" in outcome) || outcome.result === undefined) return undefined;
   return itemsOf(outcome.result).map((item) => (typeof item === "string" ? { text: item } : item));
 }
