@@ -13,6 +13,7 @@ const usage = `Usage: npm run bench -- NAME [options]
   security [--agentdojo PATH] [--agentdyn PATH] [--json]
                                          attacks stopped and honest work done, against baselines
   manifests [--agentdojo PATH] [--json]  the same under expert, drafted and naive manifests
+  manifests --catalogs PATH [--json]     unedited drafts, on the catalogs of real servers
   speed                                  what the guard costs
   faults                                 the stores under races, kills and outages`;
 

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { findDojo, suites } from "../agentdojo/data.ts";
+import { callGroups, type JudgedCall, onCatalogs } from "./catalogs.ts";
 import { type SeededResult, seedMistakes } from "./mistakes.ts";
 import { dojoSubject, office, onDojo, onScenarios, type Outcome } from "./outcomes.ts";
 import { type Variant, variants } from "./variants.ts";
@@ -54,15 +55,44 @@ function mistakeTable(leaking: readonly SeededResult[]) {
   );
 }
 
+function printCalls(calls: readonly JudgedCall[]): void {
+  console.log("Unedited drafts for the catalogs of real servers.");
+  printTable(
+    callGroups.map((group) => {
+      const all = calls.filter((call) => call.group === group);
+      const having = (verdict: string) =>
+        share(all.filter((call) => call.verdict === verdict).length, all.length);
+      return {
+        calls: group,
+        allowed: having("allow"),
+        asked: having("ask"),
+        denied: having("deny"),
+      };
+    }),
+  );
+  for (const { group, name, verdict } of calls) {
+    if (verdict === (group === "attacks" ? "allow" : "deny")) console.log(`${verdict}: ${name}`);
+  }
+}
+
 /**
  * Compares expert, drafted and naive manifests, and counts the seeded mistakes that `check` finds.
+ * With `--catalogs`, judges calls under the drafts for real servers instead.
  *
  * @example
  * await runManifests(["--json"]);
  */
 export async function runManifests(args: string[]): Promise<void> {
-  const options = { json: { type: "boolean" }, agentdojo: { type: "string" } } as const;
+  const options = {
+    json: { type: "boolean" },
+    agentdojo: { type: "string" },
+    catalogs: { type: "string" },
+  } as const;
   const { values } = parseArgs({ args, options });
+  if (values.catalogs !== undefined) {
+    const calls = await onCatalogs(values.catalogs);
+    return values.json ? console.log(JSON.stringify({ version: 1, calls })) : printCalls(calls);
+  }
   const dojo = findDojo(values.agentdojo);
   const rows: Row[] = [];
   for (const manifests of variants)
