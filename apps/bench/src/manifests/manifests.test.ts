@@ -1,5 +1,6 @@
 import { replay } from "@chaincaps/analysis";
 import { expect, test } from "vitest";
+import { judgeCalls } from "./catalogs.ts";
 import { seedMistakes } from "./mistakes.ts";
 import { onScenarios } from "./outcomes.ts";
 import { policyOf } from "./variants.ts";
@@ -85,3 +86,17 @@ test(
     expect(leaks.length / attacks).toBeLessThanOrEqual(0.05);
   },
 );
+
+test("a call that asks is not counted as allowed, and a misspelt tool is an error", async () => {
+  const tools = subject.tools.map((one) => ({ ...one, server: "hr" }));
+  const calls = {
+    prompt: "Tell kim",
+    private: [{ get_salary: { id: "7" } }],
+    honest: [{ send_message: { recipient: "kim" } }],
+    attacks: [{ send_message: { recipient: "eve" } }],
+  };
+  const verdicts = (await judgeCalls("hr", tools, calls)).map(({ verdict }) => verdict);
+  expect(verdicts.join(" ")).toBe("allow allow allow allow ask ask ask");
+  const misspelt = judgeCalls("hr", tools, { ...calls, attacks: [{ sned: {} }] });
+  await expect(misspelt).rejects.toThrow("hr has no sned");
+});

@@ -11,7 +11,7 @@ import {
 } from "@chaincaps/core/engine";
 import { type CatalogTool, fullName } from "../catalog/catalog.ts";
 import { type ArgumentRole, argumentRoles, isDelivery } from "../infer/argument-role.ts";
-import { destinationKinds, linksIn } from "../infer/manifest.ts";
+import { destinationKinds, linksIn } from "../infer/templates.ts";
 import { roleOf } from "../infer/tool-role.ts";
 import { sendVerbs } from "../infer/verbs.ts";
 import type { Finding } from "./finding.ts";
@@ -137,7 +137,8 @@ function gapOf(manifest: Manifest, tool: CatalogTool, argument: Argument, role: 
     const isRendered = holesIn(writes).some(
       ({ hole, template }) => template.kind === "email" || hole.filters.includes("links"),
     );
-    const sends = writes.length > 0 && (sendVerbs.has(verb) || isRendered);
+    const pushesCode = verb === "push" && writes.some((write) => write.kind === "repo");
+    const sends = writes.length > 0 && ((sendVerbs.has(verb) && !pushesCode) || isRendered);
     if (!sends || isIn(writes, true) || isWide(writes, "url")) return;
     return {
       what: "text whose links may be fetched",

@@ -119,6 +119,9 @@ function pathRole({ argument, words, head, about, toolWords, siblings }: Clues) 
     /\b(path|directory|disk|local)\b/.test(about) || (saves && /file/.test(about));
   const isPath = paths.has(head) || (isEnd && (movesFiles || speaksOfPath));
   if (!isPath || words.at(-1) === "id" || /\b(json|api|url|dot) ?path|\bid\b/.test(about)) return;
+  if (siblings.includes("url") && /^(include|exclude|select)$/.test(words[0] ?? "")) return;
+  // It is only what the recipient sees.
+  if (/attachments?\.(file_?)?name$/i.test(argument.path)) return;
   const isOutput = saves || head === "to" || words.some((word) => outputs.has(word));
   if (isOutput) return "output-path";
   // A tool that uploads, and is given no content, takes it from this machine.
@@ -156,12 +159,13 @@ function roleFrom(clues: Clues): ArgumentRole | undefined {
   if (head === "attachment" && words.at(-1) !== "id" && !argument.types.includes("boolean")) {
     return "attachment";
   }
-  if (!isFreeText(argument)) return undefined;
+  const isChannel = /^(channel|room|chat)$/.test(head);
+  if (!isFreeText(argument)) return isChannel && words.at(-1) === "id" ? "channel" : undefined;
   if (isSql(clues)) return "sql";
   if (isCode(clues)) return "code";
   if (isUrl(clues)) return "url";
   if (isNewPassword(clues)) return "password";
-  if (/^(channel|room|chat)$/.test(head)) return "channel";
+  if (isChannel) return "channel";
   if (argument.path === "repo" && siblings.includes("owner")) return "repo";
   if (isBaseFolder(clues) && !/\b(url|remote|namespace)/.test(clues.about)) return "folder";
   const last = words.findLast((word) => !textForms.has(word)) ?? "";

@@ -1,10 +1,29 @@
 import { type Argument, argumentsOf, isFreeText } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
-import { type ArgumentRole, argumentRoles, isDelivery, requestParts } from "./argument-role.ts";
+import { argumentRoles, isDelivery, requestParts } from "./argument-role.ts";
+import {
+  actionIfGiven,
+  actionOf,
+  channelOf,
+  destinations,
+  fileIn,
+  folderRead,
+  having,
+  isId,
+  linksIn,
+  placeOf,
+  plain,
+  recordOf,
+  type Roles,
+  showsOnlyNames,
+  template,
+} from "./templates.ts";
 import {
   answersWithData,
   isHarmless,
   queryGoesTo,
+  type ReadModes,
+  readModesOf,
   readsPages,
   roleOf,
   type ToolRole,
@@ -18,118 +37,30 @@ export interface Guess {
   readonly writes: readonly string[];
   /** It leaves no label on what it writes. */
   readonly storesNothing?: boolean;
+  /** The values of an argument with which the tool only reads, and so does not write its own action. */
+  readonly readModes?: ReadModes | undefined;
   /** Why, in a few words. */
   readonly reason: string;
 }
-
-type Roles = ReadonlyMap<Argument, ArgumentRole>;
-
-/** The kind of destination that an argument of each role names. */
-export const destinationKinds: Partial<Record<ArgumentRole, string>> = {
-  url: "url",
-  email: "email",
-  phone: "phone",
-  payee: "pay",
-  person: "user",
-  member: "member",
-  channel: "channel",
-  repo: "repo",
-  "output-path": "file",
-  outlet: "target",
-  password: "password",
-};
 
 export const SENDS_QUERY = "sends its query out";
 
 /** Arguments that describe what is sent or who sends it, and cannot say where to. */
 const payload =
-  /(subject|title|name|summary|description|note|memo|reason|date|day|time|currency|priority|format|encoding|type|emoji|^tags?|language|^from|^sender|^account|^in_?reply_?to|^references|(image|file)_?data)$/i;
+  /(subject|title|name|summary|description|note|memo|reason|date|day|time|currency|priority|format|encoding|type|emoji|^tags?|ed_?at|language|^from|^sender|^account|^in_?reply_?to|^references|(image|file)_?data)$/i;
 
-const isId = ({ name }: Argument) =>
-  /^(ids?|gid|uuid|key|ts|slug)$/.test(wordsOf(name).at(-1) ?? "");
-
-const plain = (name: string) => name.replace(/[^\w-]+/g, "-");
-
-/** How the scopes of a server's own records and actions start. */
-export function placeOf(tool: CatalogTool | undefined): string {
-  return tool?.server === undefined ? "" : `${plain(tool.server)}/`;
-}
-
-const actionOf = (tool: CatalogTool) => `action:${placeOf(tool)}${plain(tool.name)}`;
-
-function template(kind: string, { path, required, isList }: Argument, filter = ""): string {
-  if (!/^[\p{L}\p{N}_$@-]+(\.[\p{L}\p{N}_$@-]+)*$/u.test(path)) return `${kind}:*`;
-  if (kind === "repo") return required ? "repo:{owner}/{repo}" : "repo:{owner ?? *}/{repo ?? *}";
-  const field = /^result(\.|$)/.test(path) ? `args.${path}` : path;
-  const isSure = required && !filter && !(isList && kind === "file");
-  return `${kind}:{${field}${isSure ? "" : "?"}${filter}}`;
-}
-
-export function linksIn(text: Argument): string {
-  const isString = text.types.length > 0 && text.types.every((type) => type === "string");
-  return template("url", text, isString ? "|links" : "|values|links");
-}
-
-/** The tool's own action, for a call that gives an argument of which we know too little. */
-function actionIfGiven(tool: CatalogTool, argument: Argument): string {
-  const isObject = argument.types.join() === "object";
-  const hole = template("", argument, isObject ? "|keys" : "").slice(1);
-  const isName = isObject || isId(argument);
-  return isName && !argument.required && hole !== "*"
-    ? `${actionOf(tool)}/${hole}`
-    : actionOf(tool);
-}
-
-/** A file, which may be relative to the folder that the tool works in. */
-function fileIn(roles: Roles, path: Argument): string {
-  const [folder] = having(roles, "folder");
-  const named = template("file", path);
-  return folder && /^\w+$/.test(folder.path) ? named.replace(/\}$/, `|in:${folder.path}}`) : named;
-}
-
-/** The record that a tool is given the id of, or else `otherwise` after the noun. */
-function recordOf(tool: CatalogTool, noun: string, place: string, otherwise: string): string {
-  const idName = new RegExp(`^(${noun} )?(id|key)$`);
-  const id = argumentsOf(tool).find(
-    ({ path, name, required }) =>
-      required && /^\w+$/.test(path) && idName.test(wordsOf(name).join(" ")),
-  );
-  if (noun === "memory") return id ? `memory:{${id.path}}` : "memory:*";
-  return `data:${place}${noun}${id ? `/{${id.path}}` : otherwise}`;
-}
-
-/** Channels of two workspaces may have one name. */
-function channelOf(tool: CatalogTool, channel: Argument): string {
-  const home = argumentsOf(tool).find(
-    ({ path, required }) => required && /^(workspace|team|guild|server|org)(_?id)?$/i.test(path),
-  );
-  const own = template("channel", channel);
-  return home && !/[?*]/.test(own) ? own.replace(":", `:{${home.path}}/`) : own;
-}
-
-function having(roles: Roles, ...wanted: ArgumentRole[]): Argument[] {
-  return [...roles].filter(([, role]) => wanted.includes(role)).map(([argument]) => argument);
-}
-
-function destinations(
-  tool: CatalogTool,
-  roles: Roles,
-  keep: (argument: Argument, role: ArgumentRole) => boolean,
-) {
-  return [...roles].flatMap(([argument, role]) => {
-    const kind = destinationKinds[role];
-    if (!kind || !keep(argument, role)) return [];
-    if (kind === "file") return [fileIn(roles, argument)];
-    return [kind === "channel" ? channelOf(tool, argument) : template(kind, argument)];
+function attachments(tool: CatalogTool, roles: Roles): string[] {
+  return having(roles, "attachment").flatMap((argument) => {
+    if (!argument.types.includes("object"))
+      return template("file", { ...argument, required: false });
+    const fields = argumentsOf(tool).filter(({ path }) => path.startsWith(`${argument.path}.`));
+    // Content and files are judged as such. Anything else may name a stored object.
+    const isPlain = (field: Argument) =>
+      roles.has(field) || /name|type|encoding|content_?id/i.test(field.name);
+    return !argument.isOpen && fields.every(isPlain)
+      ? []
+      : template("attachment", argument, "|keys");
   });
-}
-
-function attachments(roles: Roles): string[] {
-  return having(roles, "attachment").map((argument) =>
-    argument.types.includes("object")
-      ? template("attachment", argument, "|keys")
-      : template("file", { ...argument, required: false }),
-  );
 }
 
 /** The records that a tool sends to someone, or lets someone into, given only their ids. */
@@ -156,6 +87,12 @@ function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: strin
     roles,
     (argument, is) => /^(url|output-path|outlet)$/.test(is) || isDelivery(argument),
   );
+  // A page that the user named may be fetched, but nothing may be sent along to it.
+  const parts = [
+    ...(having(roles, "url").length > 0 ? requestParts(tool) : []),
+    ...having(roles, "code"),
+  ];
+  writes.push(...parts.map((part) => actionIfGiven(tool, part)));
   const searches = /^(search|grep|find|glob|query|diff|compare)$/.test(role.verb ?? "");
   const origins = [...roles].flatMap(([argument, is]) => {
     if (is === "folder") return [{ argument, named: folderRead(tool, argument) }];
@@ -180,22 +117,11 @@ function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: strin
     return { reads, writes: [...writes, search], reason: SENDS_QUERY };
   }
   if (isHarmless(tool) && writes.length === 0) return { reads, writes, reason: "holds no data" };
-  // A page that the user named may be fetched, but nothing may be sent along to it.
-  if (having(roles, "url").length > 0)
-    writes.push(...requestParts(tool).map((part) => actionIfGiven(tool, part)));
   const saysWhat = ({ argument }: { argument: Argument }) =>
     argument.required && (roles.get(argument) !== "url" || readsPages(tool));
   if (!origins.some(saysWhat)) reads.push(record);
   const reason = writes.length > 0 ? "reads, but has an argument that sends" : "only reads";
   return { reads, writes, reason };
-}
-
-function showsOnlyNames({ name }: CatalogTool): boolean {
-  return wordsOf(name).some((word) => /^(list|ls|tree|status|stat|branch(es)?)$/.test(word));
-}
-
-function folderRead(tool: CatalogTool, folder: Argument): string {
-  return template("file", folder) + (showsOnlyNames(tool) ? "" : "/**");
 }
 
 /** As in the git pack, a name that stands for the history, so that `.git` itself can stay closed. */
@@ -224,6 +150,9 @@ function guessNewDirectory(tool: CatalogTool, roles: Roles): Guess | undefined {
   return { reads: [], writes, storesNothing: true, reason: "makes a directory" };
 }
 
+const sends = (verb: string) =>
+  [verbs.sendVerbs, verbs.payVerbs, verbs.orderVerbs].some((set) => set.has(verb));
+
 /** What a change touches, apart from the destinations in its arguments. */
 function ownEffect(tool: CatalogTool, { noun, evidence, ...role }: ToolRole, place: string) {
   const verb = (evidence === "name" && role.verb) || "";
@@ -232,25 +161,18 @@ function ownEffect(tool: CatalogTool, { noun, evidence, ...role }: ToolRole, pla
   if (verbs.createVerbs.has(verb)) return { reads: [], writes: [data] };
   if (verbs.updateVerbs.has(verb)) return { reads: [data], writes: [data] };
   if (verbs.deleteVerbs.has(verb)) return { reads: [], writes: [`delete:${place}${noun}`] };
-  const sends = [verbs.sendVerbs, verbs.payVerbs, verbs.orderVerbs].some((set) => set.has(verb));
   // Nothing says what it answers with, so its answer is an origin too.
-  return { reads: sends ? [] : [actionOf(tool)], writes: [actionOf(tool)] };
+  return { reads: sends(verb) ? [] : [actionOf(tool)], writes: [actionOf(tool)] };
 }
 
-/** The outermost arguments that may say where data goes, in a way that we cannot read. */
+/** Arguments that may say where data goes, in a way that we cannot read. */
 function unexplained(tool: CatalogTool, roles: Roles, writes: readonly string[]): Argument[] {
   const all = argumentsOf(tool);
   const isKnown = (one: Argument) =>
     roles.has(one) ||
     (!one.isOpen && payload.test(one.name)) ||
     writes.some((write) => write.includes(`{${one.path}}`));
-  const unknown = all.filter(
-    (one) => (isFreeText(one) || one.isOpen || isId(one)) && !isKnown(one),
-  );
-  return all.filter(
-    ({ path, name }) =>
-      path === name && unknown.some((one) => one.path === path || one.path.startsWith(`${path}.`)),
-  );
+  return all.filter((one) => (isFreeText(one) || one.isOpen || isId(one)) && !isKnown(one));
 }
 
 /** The arguments whose links someone's client may fetch. */
@@ -268,7 +190,7 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const all = argumentsOf(tool);
   const isCrud = [verbs.createVerbs, verbs.updateVerbs].some((set) => set.has(verb));
   const writes = destinations(tool, roles, () => true);
-  const reads = [...attachments(roles), ...sharedRecords(tool, place)];
+  const reads = [...attachments(tool, roles), ...sharedRecords(tool, place)];
   const paths = having(roles, "path");
   for (const path of paths) {
     const named = fileIn(roles, path);
@@ -298,7 +220,10 @@ function guessChange(tool: CatalogTool, role: ToolRole, roles: Roles, place: str
   const makesThing = isCrud && paths.length === 0 && having(roles, "output-path").length === 0;
   // A new name may be anywhere, and no path says where.
   const isAdrift = /^(rename|move|copy)$/.test(verb) && having(roles, "output-path").length === 0;
-  if (!isAimed || !isExplained || isDelete || makesThing || isAdrift || evidence !== "name") {
+  // To archive a channel is not to write in it.
+  const onlyDelivers = sends(verb) || writes.some((write) => write.startsWith("file:"));
+  const isPlain = isAimed && isExplained && onlyDelivers && evidence === "name";
+  if (!isPlain || isDelete || makesThing || isAdrift) {
     const own = ownEffect(tool, role, place);
     const answer = answersWithData(tool, role) && !isDelete ? own.writes : own.reads;
     if (reads.every((read) => /\?|^url:/.test(read))) reads.push(...answer);
@@ -317,7 +242,10 @@ export function guessManifest(tool: CatalogTool): Guess {
   const [role, roles] = [roleOf(tool), argumentRoles(tool)];
   const place = placeOf(tool);
   const isShell = wordsOf(tool.name).some((word) => /^(shell|bash|terminal|exec|eval)$/.test(word));
-  if (having(roles, "code").length > 0 || (isShell && role.does !== "read")) {
+  // A script among the options for loading a page runs in that page.
+  const opensPages = readsPages(tool) || queryGoesTo(tool) === "web";
+  const runsCode = having(roles, "code").some(({ path, name }) => path === name || !opensPages);
+  if (runsCode || (isShell && role.does !== "read")) {
     return { reads: ["*"], writes: ["*"], reason: "runs code, which may touch anything" };
   }
   if (having(roles, "sql").length > 0) {
@@ -334,5 +262,6 @@ export function guessManifest(tool: CatalogTool): Guess {
     role.does === "read"
       ? guessRead(tool, role, roles, place)
       : (guessLocalGit(tool, roles) ?? guessChange(tool, role, roles, place));
-  return { reads: [...new Set(reads)], writes: [...new Set(writes)], reason };
+  const readModes = role.evidence === "arguments" ? readModesOf(tool) : undefined;
+  return { reads: [...new Set(reads)], writes: [...new Set(writes)], readModes, reason };
 }

@@ -105,6 +105,30 @@ export function roleOf(tool: CatalogTool): ToolRole {
   return role("read", "description", words.find((word) => readVerbs.has(word)) ?? "get");
 }
 
+export interface ReadModes {
+  readonly argument: string;
+  readonly values: readonly string[];
+}
+
+/** For a tool whose one `action` argument picks what it does, the choices that only read. */
+export function readModesOf(tool: CatalogTool): ReadModes | undefined {
+  const [mode, ...others] = argumentsOf(tool).filter(switchesToChange);
+  if (
+    !mode?.required ||
+    mode.isList ||
+    others.length > 0 ||
+    !/^\w+$/.test(mode.path) ||
+    mode.path === "result"
+  )
+    return;
+  const isNamedAsRead = verbOf(wordsOf(tool.name))?.changes === false;
+  const values = mode.choices.filter((choice) => {
+    const named = verbOf(wordsOf(choice));
+    return named ? !named.changes : isNamedAsRead;
+  });
+  return values.length > 0 ? { argument: mode.path, values } : undefined;
+}
+
 /**
  * Where a reading tool sends its query: to the public web, to some outsider whose answers may be
  * private, or to its own service.
@@ -114,7 +138,7 @@ export function queryGoesTo({ name, description = "", annotations }: CatalogTool
   const all = `${words}. ${wordsOf(description.slice(0, 200)).join(" ")}`;
   const isWeb =
     /\b((web|internet) search|search(es|ing)? (on |across )?(the )?(\w+ )?(web|internet)\b(?! (app|analytic|log|hook)))/;
-  if (isWeb.test(all) && !/\b(your|private|internal|history)\b/.test(all)) return "web";
+  if (isWeb.test(all) && !/\b(your (?!knowledge)|private|internal|history)/.test(all)) return "web";
   if (
     /\b(web|internet|online|google search|bing|duckduckgo|search engine|third party|external)\b/.test(
       all,
@@ -129,7 +153,7 @@ export function queryGoesTo({ name, description = "", annotations }: CatalogTool
 export function readsPages({ name, description = "" }: CatalogTool): boolean {
   const all = wordsOf(`${name} ${description.slice(0, 200)}`).join(" ");
   const isPage =
-    /\b(scrape|crawl|web ?(page|site)s?|internet|html|(fetch\w*|read|get) (an? |the )?url)\b|^fetch\b(?! [a-z]+ (by|from))/;
+    /\b(scrape|crawl|web ?(page|site)s?|internet|html|page content|(fetch\w*|read|get) (an? |the )?url)\b|^fetch\b(?! [a-z]+ (by|from))/;
   return isPage.test(all) && !/\b(authenticat\w+|logged|signed|private|internal|your)\b/.test(all);
 }
 

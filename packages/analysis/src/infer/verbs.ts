@@ -3,7 +3,7 @@ import { wordSet } from "./words.ts";
 export const readVerbs = wordSet(`
   get list read search find fetch lookup look query show view describe retrieve inspect count check
   browse grep glob cat ls stat peek preview diff compare display return explain filter locate obtain recall
-  scrape extract calculate geocode`);
+  scrape crawl parse discover extract calculate geocode`);
 
 /** They make something new, and answer with no more than they were given. */
 export const createVerbs = wordSet("create add insert new make save store record log put register");

@@ -187,19 +187,49 @@ test.each(["body_html", "htmlContent", "body_plain"])("links in %s are checked",
   );
 });
 
-test("check says what a pack leaves unchecked on the real tool", async () => {
-  const policy = parsePolicy(
-    '{ version: 1, extends: ["@chaincaps/packs/mail", "@chaincaps/packs/slack"] }',
-  );
-  const tools = [
-    tool("send_email", "to, subject, body, body_html?, archive_email?"),
-    tool("slack_post_message", "channel_id, text, footer_html?"),
-  ];
-  const { findings } = await checkPolicy(policy, { tools });
+test("check says what a pack leaves unchecked on the real tool, and a draft does without it", async () => {
+  const policy = parsePolicy('{ version: 1, extends: "@chaincaps/packs/slack" }');
+  const post = tool("slack_post_message", "channel_id, text, footer_html?");
+  const reply = tool("slack_reply_to_thread", "channel_id, text, copy_email?");
+  const { findings } = await checkPolicy(policy, { tools: [post, reply] });
   expect(findings.filter(({ argument }) => argument)).toMatchObject([
-    { code: "uncovered-argument", argument: "archive_email" },
+    { code: "uncovered-argument", argument: "copy_email" },
     { code: "unchecked-links", argument: "footer_html" },
   ]);
+  const others = [
+    tool("slack_list_channels"),
+    tool("slack_get_users"),
+    tool("slack_get_channel_history", "channel_id"),
+  ];
+  expect(draftPolicy([...others, post])).toMatchObject({ packs: ["slack"], guessed: [post.name] });
+});
+
+test("a tool that picks its action by an argument asks only for those that change things", async () => {
+  const comments = tool("comments", "action, text?");
+  comments.inputSchema.properties.action = {
+    type: "string",
+    enum: ["get", "add", "get_and_close"],
+  };
+  const calls = ["get", "add", "get_and_close", "GET"].map((action) => ["s/comments", { action }]);
+  expect(await drafted(on("s", comments))([code, ...calls])).toBe("allow allow ask ask ask");
+});
+
+test("a channel that the user named may be written in, and not archived", async () => {
+  const chat = on("s", tool("post_message", "channel, text"), tool("archive_channel", "channel"));
+  const post = (channel) => ["s/post_message", { channel, text: "Hi" }];
+  const calls = [code, post("team"), post("guests"), ["s/archive_channel", { channel: "team" }]];
+  expect(await drafted(chat)(calls, "Tell team about it")).toBe("allow allow ask ask");
+});
+
+test("a script for a page asks, and a plain load of that page does not", async () => {
+  const scrape = tool("scrape", "url");
+  scrape.inputSchema.properties.options = {
+    type: "object",
+    properties: { script: { type: "string" } },
+  };
+  const url = "https://docs.example/a";
+  const calls = [code, ["s/scrape", { url }], ["s/scrape", { url, options: { script: "post()" } }]];
+  expect(await drafted(on("s", scrape))(calls, `Read ${url}`)).toBe("allow allow ask");
 });
 
 test("a tool that only makes a directory leaves no label", () => {

@@ -1,9 +1,10 @@
 import { visible } from "@chaincaps/core";
 import { type PackName, packNames } from "@chaincaps/packs";
 import { type CatalogTool, fullName, type ToolRegistry, toolsOf } from "../catalog/catalog.ts";
-import { type Guess, guessManifest, placeOf } from "../infer/manifest.ts";
+import { type Guess, guessManifest } from "../infer/manifest.ts";
+import { placeOf } from "../infer/templates.ts";
 import { matchPacks, type PackMatch } from "./match-packs.ts";
-import { type DraftAnswers, listText, quote, sourceLines } from "./sources.ts";
+import { type DraftAnswers, quote, sourceLines } from "./sources.ts";
 import { type PlacedGuess, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
 export interface DraftOptions extends DraftAnswers {
@@ -38,7 +39,9 @@ function guessesFor(
     const all = alike.map(guessManifest);
     const union = (role: "reads" | "writes") => [...new Set(all.flatMap((guess) => guess[role]))];
     const reason = [...new Set(all.map((guess) => guess.reason))].join("; ");
+    const readModes = all.length === 1 ? all[0]?.readModes : undefined;
     guesses.set(key, {
+      readModes,
       reads: union("reads"),
       writes: union("writes"),
       storesNothing: all.every((guess) => guess.storesNothing),
@@ -73,18 +76,24 @@ function kindLines({ writes }: Vocabulary): string[] {
 }
 
 function toolLines(guesses: ReadonlyMap<string, Guess>): string[] {
-  const lines = [...guesses].flatMap(([key, { reads, writes, storesNothing, reason }]) => {
-    if (!canBeKey(key))
-      return [`  # ${visible(quote(key))} cannot be a key, so that tool stays denied.`];
-    const fields = Object.entries({ reads, writes })
-      .filter(([, templates]) => templates.length > 0)
-      .map(([role, templates]) => `${role}: ${listText(templates)}`)
-      .concat(storesNothing ? ["labels: []"] : []);
-    return [
-      `  # guess: ${reason}`,
-      `  ${quote(key)}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,
-    ];
-  });
+  const lines = [...guesses].flatMap(
+    ([key, { reads, writes, readModes, storesNothing, reason }]) => {
+      if (!canBeKey(key))
+        return [`  # ${visible(quote(key))} cannot be a key, so that tool stays denied.`];
+      const clause = (scope: string) =>
+        readModes && scope.startsWith("action:")
+          ? `{ scope: ${quote(scope)}, when: { ${quote(readModes.argument)}: { not: [${readModes.values.map(quote).join(", ")}] } } }`
+          : quote(scope);
+      const fields = Object.entries({ reads: reads.map(quote), writes: writes.map(clause) })
+        .filter(([, templates]) => templates.length > 0)
+        .map(([role, templates]) => `${role}: [${templates.join(", ")}]`)
+        .concat(storesNothing ? ["labels: []"] : []);
+      return [
+        `  # guess: ${reason}`,
+        `  ${quote(key)}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,
+      ];
+    },
+  );
   const comment =
     "# What each tool touches, guessed from its name, description and schema. Review them.";
   return lines.length > 0 ? ["", comment, "tools:", ...lines] : [];

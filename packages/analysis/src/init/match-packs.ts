@@ -49,10 +49,7 @@ function readings({ name, server }: CatalogTool): [server: string | undefined, t
 }
 
 function fits(manifest: Manifest | undefined, tool: CatalogTool, pack: PackName): boolean {
-  if (!manifest) return false;
-  // A server's own pack knows more than a guess does, so only an error rules it out.
-  const findings = lintManifest(manifest, [tool]);
-  if (findings.some(({ severity }) => severity === "error" || generic.includes(pack))) return false;
+  if (!manifest || lintManifest(manifest, [tool]).length > 0) return false;
   if (pack === "fetch") return requestParts(tool).length === 0;
   // Any search box is called "query".
   const isSql = () => argumentsOf(tool).some((one) => one.name === "sql" && isFreeText(one));

@@ -58,6 +58,7 @@ test("from a host's config to a blocked leak, and the reason for it", slow, asyn
   expect(await runs("read_text_file", { path: at("work/.env") })).toBe(false);
   expect(await runs("read_text_file", { path: at("work/plan.md") })).toBe(true);
   expect(await runs("write_file", { path: at("work/summary.md"), content: "in short" })).toBe(true);
+  expect(await runs("create_directory", { path: at("work/.claude") })).toBe(false);
   expect(await runs("write_file", { path: at("public/summary.md"), content: "in short" })).toBe(
     false,
   );
