@@ -34,6 +34,9 @@ const launchers: readonly [RegExp, PackName][] = [
   [/server-everything/, "everything"],
   [/mcp.server.fetch|mcp\/fetch/, "fetch"],
   [/server-brave-search/, "web-search"],
+  [/mcp.server.git\b|mcp\/git\b/, "git"],
+  [/mcp.server.sqlite\b|mcp\/sqlite\b/, "sqlite"],
+  [/mcp.server.time\b|mcp\/time\b/, "time"],
 ];
 
 export function packFor(server: NamedServer): PackName | undefined {
