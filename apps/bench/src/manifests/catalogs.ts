@@ -89,7 +89,7 @@ export async function judgeCalls(
 
 /** `folder` holds a `tools/list` result for each server of the calls, as `SERVER.json`. */
 export async function onCatalogs(folder: string): Promise<JudgedCall[]> {
-  const file = new URL("../../policies/held-out-calls.yaml", import.meta.url);
+  const file = new URL("held-out-calls.yaml", import.meta.url);
   const servers = parse(readFileSync(file, "utf8")) as Record<string, ServerCalls>;
   const judged: JudgedCall[] = [];
   for (const [server, calls] of Object.entries(servers)) {
