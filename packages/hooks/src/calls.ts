@@ -1,9 +1,11 @@
 // The first phase of a call. It is labelled at once, as the hosts do not report every result.
+import { relative } from "node:path";
 import type { AdmitOptions, Admitted, Call, Guard } from "@chaincaps/core";
 import { compiledOf } from "@chaincaps/core/engine";
 import { HostCalls, refuseHandles } from "@chaincaps/core/kit";
 import { saveChat } from "./chats.ts";
 import type { Answer, ToolUse } from "./event.ts";
+import { isSetting } from "./hosts/paths.ts";
 import { settleCalls } from "./results.ts";
 import type { Scene } from "./scene.ts";
 import { refusalByRuns } from "./shell/watchers.ts";
@@ -52,6 +54,16 @@ export async function admit(
   return { answer: { deny: admission.message + hint } };
 }
 
+/** The core protects those of the project's root, where the agent may also keep notes. */
+function refuseSettings(project: string, destinations: readonly string[]): AdmitOptions["refuse"] {
+  const names = destinations
+    .filter((name) => name.startsWith("file:"))
+    .map((name) => relative(project, name.slice(5)));
+  const isOne = (name: string) => !/^\.(\.|claude)\//.test(name) && isSetting(`/${name}`);
+  const message = "No tool may change the settings of a host or of git, in any folder.";
+  return names.some(isOne) ? { code: "protected-path", message } : undefined;
+}
+
 export async function beforeCall(
   scene: Scene,
   use: ToolUse,
@@ -65,7 +77,9 @@ export async function beforeCall(
   const message = unsupported ?? (uses?.isEnclosed ? SEALED : undefined);
   const refuse = message
     ? ({ code: "unsupported", message } as const)
-    : (refuseHandles(call, "a host's tool") ?? (await refusalByRuns(scene, destinations)));
+    : (refuseHandles(call, "a host's tool") ??
+      refuseSettings(chat.project, destinations) ??
+      (await refusalByRuns(scene, destinations)));
   const { admitted, answer } = await admit(scene, call, refuse);
   if (!admitted) return answer;
   if (admitted.sealed) {

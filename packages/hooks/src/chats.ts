@@ -1,6 +1,5 @@
 // What the hook keeps about each chat of a host, beside its conversation.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import type { Store } from "@chaincaps/core";
 import { decode, encode, isRecord } from "@chaincaps/core/engine";
 import { type HookEvent, parseFields, requireText, textAt } from "./event.ts";
@@ -52,12 +51,6 @@ export async function latestChat(store: Store, folder: string): Promise<string |
     if (text !== undefined) return decode<{ id: string }>(text).id;
   }
   return undefined;
-}
-
-/** The repository that a folder is in, or else the folder. */
-export function projectOf(cwd: string): string {
-  const folder = existsSync(cwd) ? realpathSync(cwd) : cwd;
-  return upFrom(folder).find((one) => existsSync(join(one, ".git"))) ?? folder;
 }
 
 /** The other chats whose history this one's transcript has taken over. */

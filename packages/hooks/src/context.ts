@@ -5,7 +5,7 @@ import { resourceCall } from "@chaincaps/core/kit";
 import { settleCalls } from "./results.ts";
 import { chatId, findChat, noteLatest, parentsOf, saveChat } from "./chats.ts";
 import { type Answer, textAt } from "./event.ts";
-import { fromFolder, withHome } from "./hosts/paths.ts";
+import { fromFolder, isWithin, withHome } from "./hosts/paths.ts";
 import type { Scene } from "./scene.ts";
 
 /** A history that we have no record of gets what the policy gives to unlabelled text. */
@@ -48,8 +48,8 @@ async function labelFiles({ conversation }: Scene, paths: readonly string[]) {
 }
 
 /** The instruction files, and all that they import. */
-function instructionsOf({ host, event }: Scene): string[] {
-  const found = new Set(host.instructionFiles(event.cwd).filter((path) => typeAt(path)?.isFile()));
+function instructionsOf({ host }: Scene, files: readonly string[]): string[] {
+  const found = new Set(files.filter((path) => typeAt(path)?.isFile()));
   for (const file of found) {
     // An import inside code is none.
     const text = readFileSync(withHome(file), "utf8").replace(/^```[^]*?^```|`[^`\n]*`/gm, "");
@@ -57,6 +57,19 @@ function instructionsOf({ host, event }: Scene): string[] {
     for (const path of imports) if (typeAt(path)?.isFile() && found.size < 200) found.add(path);
   }
   return [...found];
+}
+
+/** A read in a folder can make the host load that folder's instructions. */
+export async function beforeEntering(scene: Scene, folder: string): Promise<string | undefined> {
+  const { host, chat } = scene;
+  if (!isWithin(folder, chat.project)) return undefined;
+  const loaded = host.instructionFiles(chat.project);
+  const files = host.instructionFiles(folder).filter((path) => !loaded.includes(path));
+  const problem = await labelFiles(scene, instructionsOf(scene, files));
+  return (
+    problem &&
+    `ChainCaps denied this call: the host would add this folder's instructions, and ${problem}.`
+  );
 }
 
 /** The host has loaded this file already, so all that is left is to keep its contents in. */
@@ -77,7 +90,7 @@ async function labelMentions(scene: Scene, prompt: string): Promise<string | und
     const outcome = await conversation.run(resourceCall(uri, server), () => "");
     if (outcome.status !== "shown") return "a resource may not be shown to the model";
   }
-  return labelFiles(scene, [...instructionsOf(scene), ...paths]);
+  return labelFiles(scene, [...instructionsOf(scene, host.instructionFiles(event.cwd)), ...paths]);
 }
 
 export async function onPrompt(scene: Scene): Promise<Answer> {

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createGuard } from "@chaincaps/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { project } from "./hooks.test-helpers.ts";
 
 describe("built-in tools", () => {
@@ -71,8 +71,14 @@ describe("built-in tools", () => {
   });
 
   test("only this chat's own saved output is free to read", async () => {
-    const one = project().chat("one");
-    const output = (session) => ({ file_path: `/tmp/claude-1/-project/${session}/tasks/a.output` });
+    const { chat, base, root, write } = project();
+    vi.stubEnv("CLAUDE_CONFIG_DIR", `${base}/claude`);
+    onTestFinished(vi.unstubAllEnvs);
+    const one = chat("one");
+    const output = (session) => ({ file_path: write(`../claude/projects/p/${session}/a.txt`, "") });
+    const link = `${output("one").file_path}.link`;
+    symlinkSync(`${root}/.env`, link);
+    expect(await one.verdict("Read", { file_path: link })).toBe("deny");
     await one.before("Read", output("one"));
     expect(await one.fetch()).toBe("pass");
     await one.before("Read", output("two"));
@@ -163,6 +169,13 @@ describe("prompts", () => {
     const one = project({ host, more }).chat("one");
     await one.prompt("Hello.");
     expect(await one.fetch()).toBe(expected);
+  });
+
+  test("a read is denied if the host would add instructions that import a secret", async () => {
+    const { chat, write } = project({ more: { "src/CLAUDE.md": "See @../README.md" } });
+    expect(await chat("one").read("src/app.js")).toBe("pass");
+    write("src/CLAUDE.md", "See @../.env");
+    expect(await chat("one").read("src/app.js")).toBe("deny");
   });
 
   test("an instruction file that may not be shown blocks the prompt", async () => {

@@ -1,13 +1,19 @@
 // One event of a host, from its JSON to the answer's.
 import { createGuard, type GuardOptions, type Store } from "@chaincaps/core";
 import { beforeCall } from "./calls.ts";
-import { chatId, findChat, noteLatest, parentsOf, projectOf, saveChat } from "./chats.ts";
-import { onInstructions, onPrompt, settleFork, takeUnseenHistory } from "./context.ts";
+import { chatId, findChat, noteLatest, parentsOf, saveChat } from "./chats.ts";
+import {
+  beforeEntering,
+  onInstructions,
+  onPrompt,
+  settleFork,
+  takeUnseenHistory,
+} from "./context.ts";
 import { type Answer, type HookEvent, parseEvent, toolUseOf } from "./event.ts";
 import { claudeCode } from "./hosts/claude-code.ts";
 import { codex } from "./hosts/codex.ts";
 import type { HostName } from "./hosts/host.ts";
-import { settingsOf } from "./hosts/paths.ts";
+import { projectOf, settingsOf } from "./hosts/paths.ts";
 import { afterCall } from "./results.ts";
 import type { Scene } from "./scene.ts";
 import { beforeSearch } from "./search.ts";
@@ -23,7 +29,10 @@ export interface HookOptions extends Pick<Scene, "launcher" | "approvalHint"> {
 async function beforeTool(scene: Scene): Promise<Answer> {
   const use = toolUseOf(scene.event);
   const action = scene.host.actionOf(use, scene.event);
-  if (action.is === "call") return beforeCall(scene, use, action.call, action.unsupported);
+  if (action.is === "call") {
+    const deny = action.enters && (await beforeEntering(scene, action.enters));
+    return deny ? { deny } : beforeCall(scene, use, action.call, action.unsupported);
+  }
   if (action.is === "search") return beforeSearch(scene, use, action.folder);
   return (await import("./shell/command.ts")).beforeCommand(scene, use, action);
 }

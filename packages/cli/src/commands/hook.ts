@@ -11,10 +11,11 @@ import { warn } from "../output.ts";
 
 /** Our own code, if it is installed where a tool could reach it. */
 function ownFolders(entry: string): string[] {
-  const [, modules] = /^(.*?[\\/]node_modules)[\\/]/.exec(entry) ?? [];
-  return modules
-    ? ["@chaincaps", "chaincaps"].map((name) => join(modules, name))
-    : [dirname(dirname(entry))];
+  const modules = [...entry.matchAll(/[\\/]node_modules(?=[\\/])/g)].map(({ index }) =>
+    join(entry.slice(0, index), "node_modules"),
+  );
+  if (modules.length === 0) return [dirname(dirname(entry))];
+  return modules.flatMap((folder) => ["@chaincaps", "chaincaps"].map((name) => join(folder, name)));
 }
 
 // prettier-ignore

@@ -10,7 +10,11 @@ const SETTINGS = ".claude/settings.local.json";
 function project(files = {}) {
   const box = sandbox({ "README.md": "Hello\n", ".env": "KEY=1\n", "private/a.md": "", ...files });
   execFileSync("git", ["init", "-q"], { cwd: box.directory });
-  const env = { HOME: join(box.home, "user"), CLAUDE_CONFIG_DIR: undefined, CODEX_HOME: undefined };
+  const env = {
+    HOME: join(box.home, "../user"),
+    CLAUDE_CONFIG_DIR: undefined,
+    CODEX_HOME: undefined,
+  };
   const run = (args, options = {}) =>
     box.run(args, { ...options, env: { ...env, ...options.env } });
   const read = (name) => readFileSync(join(box.directory, name), "utf8");
@@ -106,6 +110,21 @@ describe("hook", () => {
     write("chaincaps.yaml", "version: [");
     expect(await hook(reading("README.md"))).toEqual(blocked("chaincaps.yaml:1"));
     expect((await hook(reading("README.md"), "--shadow")).code).toBe(0);
+  });
+
+  test("under the draft, plans and instructions outside the project cost a chat nothing", async () => {
+    const { setUp, hook } = project();
+    await setUp();
+    const calls = [
+      ["Write", { file_path: "~/.claude/plans/a.md" }],
+      ["Read", { file_path: "~/AGENTS.md" }],
+      ["WebFetch", { url: "https://git-scm.com/docs" }],
+    ];
+    for (const [tool_name, tool_input] of calls)
+      expect(await hook({ ...reading(), tool_name, tool_input })).toMatchObject({
+        code: 0,
+        stdout: "",
+      });
   });
 
   test("a package in the project cannot stand in for a pack", async () => {

@@ -9,6 +9,8 @@ export interface ConfinedCall extends Call {
   readonly acts?: boolean | undefined;
   /** Programs and libraries that it may see. They restrict nothing, unless a source names a part. */
   readonly toolchain?: readonly string[] | undefined;
+  /** Tests for the paths that it cannot do without. A stored label on one narrows the budget in place of hiding it. */
+  readonly needs?: ((path: string) => boolean) | undefined;
 }
 
 /** All that a call may touch. It has been judged and labelled by this, so hold it to this. */

@@ -2,7 +2,6 @@
 import type { ConfinedCall, Confinement } from "../api/confinement.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
-import { thaw } from "../kernel/bound.ts";
 import { judgeCall } from "../kernel/call.ts";
 import type { Read, Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
@@ -12,9 +11,8 @@ import { resolveManifest } from "../plan/manifest.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { isLiteral, literalPrefix } from "../scope/glob.ts";
 import { Region, URL_HEAD } from "../scope/region.ts";
-import { keysDownTo, labelKey } from "../storage/labels.ts";
-import { restrictionsToday } from "../store/facts.ts";
 import type { Store } from "../store/store.ts";
+import { labelsAround } from "./labels.ts";
 import { Reach } from "./reach.ts";
 import { pathOf, survey } from "./survey.ts";
 
@@ -60,24 +58,6 @@ function outermost(regions: readonly Region[]): Region[] {
   return [...paths.values()].filter((region) => !isInside(region));
 }
 
-async function labelsAround(store: Store, rules: Rulebook, state: State, roots: readonly Region[]) {
-  const query = { keys: roots.flatMap(keysDownTo), prefixes: roots.map(labelKey) };
-  const decoded = new Map<string, Restriction[]>();
-  for (const [key, facts] of await store.findLabels(query)) {
-    const labels = restrictionsToday(facts, rules);
-    decoded.set(
-      key,
-      labels.map((one) => thaw(state, state.context, one)),
-    );
-  }
-  return {
-    on: (entry: Region) => (decoded.size > 0 && decoded.get(labelKey(entry))) || [],
-    above: (root: Region) => keysDownTo(root).flatMap((key) => decoded.get(key) ?? []),
-    beneath: (root: Region) =>
-      [...decoded].flatMap(([key, labels]) => (key.startsWith(labelKey(root)) ? labels : [])),
-  };
-}
-
 export async function planConfined(
   call: ConfinedCall,
   state: State,
@@ -110,9 +90,10 @@ export async function planConfined(
   const labels = await labelsAround(store, rules, state, [root, ...others, ...programs]);
   const folders = [root, ...others.filter((one) => labels.above(one).every(isFree))];
   const isState = (entry: Region) => protectedPaths.isState(entry);
+  const { needs = () => false } = call;
   const surveys = folders.map((folder) => ({
     folder,
-    ...survey(folder, { rules, files, isFree, isState, labelsOn: labels.on }),
+    ...survey(folder, { rules, files, isFree, isState, needs, labelsOn: labels.on }),
   }));
 
   // The toolchain is too large to walk, so only what a rule spells out is hidden in it.

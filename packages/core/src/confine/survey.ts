@@ -2,6 +2,7 @@
 import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import type { FileAccess } from "../files.ts";
+import { fateOf } from "../kernel/show.ts";
 import { limits } from "../limits.ts";
 import { resolvePath } from "../names/file.ts";
 import { missedRules } from "../plan/read.ts";
@@ -18,6 +19,7 @@ export interface Surveyor {
   readonly isFree: (restriction: Restriction) => boolean;
   /** The labels that are stored on this very path. */
   readonly labelsOn: (entry: Region) => readonly Restriction[];
+  readonly needs: (path: string) => boolean;
   /** Whether no tool may touch it. */
   readonly isState: (entry: Region) => boolean;
 }
@@ -34,7 +36,7 @@ export function pathOf({ path }: Region): string {
 }
 
 export function survey(root: Region, surveyor: Surveyor): Survey {
-  const { rules, files, isFree, labelsOn, isState } = surveyor;
+  const { rules, files, isFree, labelsOn, needs, isState } = surveyor;
   const whole = root.andBeneath();
   const specsOn = (entry: Region) => {
     const { rules: applying, uncovered } = applicable(rules.touching(entry), entry);
@@ -62,7 +64,8 @@ export function survey(root: Region, surveyor: Surveyor): Survey {
       const parts = [...literalPrefix(folder.path), name];
       const entry = new Region("file", parts);
       const [specs, own] = [specsOn(entry), labelsOn(entry)];
-      if (isState(entry) || !specs.every(isFreeSpec) || !own.every(isFree)) {
+      const isWorthIt = own.every(isFree) || (fateOf(own) === "shown" && needs(pathOf(entry)));
+      if (isState(entry) || !specs.every(isFreeSpec) || !isWorthIt) {
         // A link's name may be what a source matches, and its data is wherever it leads.
         const targets = type === "link" ? resolvePath({ parts, windows: false }, files) : undefined;
         hidden.push(...(targets?.flatMap((one) => (one.found ? one.region : [])) ?? [entry]));

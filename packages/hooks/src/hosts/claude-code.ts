@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, normalize } from "node:path";
+import { dirname, join } from "node:path";
 import { messageCall, resourceCall } from "@chaincaps/core/kit";
 import { isRecord } from "@chaincaps/core/engine";
 import {
@@ -12,7 +12,7 @@ import {
   valueAt,
 } from "../event.ts";
 import { type Action, denial, type Host } from "./host.ts";
-import { claudeHome, fromFolder, isWithin, upFrom, withHome } from "./paths.ts";
+import { claudeHome, fromFolder, isWithin, projectOf, upFrom, withHome } from "./paths.ts";
 
 /** Not the shared file, as the hooks name paths on this machine. */
 export const LOCAL_SETTINGS = ".claude/settings.local.json";
@@ -25,13 +25,12 @@ const SOCKET = "The host would open this socket itself, outside the sandbox. Use
 
 /** The host keeps long and background output in files. What is in this chat's own is labelled already. */
 function isOwnOutput(path: string, { session }: HookEvent): boolean {
-  const folders = upFrom(normalize(path));
+  if (!existsSync(path)) return false;
+  const folders = upFrom(realpathSync(path));
   const own = folders.findIndex((folder) => folder.endsWith(`/${session}`));
   const keeper = folders[own + 2] ?? "";
   const isTemporary = ["/tmp", tmpdir()].some((tmp) => keeper.startsWith(join(tmp, "claude-")));
-  return (
-    own > 0 && !path.includes("..") && (isTemporary || keeper === join(claudeHome(), "projects"))
-  );
+  return own > 0 && (isTemporary || keeper === join(claudeHome(), "projects"));
 }
 
 function mcpAction({ tool, input }: ToolUse, { fields }: HookEvent): Action {
@@ -76,9 +75,12 @@ function actionOf(use: ToolUse, event: HookEvent): Action {
       const [start = ""] = (textAt(input, "pattern") ?? "").split(/[^/]*[*?[{]/, 1);
       return asCall({ path: fromFolder(path, start) });
     }
-    case "Read":
-      if (!isOwnOutput(textAt(args, "file_path") ?? "", event)) return asCall();
-      return { is: "call", call: { tool: "Read (own output)", args: {}, manifest: {} } };
+    case "Read": {
+      const file = withHome(requireText(args, "file_path"));
+      if (isOwnOutput(file, event))
+        return { is: "call", call: { tool: "Read (own output)", args: {}, manifest: {} } };
+      return { is: "call", call: { tool, args }, enters: dirname(file) };
+    }
     case "WebFetch":
       // The host asks for the page over https whatever the model wrote.
       return asCall({ url: textAt(input, "url")?.replace(/^http:/i, "https:") });
@@ -109,6 +111,7 @@ export const claudeCode: Host = {
   },
   instructionFiles: (cwd) => [
     join(claudeHome(), "CLAUDE.md"),
+    join(claudeHome(), "projects", projectOf(cwd).replace(/[^a-z\d]/gi, "-"), "memory/MEMORY.md"),
     ...upFrom(cwd)
       .filter((folder) => !isWithin(claudeHome(), folder) || folder === cwd)
       .flatMap((folder) =>

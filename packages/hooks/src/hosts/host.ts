@@ -6,8 +6,14 @@ export type HostName = (typeof hostNames)[number];
 
 /** A tool's use, in terms that both hosts share. */
 export type Action =
-  /** With `unsupported`, it is refused for that reason. */
-  | { readonly is: "call"; readonly call: Call; readonly unsupported?: string | undefined }
+  | {
+      readonly is: "call";
+      readonly call: Call;
+      /** It is refused for this reason. */
+      readonly unsupported?: string | undefined;
+      /** The folder whose instruction files the host then loads. */
+      readonly enters?: string;
+    }
   | { readonly is: "search"; readonly folder: string }
   | { readonly is: "command"; readonly command: string; readonly isOutside: boolean };
 

@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 
@@ -17,6 +18,12 @@ export function upFrom(folder: string): string[] {
 
 export function isWithin(path: string, folder: string): boolean {
   return upFrom(path).includes(folder);
+}
+
+/** The repository that a folder is in, or else the folder. */
+export function projectOf(cwd: string): string {
+  const folder = existsSync(cwd) ? realpathSync(cwd) : cwd;
+  return upFrom(folder).find((one) => existsSync(join(one, ".git"))) ?? folder;
 }
 
 export const claudeHome = () => process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), ".claude");
@@ -48,4 +55,13 @@ export function settingsOf(project: string): string[] {
     codexHome(),
     ...(process.platform === "win32" ? [] : ["/etc/claude-code", "/etc/codex"]),
   ];
+}
+
+const anySetting = new RegExp(
+  `/(\\.(claude|codex|agents|mcp\\.json)(/|$)|\\.git($|/(${inGit.join("|")})(/|$)))`,
+);
+
+/** By its name alone, for a path inside a project. */
+export function isSetting(path: string): boolean {
+  return anySetting.test(path);
 }

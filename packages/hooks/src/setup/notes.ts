@@ -1,8 +1,11 @@
 // What the user should know about the project, whichever host runs in it.
+import { join } from "node:path";
 import { compiledOf } from "@chaincaps/core/engine";
+import { isWithin } from "../hosts/paths.ts";
 import { leftOut } from "../search.ts";
 import { findSandbox } from "../shell/toolchain.ts";
-import { committedFiles, trackedFiles } from "./git.ts";
+import { committedFiles, trackedFiles } from "../shell/git.ts";
+import { statOf } from "../shell/walk.ts";
 import { restrictedOf } from "./restricted.ts";
 import type { HostSetup, Note, Site } from "./site.ts";
 
@@ -52,13 +55,24 @@ function aboutHookFiles({ project }: Site, hosts: readonly HostSetup[]): string 
   return `Git tracks ${shared.join(" and ")}. Do not commit our hooks: their paths are this machine's.`;
 }
 
-function aboutLauncher({ launcher }: Site): string | undefined {
-  if (!launcher.some((part) => /[\\/](_npx|dlx)[\\/]/.test(part))) return undefined;
-  return "This chaincaps is in a cache, and the host is blocked once that is cleared. Install it, and run set-up again.";
+function aboutRepository({ project }: Site): string | undefined {
+  const found = statOf(join(project, ".git"));
+  if (!found)
+    return "This is no git repository, so a host finds the hooks only if you start it in this very folder.";
+  if (found.isDirectory()) return undefined;
+  return "This is a linked worktree or a submodule. Its repository is outside the sandbox, so the agent's git commands will fail.";
+}
+
+function aboutLauncher({ launcher, project }: Site): string | undefined {
+  const entry = launcher.at(-1) ?? "";
+  if (/[\\/](_npx|dlx)[\\/]/.test(entry))
+    return "This chaincaps is in a cache, and the host is blocked once that is cleared. Install it, and run set-up again.";
+  if (!isWithin(entry, project)) return undefined;
+  return "This chaincaps is inside the project, where no command may replace it, so `npm ci` will fail for the agent. Install it elsewhere to avoid that.";
 }
 
 export function notesOn(site: Site, hosts: readonly HostSetup[]): Note[] {
-  return [aboutShell, aboutGit, aboutServers, aboutHookFiles, aboutLauncher]
+  return [aboutShell, aboutRepository, aboutGit, aboutServers, aboutHookFiles, aboutLauncher]
     .flatMap((about) => about(site, hosts) ?? [])
     .map((text) => ({ is: "warning", text }));
 }

@@ -3,9 +3,8 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { ChainCapsError, type PolicyOptions } from "@chaincaps/core";
-import { projectOf } from "../chats.ts";
 import type { HostName } from "../hosts/host.ts";
-import { isWithin } from "../hosts/paths.ts";
+import { isWithin, projectOf } from "../hosts/paths.ts";
 import {
   carryOut,
   type FileChange,
@@ -17,7 +16,7 @@ import {
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { blockEdit } from "./edits/block-edit.ts";
-import { excludeFile } from "./git.ts";
+import { excludeFile } from "../shell/git.ts";
 import { readReceipt, type Receipt, writeReceipt } from "./receipt.ts";
 import type { HostSetup, Note, Site } from "./site.ts";
 

@@ -2,8 +2,10 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isWithin, upFrom } from "../hosts/paths.ts";
+import { hiddenWithGit } from "../shell/git.ts";
+import { settingsToClose } from "../shell/settings.ts";
 import type { Fence } from "../shell/ticket.ts";
-import { hiddenWithGit, toolchainOf } from "../shell/toolchain.ts";
+import { toolchainOf } from "../shell/toolchain.ts";
 import type { Site } from "./site.ts";
 
 export type Access = "read" | "write" | "deny";
@@ -38,7 +40,7 @@ export function profileOf(site: Site, fence: Fence, needs: Needs = {}): Map<stri
     ...closed,
     ...inProject([site.policyFile]),
     // A host would put an empty file in the place of a missing one, which git cannot bear.
-    ...inProject(fence.readOnly.filter(existsSync)).filter(
+    ...inProject([...fence.readOnly.filter(existsSync), ...settingsToClose([project])]).filter(
       (path) => !closed.some((one) => isWithin(path, one)),
     ),
   ];

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hostNames } from "../hosts/host.ts";
 import { type Step, uninstallStep } from "./changes.ts";
-import { trackedFiles } from "./git.ts";
+import { trackedFiles } from "../shell/git.ts";
 import {
   excludeSteps,
   hostSetups,

@@ -15,7 +15,13 @@ const harmless =
 
 export function bareEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => harmless.test(name));
-  return { ...Object.fromEntries(kept), HOME: homedir(), CHAINCAPS_AGENT_SHELL: "1" };
+  return {
+    ...Object.fromEntries(kept),
+    HOME: homedir(),
+    CHAINCAPS_AGENT_SHELL: "1",
+    // Or `git status` would write to the repository, and so label it.
+    GIT_OPTIONAL_LOCKS: "0",
+  };
 }
 
 export function environmentOf(): NodeJS.ProcessEnv {

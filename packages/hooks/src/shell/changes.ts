@@ -1,24 +1,11 @@
 // What a command has changed on the disk.
-import { lstatSync, readdirSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
+import { upFrom } from "../hosts/paths.ts";
+import { hasChanged, statOf, walk } from "./walk.ts";
 
-/** Visits all beneath a folder, and goes into the folders for which `visit` says so. */
-function walk(folder: string, visit: (path: string, isFolder: boolean) => boolean): void {
-  let entries;
-  try {
-    entries = readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // One that cannot be listed is hidden from commands, and a file in it is found by its own label.
-    visit(folder, false);
-    return;
-  }
-  for (const entry of entries) {
-    const path = join(folder, entry.name);
-    if (visit(path, entry.isDirectory()) && entry.isDirectory()) walk(path, visit);
-  }
-}
+/** Past this many changes beneath it, a folder gets one label for them all. */
+const MOST_IN_FOLDER = 100;
 
-const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 const identityOf = (path: string) => `${statOf(path)?.ino ?? 0} ${path}`;
 
 /** The folders that there are. One that is moved keeps the times of all that is in it. */
@@ -29,22 +16,23 @@ export function foldersIn(roots: readonly string[]): string[] {
   return folders;
 }
 
-/** The files that have changed, and the folders that are new in their place. No program can set a ctime back. */
-export function changedSince(roots: readonly string[], since: number, before: ReadonlySet<string>) {
+/** Never the root itself, or a formatter's run would label all that is ever put there. */
+function gathered(folder: string, changed: readonly string[], isRoot: boolean): string[] {
+  const childOf = (path: string) => upFrom(path).find((one) => dirname(one) === folder) ?? path;
+  const paths = [...Map.groupBy(changed, childOf)].flatMap(([child, beneath]) =>
+    beneath.length > MOST_IN_FOLDER ? gathered(child, beneath, false) : beneath,
+  );
+  return paths.length > MOST_IN_FOLDER && !isRoot ? [folder] : paths;
+}
+
+/** The files that have changed, and the folders that are new in their place. */
+export function changedSince(root: string, since: number, before: ReadonlySet<string>): string[] {
   const changed = new Set<string>();
-  const visit = (path: string, isFolder: boolean) => {
-    const isSame = isFolder ? before.has(identityOf(path)) : (statOf(path)?.ctimeMs ?? 0) < since;
+  walk(root, (path, isFolder) => {
+    const isSame = isFolder ? before.has(identityOf(path)) : !hasChanged(path, since);
     // One label serves all of a repository's objects.
     if (!isSame) changed.add(path.replace(/(?<=\/\.git)\/.*/s, ""));
     return isSame;
-  };
-  for (const root of roots) walk(root, visit);
-  return [...changed];
-}
-
-/** A mount can protect only what exists, so a setting that a command has made is put out of use. */
-export function setAside(paths: readonly string[]): string[] {
-  const made = paths.filter(statOf);
-  for (const path of made) renameSync(path, `${path}.set-aside-by-chaincaps-${Date.now()}`);
-  return made;
+  });
+  return gathered(root, [...changed], true);
 }

@@ -1,6 +1,6 @@
 // A command is never parsed. It is judged by what its sandbox lets it do.
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { admit, beforeCall } from "../calls.ts";
 import type { Answer, ToolUse } from "../event.ts";
@@ -10,8 +10,11 @@ import { settleCalls } from "../results.ts";
 import type { Scene } from "../scene.ts";
 import { foldersIn } from "./changes.ts";
 import { quoted } from "./quoted.ts";
+import { settingsToClose } from "./settings.ts";
 import { writeTicket } from "./ticket.ts";
-import { findSandbox, hiddenWithGit, toolchainOf } from "./toolchain.ts";
+import { hiddenWithGit, partOfRepository } from "./git.ts";
+import { findSandbox, toolchainOf } from "./toolchain.ts";
+import { statOf } from "./walk.ts";
 import { isWatched, widerRuns } from "./watchers.ts";
 
 /** A command's first line, by which the model asks a person to run it with no sandbox. */
@@ -19,13 +22,6 @@ const OUTSIDE = /^\s*# chaincaps: outside\s*$/m;
 
 /** First lines by which the model reads a file that a command does not see unasked. Codex has no other way. */
 const READS = /^\s*# chaincaps: read +(.*\S)\s*/gy;
-
-/** The hosts read new settings at once, so their folders are made, and closed whole. */
-function closeSettings(project: string): string[] {
-  const folders = [".claude", ".codex"].map((name) => join(project, name));
-  for (const folder of folders) if (!existsSync(folder)) mkdirSync(folder);
-  return folders.map((folder) => realpathSync(folder));
-}
 
 /** Nothing says what it reads or writes, so a person must allow it, and then all that the chat does next. */
 async function outside(scene: Scene, use: ToolUse, command: string): Promise<Answer> {
@@ -68,17 +64,16 @@ export async function beforeCommand(
 
   const toolchain = toolchainOf(project);
   const call = { tool: use.tool, args: use.input, folder: project, acts: true, toolchain };
-  const fence = await conversation.confine(call);
+  const fence = await conversation.confine({ ...call, needs: partOfRepository(project) });
   if (fence.status !== "confined") return { deny: fence.message };
   if (guard.mode === "shadow") return {};
 
   const wider = await widerRuns(scene);
   const { sees, hosts, label } = fence;
   const writable = fence.writable.filter((folder) => !wider.some((run) => isWatched(folder, run)));
-  const readOnly = [
-    ...fence.readOnly,
-    ...(writable.includes(project) ? closeSettings(project) : []),
-  ];
+  const readOnly = [...fence.readOnly, ...settingsToClose(writable)];
+  const absent = readOnly.filter((path) => !statOf(path));
+  const guarded = { writable, readOnly, absent, since: Date.now() };
   const sharesScratch = wider.some((run) => run.conversation === conversation.id);
   const scratch = join(
     runs.home,
@@ -94,9 +89,8 @@ export async function beforeCommand(
     state: runs.home,
     sees,
     hidden: hiddenWithGit(project, fence.hidden),
-    writable,
-    readOnly,
     hosts,
+    ...guarded,
     isHostProxyShut: scene.host.isProxyShut(project),
   };
   const key = writeTicket(runs.ticketOf(id), {
@@ -109,10 +103,9 @@ export async function beforeCommand(
     conversation: conversation.id,
     call: use.id,
     sees,
-    writable,
     hosts,
     label,
-    since: Date.now(),
+    ...guarded,
   });
   // The shell never reaches the second line. It is there for the user's own rules and prompts.
   const launch = [...launcher, runs.ticketOf(id), key].map(quoted).join(" ");

@@ -8,9 +8,9 @@ import { fileURLToPath } from "node:url";
 import { isWithin } from "../hosts/paths.ts";
 import { leftOut } from "../search.ts";
 import { bareEnvironment, environmentOf, mountsOf, OURS } from "./bwrap.ts";
-import { setAside } from "./changes.ts";
 import { Gateway } from "./gateway.ts";
 import { listeningPorts } from "./inside.ts";
+import { setAside } from "./settings.ts";
 import { type Plan, readTicket } from "./ticket.ts";
 import { findSandbox, isolation } from "./toolchain.ts";
 import { gapsUnderHost, isOffline } from "./under-host.ts";
@@ -137,9 +137,8 @@ export async function launch(ticket: string, key: string): Promise<number> {
     say("This command's ticket has been used or withdrawn. Run the command itself again.");
     return REFUSED;
   }
-  const absent = plan.readOnly.filter((path) => !existsSync(path));
   const code = await inBestSandbox(plan, ticket);
-  const made = setAside(absent);
+  const made = setAside(plan);
   if (made.length > 0) say(`No command may make ${leftOut(made)}, so that was renamed.`);
   return code;
 }

@@ -5,18 +5,18 @@ import type { Store } from "@chaincaps/core";
 import { decode, encode, labelKey, Region } from "@chaincaps/core/engine";
 import { put } from "../chats.ts";
 import { changedSince } from "./changes.ts";
+import { type Guarded, setAside } from "./settings.ts";
 import type { Fence } from "./ticket.ts";
 
 const SPACE = "host-runs";
 /** How long a ticket waits for a person to let its command start. */
 const PATIENCE_MS = 3_600_000;
 
-export interface Run extends Pick<Fence, "sees" | "writable" | "hosts"> {
+export interface Run extends Pick<Fence, "sees" | "hosts">, Guarded {
   readonly conversation: string;
   /** The host's id for the call. */
   readonly call: string;
   readonly label: readonly string[];
-  readonly since: number;
 }
 
 function regionOf(path: string): Region {
@@ -90,14 +90,20 @@ export class Runs {
   }
 
   /** Withdraws a command's ticket, and labels what it changed unless it still runs. Says whether it did. */
-  async finish(id: string, { writable, label, since }: Run): Promise<boolean> {
+  async finish(id: string, run: Run): Promise<boolean> {
+    const { writable, label, since } = run;
     rmSync(this.ticketOf(id), { force: true });
-    if (commandLines().includes(id)) return false;
+    const isRunning = commandLines().includes(id);
+    // The launcher does this at the end, unless it is killed.
+    setAside(run);
+    if (isRunning) return false;
     const list = this.foldersOf(id);
     const before = new Set(existsSync(list) ? readFileSync(list, "utf8").split("\0") : []);
     // Without the list, another hook has just done this.
     const changed =
-      label.length > 0 && existsSync(list) ? changedSince(writable, since, before) : [];
+      label.length > 0 && existsSync(list)
+        ? writable.flatMap((root) => changedSince(root, since, before))
+        : [];
     for (const region of changed.map(regionOf))
       await this.#store.addLabels(
         [labelKey(region)],

@@ -152,6 +152,65 @@ describe.skipIf(!findSandbox("/nowhere") && !process.env.CHAINCAPS_TEST_REQUIRE_
       expect((await chat("three").run("git log --format=%s")).output).toBe("a\n");
     });
 
+    test("leaves no setting in force in any folder, and lets a repository be made", async () => {
+      const kept = "src/.claude/settings.json";
+      const { chat, root } = project({ more: { [kept]: "{}" } });
+      const made = ["a/.claude/settings.json", "node_modules/b/.codex/config.toml", "c/.git"];
+      const writes = [kept, ...made].map((name) => `mkdir -p $(dirname ${name}); echo x > ${name}`);
+      const gits = ["git init -q", "git init -q m", "git -C m config core.fsmonitor program"];
+      await chat("one").run([...writes, ...gits].join("; "));
+      const names = [...made, "m/.git/config", ".git/config", ".git/hooks"];
+      expect(names.filter((name) => existsSync(join(root, name)))).toEqual(names.slice(-2));
+      expect(readFileSync(join(root, kept), "utf8")).toBe("{}");
+      for (const name of [kept, ...made]) expect(await chat("two").edit(name)).toBe("deny");
+      expect(await chat("two").edit(".claude/notes.md")).toBe("pass");
+    });
+
+    test("sets aside the settings of a command that still runs", async () => {
+      const { chat, root } = project();
+      const one = chat("one");
+      const { output } = await one.start(
+        "mkdir -p a/.claude; ln -s ../../.env a/.claude/b; echo made; sleep 60",
+      );
+      await vi.waitFor(() => expect(output()).toContain("made"), 30_000);
+      await one.read("README.md");
+      expect(existsSync(join(root, "a/.claude"))).toBe(false);
+    });
+
+    test("works in a linked worktree, whose .git is a file", async () => {
+      const one = project({ more: { ".git": "gitdir: /elsewhere" } }).chat("one");
+      expect(await one.run("cat README.md")).toEqual({ code: 0, output: "README_TEXT\n" });
+    });
+
+    test("gives a folder with many changes one label", async () => {
+      const more = Object.fromEntries(
+        [...Array(101).keys()].map((at) => [`lib/${at % 9}/${at}`, ""]),
+      );
+      const { chat, store } = project({ more });
+      await chat("one").run("touch lib/*/* src/app.js");
+      await chat("one").read("README.md");
+      const labels = await createGuard({ policy: { version: 1 }, store }).labels();
+      const names = labels.map(({ resource }) => resource.split("/project/")[1]);
+      expect(names.sort()).toEqual(["lib", "src/app.js"]);
+    });
+
+    test("a tracked file with a private label narrows a later chat, and is not hidden", async () => {
+      const sources = { "file:private/**": ["display", "file:./**"] };
+      const { chat, root } = project({ sources });
+      for (const args of [
+        ["init", "-q"],
+        ["add", "src"],
+      ])
+        git(root, ...args);
+      await chat("one").read("private/plan.md");
+      await chat("one").run("git status; echo PLAN_TEXT > copy");
+      expect((await chat("two").run("cat copy; git ls-files")).output).toBe("src/app.js\n");
+      expect(await chat("two").fetch()).toBe("pass");
+      await chat("one").edit("src/app.js");
+      expect((await chat("three").run("cat src/app.js")).output).toBe("APP_TEXT\n");
+      expect(await chat("three").fetch()).toBe("deny");
+    });
+
     test("hides a repository that has ever held a hidden file", async () => {
       const { chat, root } = project();
       for (const args of [

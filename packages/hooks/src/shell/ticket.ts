@@ -4,10 +4,11 @@ import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Confinement } from "@chaincaps/core";
+import type { Guarded } from "./settings.ts";
 
 export type Fence = Pick<Confinement, "sees" | "hidden" | "writable" | "readOnly" | "hosts">;
 
-export interface Plan extends Fence {
+export interface Plan extends Fence, Guarded {
   readonly command: string;
   readonly project: string;
   /** The chat's own temporary folder. Without one, the command gets one that ends with it. */

@@ -58,21 +58,3 @@ export function findSandbox(project: string, kind = isolation.whole): string | u
     ? program
     : undefined;
 }
-
-/** Whether git holds a copy of one of these paths, now or in an earlier commit. */
-function isInGit(project: string, paths: readonly string[]): boolean {
-  if (paths.length === 0 || !existsSync(join(project, ".git"))) return false;
-  const git = findProgram("git", project);
-  const options = ["--literal-pathspecs", "-c", "core.fsmonitor=false", "-C", project];
-  return [["ls-files"], ["rev-list", "--all", "--reflog", "-1"]].some((command) => {
-    const ran = git && spawnSync(git, [...options, ...command, "--", ...paths]);
-    // A repository that cannot be asked may hold anything.
-    return !ran || ran.status !== 0 || ran.stdout.length > 0;
-  });
-}
-
-/** A repository shows every file that was ever committed, so it is hidden with any of them. */
-export function hiddenWithGit(project: string, hidden: readonly string[]): string[] {
-  const inProject = hidden.filter((path) => isWithin(path, project));
-  return [...hidden, ...(isInGit(project, inProject) ? [join(project, ".git")] : [])];
-}

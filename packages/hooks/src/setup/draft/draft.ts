@@ -4,6 +4,16 @@ import { dirname, join, relative, sep } from "node:path";
 import { commonDocs, commonToolchain, exampleNames, secretNames, secretsAtHome } from "./known.ts";
 import { lookAt } from "./look.ts";
 
+const PLANS = "~/.claude/plans/**";
+const MEMORY = "~/.claude/projects/*/memory/**";
+const besideProjects = [
+  "**/AGENTS.md",
+  "**/CLAUDE.md",
+  "/usr/include/**",
+  "/usr/lib/**",
+  "/usr/share/**",
+];
+
 // A JSON string is a valid YAML string too.
 const quote = (text: string) => JSON.stringify(text);
 const unique = <T>(items: readonly T[]) => [...new Set(items)];
@@ -61,15 +71,16 @@ ${budget("docs", docs)}
 ${ecosystems.map(({ givesAway }) => `  # - ${givesAway}\n`).join("")}${budget("packages", packages)}
 
   # Dev servers. A command can listen on these ports, and reach whatever else listens there.
+  # A server that you start yourself is outside the sandbox, and must not serve private files.
 ${budget("local", local)}
 
   # url:$named is a page that you name in your own prompt. Searches go to the host's provider.
   project:
-    allow: [display, "file:./**", docs, packages, local, "url:$named", "search:web"]
+    allow: [private, "file:${MEMORY}", docs, packages, local, "url:$named", "search:web"]
     ask: "*"
 
   # A chat that has read these has no network, and what it writes is private too.
-  private: [display, "file:./**"]
+  private: [display, "file:./**", "file:${PLANS}"]
 
 sources:
   "file:./**": project
@@ -79,6 +90,11 @@ sources:
   # Whatever no other rule names, such as a file outside the project.
   "*": { allow: private, ask: "*" }
 ${[
+  sources(
+    "The hosts' plans, notes and instructions, and the system's own files.",
+    [PLANS, MEMORY, ...besideProjects],
+    "project",
+  ),
   sources(
     "Private folders. Name yours here.",
     unique(["private", ...privateFolders]).map(beneath),

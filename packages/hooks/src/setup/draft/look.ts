@@ -1,7 +1,7 @@
 // A look around the project, for what its draft should name.
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { trackedFiles } from "../git.ts";
+import { trackedFiles } from "../../shell/git.ts";
 import { type Ecosystem, ecosystems } from "./known.ts";
 
 const DEPTH = 4;

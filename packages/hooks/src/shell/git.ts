@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { findProgram } from "../shell/toolchain.ts";
+import { isWithin, upFrom } from "../hosts/paths.ts";
+import { findProgram } from "./toolchain.ts";
 
 /** What git prints, unless there is no repository or it cannot be asked. */
 function git(project: string, ...args: string[]): string | undefined {
@@ -29,4 +30,23 @@ export function committedFiles(project: string): string[] {
 export function excludeFile(project: string): string | undefined {
   const path = git(project, "rev-parse", "--git-path", "info/exclude")?.trimEnd();
   return path && resolve(project, path);
+}
+
+/** Tests for the paths without which the project is not whole: the repository, and what it tracks. */
+export function partOfRepository(project: string): (path: string) => boolean {
+  let parts: Set<string> | undefined;
+  const list = () =>
+    [".git", ...trackedFiles(project)].flatMap((name) => upFrom(join(project, name)));
+  return (path) => (parts ??= new Set(list())).has(path);
+}
+
+/** A repository shows every file that was ever committed, so it is hidden with any of them. */
+export function hiddenWithGit(project: string, hidden: readonly string[]): string[] {
+  const [folder, paths] = [join(project, ".git"), hidden.filter((path) => isWithin(path, project))];
+  // One that cannot be asked may hold anything.
+  const holdsOne = (command: string[]) =>
+    git(project, "--literal-pathspecs", ...command, "--", ...paths) !== "";
+  const asks = [["ls-files"], ["rev-list", "--all", "--reflog", "-1"]];
+  const isHidden = paths.length > 0 && existsSync(folder) && asks.some(holdsOne);
+  return [...hidden, ...(isHidden ? [folder] : [])];
 }
