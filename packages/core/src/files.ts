@@ -7,6 +7,8 @@ export interface FileAccess {
   readonly windows: boolean;
   /** What `~` stands for. */
   readonly home: string;
+  /** What `~` stands for in a call's arguments, if the tools run with another home. */
+  readonly toolHome?: string;
   /** Against this, a relative path to a policy file is resolved. */
   cwd(): string;
   /** The project's folder, if a launcher runs the program in another. A policy file may be there. */

@@ -82,7 +82,10 @@ function targetsOf(template: Template, draft: Draft, context: ScopeContext): Tar
   // A pattern's variables are the application's, and doubt in a pattern would grant.
   const isCallers = holes.some(({ fields }) => fields.some(({ from }) => from !== "vars"));
   const read = isCallers ? widestReading : canonicalise;
-  const targets = read(kind, widen(kind, draft.text), context, isPattern);
+  const startsWithArgument = isCallers && kind === "file" && typeof template.parts[0] !== "string";
+  const home = startsWithArgument ? context.files?.toolHome : undefined;
+  const text = home ? draft.text.replace(/^~(?=[\\/]|$)/, () => home) : draft.text;
+  const targets = read(kind, widen(kind, text), context, isPattern);
   if (!draft.inText && !draft.isRaw) return targets;
   return targets.map((target) => ({ ...target, doubt: { ...target.doubt, problem: JSON_TEXT } }));
 }
