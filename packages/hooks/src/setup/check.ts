@@ -29,6 +29,7 @@ export async function checkSetup(options: SetupOptions): Promise<Note[]> {
       notes.push({
         is: "warning",
         text: `${hostSetups[name].title} is in shadow mode, which blocks nothing.`,
+        shadow: true,
       });
     notes.push(...plan.notes);
   }

@@ -20,6 +20,8 @@ export interface Site {
 export interface Note {
   readonly is: "problem" | "warning";
   readonly text: string;
+  /** It says that the hooks only record. */
+  readonly shadow?: true;
 }
 
 export interface Target {
