@@ -60,6 +60,7 @@ export async function oauthServer({ metadata = {}, lifetime = 3600 } = {}) {
   );
 
   const url = await serve(async (request, response) => {
+    if (request.url === "/mcp/old") return reply(response, 307, {}, { location: "/mcp" });
     if (request.url === "/about")
       return reply(response, 200, { resource: url, authorization_servers: [issuer] });
     if (!state.access.has(request.headers.authorization?.replace("Bearer ", ""))) {

@@ -84,6 +84,22 @@ describe("signing in", () => {
     expect(opened).not.toHaveBeenCalled();
   });
 
+  test.each([
+    [200, "SECRET=1&token_type=bearer"],
+    [500, "access_token=SECRET"],
+    [400, '{"error":"invalid_request","error_description":"SECRET"}'],
+  ])("does not repeat the token endpoint's answer %i %s", async (status, body) => {
+    const token_endpoint = await serve((_, response) => response.writeHead(status).end(body));
+    const { url } = await oauthServer({ metadata: { token_endpoint } });
+    await expect(signIn(url, { visit })).rejects.toThrow(/^(?!.*SECRET).*gave no token/s);
+  });
+
+  test("finds the challenge behind a redirect", async () => {
+    const { url, asked } = await oauthServer();
+    await signIn(new URL("/mcp/old", url), { visit });
+    expect(asked).toMatchObject([{ scope: "notes" }]);
+  });
+
   test("says so if the server has no OAuth", async () => {
     const url = new URL(await serve((_, response) => response.writeHead(401).end()));
     await expect(signIn(url, { visit })).rejects.toThrow("offers no OAuth sign-in");

@@ -3,6 +3,7 @@ import {
   auth,
   extractWWWAuthenticateParams,
   LATEST_PROTOCOL_VERSION,
+  OAuthClientFlowError,
   type OAuthClientInformationMixed,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
@@ -11,6 +12,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { UsageError } from "../command.ts";
 import { openCallback } from "./callback.ts";
+import { codeOf } from "./error-code.ts";
 import { type Fetch, fetchLikeProxy } from "./fetch.ts";
 import type { Login } from "./saved-login.ts";
 
@@ -76,7 +78,11 @@ export async function signIn(serverUrl: URL, options: SignInOptions): Promise<Lo
     const authorizationCode = answer.get("code");
     if (!authorizationCode)
       throw new UsageError(`the sign-in was refused (${answer.get("error") ?? "no code"}).`);
-    await auth(provider, { ...flow, authorizationCode, iss: answer.get("iss") ?? undefined });
+    const iss = answer.get("iss") ?? undefined;
+    await auth(provider, { ...flow, authorizationCode, iss }).catch((error: unknown) => {
+      if (error instanceof UsageError || error instanceof OAuthClientFlowError) throw error;
+      throw new UsageError(`the authorisation server gave no token (${codeOf(error)}).`);
+    });
   } finally {
     callback.close();
   }
@@ -103,7 +109,7 @@ function checked(url: URL, server: URL): URL {
 }
 
 /** What the server says to a client that has no token: where its metadata is, and the scope to ask for. */
-async function challengeOf(server: URL, fetch: Fetch) {
+async function challengeOf(server: URL, fetch: Fetch, redirects = 3) {
   const params = {
     protocolVersion: LATEST_PROTOCOL_VERSION,
     capabilities: {},
@@ -115,6 +121,10 @@ async function challengeOf(server: URL, fetch: Fetch) {
     body: JSON.stringify({ jsonrpc: "2.0", id: 0, method: "initialize", params }),
   });
   await response.body?.cancel();
+  // Many servers send /mcp on to /mcp/ before they ask for a token.
+  const next = URL.parse(response.headers.get("location") ?? "", server.href);
+  if ([307, 308].includes(response.status) && next?.origin === server.origin && redirects > 0)
+    return challengeOf(next, fetch, redirects - 1);
   return extractWWWAuthenticateParams(response);
 }
 

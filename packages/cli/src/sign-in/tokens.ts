@@ -1,5 +1,6 @@
 import type { ServerAddress } from "@chaincaps/mcp/proxy";
 import { warn } from "../output.ts";
+import { codeOf } from "./error-code.ts";
 import { fetchLikeProxy } from "./fetch.ts";
 import { LOCK_MS, type Login, SavedLogin } from "./saved-login.ts";
 
@@ -49,10 +50,4 @@ async function renewed(login: Login): Promise<Login | undefined> {
     warn(`the authorisation server has ended the sign-in (${codeOf(error)}).`);
     return undefined;
   }
-}
-
-/** An error's own text may quote a token. */
-function codeOf(error: unknown): string {
-  const { code } = error as { code?: unknown };
-  return typeof code === "string" && /^\w{1,40}$/.test(code) ? code : "no valid answer";
 }

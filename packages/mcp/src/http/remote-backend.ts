@@ -24,7 +24,7 @@ export class RemoteBackend {
   readonly #context: ProxyContext;
   readonly #remote: Remote;
   readonly #server: GuardedServer;
-  readonly #signsIn: boolean;
+  readonly #token: ServerAddress["token"];
   /** A session only scopes request ids. It never selects a budget. */
   readonly #sessions: Recent<string, Relay>;
 
@@ -32,7 +32,7 @@ export class RemoteBackend {
     this.#context = context;
     this.#remote = new Remote(address, context.messageBytes, context.options.warn);
     this.#server = context.openServer();
-    this.#signsIn = address.token !== undefined;
+    this.#token = address.token;
     this.#sessions = new Recent(limits.sessions, (relay) => {
       void context.closeRelay(relay, "The proxy has too many sessions.");
     });
@@ -95,10 +95,14 @@ export class RemoteBackend {
     return this.#sessions.get(String(headers["mcp-session-id"])) === relay;
   }
 
-  /** A client cannot follow an OAuth challenge: it names the server's URL, and the client called ours. */
-  #isOursToAnswer(exchange: Exchange, { headers }: IncomingMessage): boolean {
+  /**
+   * A client cannot follow an OAuth challenge: it names the server's URL, and the client called ours.
+   * Nor may it see the refusal of our own token, which some servers quote.
+   */
+  async #isOursToAnswer(exchange: Exchange, { headers }: IncomingMessage): Promise<boolean> {
+    if (!this.#token || exchange.header("authorization") !== undefined) return false;
     const isOAuth = headers["www-authenticate"]?.includes("resource_metadata=") ?? false;
-    return isOAuth && this.#signsIn && exchange.header("authorization") === undefined;
+    return isOAuth || (await this.#token()) !== undefined;
   }
 
   #headers({ request }: Exchange) {
@@ -143,7 +147,7 @@ export class RemoteBackend {
         onStart: (abort) => aborts.set(id, abort),
       });
       const advice = this.#remote.advise(response);
-      if (advice && this.#isOursToAnswer(exchange, response)) {
+      if (advice && (await this.#isOursToAnswer(exchange, response))) {
         response.resume();
         aborts.delete(id);
         return await fail(advice);

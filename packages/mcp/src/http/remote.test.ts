@@ -55,3 +55,11 @@ test("behind a listener, a client's own token and its 401 pass; one without is t
   expect((await (await post(toolCall(3, "echo"))).json()).result).toEqual(text("done"));
   expect(tokens).toEqual([undefined, "Bearer own", "Bearer good"]);
 });
+
+test("behind a listener, a refusal that quotes our token does not reach the client", async () => {
+  const { url } = await httpServer(({ headers }, response) =>
+    response.writeHead(401).end(`Invalid: ${headers.authorization}`),
+  );
+  const { post } = await httpProxy({ url, token: async () => "SECRET", advice: () => "Sign in." });
+  expect(await (await post(toolCall(1, "echo"))).text()).toMatch(/^(?!.*SECRET).*Sign in/s);
+});
