@@ -8,6 +8,13 @@ export function absolutePath(path: string): string {
   return resolve(path.replace(/^~(?=$|[/\\])/, () => homedir()));
 }
 
+/** Makes `~` stand for this folder in this process. Gives the one that it stood for, if that is another. */
+export function adoptUserHome(folder: string): string | undefined {
+  const before = homedir();
+  process.env[process.platform === "win32" ? "USERPROFILE" : "HOME"] = absolutePath(folder);
+  return before === homedir() ? undefined : before;
+}
+
 /** The state directory: `CHAINCAPS_HOME`, or the platform's place for a user's state. */
 export function homePath(env = process.env, user = homedir()): string {
   const { CHAINCAPS_HOME, XDG_STATE_HOME, LOCALAPPDATA } = env;

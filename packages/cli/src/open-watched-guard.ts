@@ -1,4 +1,5 @@
 import { createGuard, type Guard, type Policy } from "@chaincaps/core";
+import { localFiles } from "@chaincaps/core/engine";
 import type { RunningProxy } from "@chaincaps/mcp/proxy";
 import { openGuardOptions } from "./open-guard.ts";
 import { warn } from "./output.ts";
@@ -11,11 +12,16 @@ export interface WatchedGuard {
   close(): Promise<void>;
 }
 
+/** `toolHome` is the server's home directory, if that is not the user's. */
 export async function openWatchedGuard(
-  ...[values, options]: Parameters<typeof openGuardOptions>
+  values: Parameters<typeof openGuardOptions>[0],
+  options: Parameters<typeof openGuardOptions>[1],
+  toolHome: string | undefined,
 ): Promise<WatchedGuard> {
   const watched = new WatchedPolicy(values.policy);
-  const opened = await openGuardOptions(values, options, watched.policy);
+  const local = localFiles();
+  const files = local && toolHome ? { ...local, toolHome } : undefined;
+  const opened = await openGuardOptions(values, { ...options, files }, watched.policy);
   const stop = new AbortController();
   let watching: Promise<void> | undefined;
   return {

@@ -43,7 +43,8 @@ async function unguardedOf(entries: readonly Configured[]): Promise<Configured[]
   const bare = entries.filter(({ proxy }) => !proxy);
   const hooked = new Set<Configured["config"]>();
   for (const [config, entry] of new Map(bare.map((one) => [one.config, one])))
-    if ((await hookState(config.host?.hooks, workspaceOf(entry))).work) hooked.add(config);
+    if ((await hookState(config.host?.hooks, workspaceOf(entry))).state === "hooks")
+      hooked.add(config);
   return bare.filter(({ config }) => !hooked.has(config));
 }
 

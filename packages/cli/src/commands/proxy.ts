@@ -1,5 +1,6 @@
 import { type RunningProxy, runProxy } from "@chaincaps/mcp/proxy";
 import { defineCommand, UsageError } from "../command.ts";
+import { adoptUserHome } from "../home.ts";
 import type { WatchedGuard } from "../open-watched-guard.ts";
 import {
   auditOptions,
@@ -24,6 +25,7 @@ const proxyOptions = {
   "split-conversations": { type: "boolean", help: "Keep a budget for each conversation id that the host sends" },
   var: { type: "string", value: "NAME=VALUE", multiple: true, help: "A value for ${NAME} in the policy" },
   home: { type: "string", value: "DIRECTORY", help: "The state directory, for hosts that do not pass CHAINCAPS_HOME on" },
+  "user-home": { type: "string", value: "DIRECTORY", help: "What ~ means in the policy, whatever HOME the server gets" },
   shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
   hints: { type: "boolean", help: "Tell the model which reads close which destinations" },
   "no-elicitation": { type: "boolean", help: "Never ask for approval through the client" },
@@ -60,6 +62,8 @@ export const command = defineCommand({
     const stop = new AbortController();
     const where = stateHint(values);
     const server = serverOf(values, positionals);
+    // The server has its environment by now, and keeps its own HOME.
+    const toolHome = values["user-home"] && adoptUserHome(values["user-home"]);
     const options = {
       server:
         "url" in server
@@ -96,7 +100,7 @@ export const command = defineCommand({
     const openGuard = async () => {
       const { openWatchedGuard } = await import("../open-watched-guard.ts");
       const mode = values.shadow ? "shadow" : "enforce";
-      opened = await openWatchedGuard(values, { mode, newConversationHint });
+      opened = await openWatchedGuard(values, { mode, newConversationHint }, toolHome);
       return opened.guard;
     };
     const onStart = (proxy: RunningProxy) => opened?.watch(proxy);

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { wrapClientConfig } from "@chaincaps/mcp/client-config";
 import { defineCommand } from "../command.ts";
 import { absolutePath, homePath } from "../home.ts";
@@ -40,6 +41,7 @@ export const command = defineCommand({
       (/^[a-z][a-z\d+.-]+:/i.test(values.store) ? values.store : absolutePath(values.store));
     // Hosts give their servers a bare environment, often without a useful PATH.
     const conditions = process.execArgv.filter((flag) => flag.startsWith("--conditions="));
+    const { host } = configFile(absolutePath(config));
     const rewrite = wrapClientConfig(absolutePath(config), {
       launcher: values.command
         ? [values.command]
@@ -48,6 +50,8 @@ export const command = defineCommand({
       policy: absolutePath(values.policy),
       // An entry may have a HOME of its own, and a second store would split the budget.
       home: homePath(),
+      userHome: homedir(),
+      network: host?.passesEnv ? undefined : process.env,
       flags: [
         ...(store ? ["--store", store] : []),
         ...(values.conversation ? ["--conversation", values.conversation] : []),
@@ -70,7 +74,6 @@ export const command = defineCommand({
       warn(
         "several projects now share this policy. To give each its own, wrap it with --project FOLDER.",
       );
-    const { host } = configFile(absolutePath(config));
     warn(
       "a host's built-in tools (its shell, file access and web fetch) pass no proxy, so the guard " +
         "neither sees what they read nor stops what they send. " +

@@ -10,7 +10,8 @@ export function builtInFindings(
 ): AnyFinding[] {
   const setUp = `Run \`chaincaps setup --host ${host?.hooks}\` in the project.`;
   if (hooks.isSetUp) {
-    return hooks.notes.map(({ is, text }) => {
+    return hooks.notes.map(({ is, text, shadow }) => {
+      if (shadow) return { code: "shadow-mode", severity: "warning", message: text, fix: setUp };
       // A note says what is wrong in its first sentence, and what to do in the rest.
       const [message = text, ...rest] = text.split(/(?<=\.) (?=[A-Z])/);
       const severity = is === "problem" ? "error" : "warning";

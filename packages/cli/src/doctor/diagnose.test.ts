@@ -85,6 +85,16 @@ test("an entry's own environment can split the store, and no password is shown",
   expect(findings.at(-1).message).toMatch(/\/srv\/a\/.* \(a\); redis:\/\/db.example\/0 \(b\)/);
 });
 
+test("so can its envFile, and a HOME is harmless once the proxy knows the user's", async () => {
+  const { wrap, examine, write, user } = project({
+    a: { command: "a", env: { HOME: "/srv/a" } },
+    b: { command: "b", envFile: "${workspaceFolder}/.env" },
+  });
+  write(".env", "CHAINCAPS_STORE=/srv/other.db\n");
+  wrap({ userHome: user });
+  expect((await examine()).codes).toEqual(["split-store"]);
+});
+
 test("a config that cannot be read does not hide the others, and settings without servers pass", async () => {
   const { wrap, examine, write } = project();
   write(".gemini/settings.json", "{");
@@ -128,6 +138,11 @@ test("Claude Code's hooks judge its servers and its own tools, while they are in
   write("inner/.git/HEAD", "");
   const configs = [configFile(write("inner/.mcp.json", JSON.stringify(mcpServers("d"))))];
   expect((await examine({ configs, found: false })).states["Claude Code: d"]).toBe("nothing");
+
+  (await planSetup({ ...options, hosts: ["claude-code"], shadow: true })).apply();
+  const shadowed = await examine();
+  expect(Object.values(shadowed.states)).toEqual(["shadow", "shadow", "other-project", "shadow"]);
+  expect(shadowed.codes).toContain("shadow-mode");
 
   write(".claude/settings.local.json", "{}");
   const broken = await examine();

@@ -97,7 +97,7 @@ function proxiesOf(entries: readonly Configured[], findings: AnyFinding[]): Prox
 
 function withoutProxy(entry: Configured, hooks: HookState, policy: string): AnyFinding[] {
   const finding = unguardedFinding(entry, policy);
-  if (!hooks.work) return [{ ...finding, severity: "error" }];
+  if (hooks.state === "nothing") return [{ ...finding, severity: "error" }];
   if (entry.project ?? entry.config.project) return [];
   const message = `The server ${entry.name} is not wrapped, so it runs unguarded in projects without the hooks.`;
   return [{ ...finding, message }];
@@ -111,7 +111,7 @@ function otherPolicy({ entry, policy }: Proxy, wanted: string): AnyFinding[] {
 }
 
 function stateOf(entry: Configured, proxy: Proxy | undefined, hooks: HookState): State {
-  if (!entry.proxy) return hooks.work ? "hooks" : "nothing";
+  if (!entry.proxy) return hooks.state;
   if (!proxy || proxy.findings.some(({ severity }) => severity === "error")) return "broken";
   return proxy.shadow ? "shadow" : "proxy";
 }
@@ -142,7 +142,7 @@ export async function diagnose(question: Question): Promise<Diagnosis> {
       else if (live.includes(entry) && !entry.proxy)
         findings.push(...withoutProxy(entry, hooks, policy ?? usual));
     }
-    tools.push({ host: title, name: "built-in tools", state: hooks.work ? "hooks" : "nothing" });
+    tools.push({ host: title, name: "built-in tools", state: hooks.state });
     findings.push(...builtInFindings(title, host, hooks));
   }
   findings.push(...splitFindings(proxies));

@@ -9,9 +9,9 @@ import { absolutePath, homePath } from "../home.ts";
 import { openPolicy } from "../open-policy.ts";
 import { defaultConversation } from "../options.ts";
 import { parseArguments } from "../parse-arguments.ts";
-import { type Configured, workspaceOf } from "../policy-tools/config-servers.ts";
+import { type Configured, environmentOf, workspaceOf } from "../policy-tools/config-servers.ts";
 import { realPath } from "../policy-tools/hosts.ts";
-import { fillAll, filler } from "../policy-tools/placeholders.ts";
+import { filler } from "../policy-tools/placeholders.ts";
 import type { AnyFinding } from "../policy-tools/finding-lines.ts";
 import { shellWord, wrapCommand } from "../policy-tools/unguarded.ts";
 
@@ -61,12 +61,15 @@ export function examineProxy(entry: Configured, proxy: ConfiguredProxy): Proxy {
   const parsed = parseArguments(proxyCommand, proxy.flags.map(fill));
   if (parsed === "help") throw new UsageError("it only asks for help.");
   const text = (flag: string) => parsed.values[flag];
-  const env = fillAll(proxy.env, fill);
+  const { server } = entry;
+  const envFile = server?.transport === "stdio" ? server.envFile : undefined;
+  const env = environmentOf(entry, { env: proxy.env, envFile });
+  const ownHome = env.HOME ?? env.USERPROFILE;
   const policy = pathFrom(folder, text("policy") ?? "");
   const shadow = Boolean(parsed.values.shadow);
 
   const setsHome = homeVariables.some((name) => name in env);
-  const usual = setsHome ? homePath(env, env.HOME ?? env.USERPROFILE) : homePath();
+  const usual = setsHome ? homePath(env, ownHome) : homePath();
   const store = text("store") ?? env.CHAINCAPS_STORE;
 
   const { name, obstacle } = entry;
@@ -92,14 +95,9 @@ export function examineProxy(entry: Configured, proxy: ConfiguredProxy): Proxy {
     const message = `${name} names no state directory, so its budget depends on the environment that it gets.`;
     found("warning", "unnamed-home", message, `Run ${again}.`);
   }
-  if ((env.HOME ?? homedir()) !== homedir()) {
+  if (text("user-home") === undefined && (ownHome ?? homedir()) !== homedir()) {
     const message = `${name} has a HOME of its own, and its proxy takes "~" in the policy for that folder.`;
-    found(
-      "warning",
-      "own-home",
-      message,
-      'Remove HOME from its env, or write the rules with "~" as full paths too.',
-    );
+    found("warning", "own-home", message, `Run ${again}.`);
   }
   return {
     entry,

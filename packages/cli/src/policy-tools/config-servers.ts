@@ -97,6 +97,17 @@ export function workspaceOf({ project, config }: Configured): string {
   return project ?? config.project ?? process.cwd();
 }
 
+/** The variables that the host sets for an entry. It throws if a file that they name cannot be read. */
+export function environmentOf(
+  entry: Configured,
+  { env, envFile }: { env: Record<string, string>; envFile?: string | undefined },
+): Record<string, string> {
+  const workspace = workspaceOf(entry);
+  const fill = filler(entry.config, workspace);
+  const fromFile = envFile && parseEnv(readNamed(workspace, fill(envFile)));
+  return { ...(fromFile as Record<string, string> | undefined), ...fillAll(env, fill) };
+}
+
 export type StartedServer = ClientServer & { readonly project?: string | undefined };
 
 /** A server as its host starts it. It throws if a file that the entry names cannot be read. */
@@ -105,13 +116,12 @@ export function asStarted(entry: Configured, server: ClientServer): StartedServe
   const fill = filler(entry.config, workspace);
   if (server.transport !== "stdio")
     return { ...server, project, url: fill(server.url), headers: fillAll(server.headers, fill) };
-  const fromFile = server.envFile && parseEnv(readNamed(workspace, fill(server.envFile)));
   return {
     ...server,
     project,
     command: fill(server.command),
     args: server.args.map(fill),
-    env: { ...(fromFile as Record<string, string> | undefined), ...fillAll(server.env, fill) },
+    env: environmentOf(entry, server),
     cwd: resolve(workspace, fill(server.cwd ?? ".")),
   };
 }

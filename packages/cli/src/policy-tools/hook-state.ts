@@ -7,14 +7,14 @@ import { withOwnPacks } from "../open-policy.ts";
 
 export interface HookState {
   readonly isSetUp: boolean;
-  /** Whether they run, and so judge every call in this project: those to MCP servers too. */
-  readonly work: boolean;
+  /** What they do with every call in this project, those to MCP servers too: judge it, or only record it. */
+  readonly state: "hooks" | "shadow" | "nothing";
   readonly notes: readonly Note[];
 }
 
 /** How a host's hooks stand in the project that holds this folder. */
 export async function hookState(host: HostName | undefined, folder: string): Promise<HookState> {
-  const none = { isSetUp: false, work: false, notes: [] };
+  const none = { isSetUp: false, state: "nothing", notes: [] } as const;
   if (!host) return none;
   const options = {
     folder,
@@ -28,12 +28,11 @@ export async function hookState(host: HostName | undefined, folder: string): Pro
     isSetUp = planUndo(options).changes.length > 0;
     if (!isSetUp) return none;
     const notes = await checkSetup(options);
-    return { isSetUp, work: notes.every(({ is }) => is !== "problem"), notes };
+    if (notes.some(({ is }) => is === "problem")) return { ...none, isSetUp, notes };
+    return { isSetUp, state: notes.some(({ shadow }) => shadow) ? "shadow" : "hooks", notes };
   } catch (error) {
     if (!isChainCapsError(error)) throw error;
     // Set-up refuses some folders, such as the user's home.
-    return isSetUp
-      ? { isSetUp, work: false, notes: [{ is: "problem", text: error.message }] }
-      : none;
+    return isSetUp ? { ...none, isSetUp, notes: [{ is: "problem", text: error.message }] } : none;
   }
 }

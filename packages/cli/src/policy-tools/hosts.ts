@@ -8,6 +8,8 @@ export interface Host {
   readonly title: string;
   /** Its name for `chaincaps setup`, if that can guard its built-in tools. */
   readonly hooks?: HostName;
+  /** Whether its servers inherit its environment, so that they need no copy of the proxy variables. */
+  readonly passesEnv?: boolean;
   readonly inProject: readonly string[];
   /** The configs that serve every project. */
   readonly forUser: readonly string[];
@@ -30,15 +32,15 @@ export function knownHosts(): Host[] {
   const opencode = ["opencode.json", "opencode.jsonc"];
   // prettier-ignore
   return [
-    { title: "Claude Code", hooks: "claude-code", inProject: [".mcp.json"], forUser: [join(CLAUDE_CONFIG_DIR ?? home, ".claude.json")] },
+    { title: "Claude Code", hooks: "claude-code", passesEnv: true, inProject: [".mcp.json"], forUser: [join(CLAUDE_CONFIG_DIR ?? home, ".claude.json")] },
     { title: "Codex", hooks: "codex", inProject: [".codex/config.toml"], forUser: [join(CODEX_HOME ?? join(home, ".codex"), "config.toml")] },
     { title: "Claude Desktop", inProject: [], forUser: [join(apps, "Claude/claude_desktop_config.json")] },
     { title: "Cursor", inProject: [".cursor/mcp.json"], forUser: [join(home, ".cursor/mcp.json")] },
-    { title: "VS Code", inProject: [".vscode/mcp.json"], forUser: [join(apps, "Code/User/mcp.json"), join(apps, "Code/User/settings.json")] },
-    { title: "Gemini CLI", inProject: [".gemini/settings.json"], forUser: [join(home, ".gemini/settings.json")] },
+    { title: "VS Code", passesEnv: true, inProject: [".vscode/mcp.json"], forUser: [join(apps, "Code/User/mcp.json"), join(apps, "Code/User/settings.json")] },
+    { title: "Gemini CLI", passesEnv: true, inProject: [".gemini/settings.json"], forUser: [join(home, ".gemini/settings.json")] },
     { title: "Windsurf", inProject: [], forUser: [join(home, ".codeium/windsurf/mcp_config.json")] },
-    { title: "Zed", inProject: [".zed/settings.json"], forUser: [join(windows ?? xdg, "zed/settings.json")] },
-    { title: "opencode", inProject: opencode.flatMap((name) => [name, `.opencode/${name}`]), forUser: opencode.map((name) => join(xdg, "opencode", name)) },
+    { title: "Zed", passesEnv: true, inProject: [".zed/settings.json"], forUser: [join(windows ?? xdg, "zed/settings.json")] },
+    { title: "opencode", passesEnv: true, inProject: opencode.flatMap((name) => [name, `.opencode/${name}`]), forUser: opencode.map((name) => join(xdg, "opencode", name)) },
   ];
 }
 

@@ -21,7 +21,7 @@ export interface Layout {
   readonly env: readonly string[];
 }
 
-const rootNames = ["mcpServers", "servers", "mcp_servers", "context_servers", "mcp"];
+const rootNames = ["mcpServers", "servers", "mcp_servers", "context_servers", "mcp", "mcp.servers"];
 
 /** Gemini CLI's, Windsurf's, and everyone's. */
 export const urlKeys = ["httpUrl", "serverUrl", "url"];

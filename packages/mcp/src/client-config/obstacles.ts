@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { at } from "../wire/packet.ts";
 import { type Entry, isLegacySse, layoutOf, programOf, urlKeysOf } from "./entries.ts";
+import { oauthKeys } from "./sign-in.ts";
 import type { Wrapping } from "./wrapping.ts";
 
 /** Why an entry cannot run behind the proxy as it is, and what to do about it. */
@@ -9,15 +10,8 @@ export interface Obstacle {
   readonly remedy: string;
 }
 
-/** With these, the host signs in for a remote server. It cannot do that for a command. */
-const signInKeys = [
-  ...["oauth", "auth", "scopes", "oauth_resource", "bearer_token", "authProviderType"],
-  ...["headersHelper", "http_headers_helper"],
-];
-
-// opencode's `oauth: false` asks for no sign-in.
-const signInKeyOf = ({ fields }: Entry) =>
-  signInKeys.find((key) => fields[key] !== undefined && (key !== "oauth" || fields[key] !== false));
+/** With these, the host gets credentials for a remote server in a way that the proxy does not have. */
+const credentialKeys = ["bearer_token", "authProviderType", "headersHelper", "http_headers_helper"];
 
 /** What keeps us from telling which server an entry stands for. */
 export function flawIn(entry: Entry): Obstacle | undefined {
@@ -38,10 +32,16 @@ export function flawIn(entry: Entry): Obstacle | undefined {
 export function obstacleTo(entry: Entry, wrapping: Wrapping | undefined): Obstacle | undefined {
   const flaw = flawIn(entry);
   if (flaw) return flaw;
-  const signIn = signInKeyOf(entry);
+  const firstOf = (keys: readonly string[]) => keys.find((key) => entry.fields[key] !== undefined);
+  // As a word, `auth` names a way to sign in. As an object, it describes an OAuth client.
+  const signIn =
+    typeof entry.fields.auth === "string" && entry.fields.auth !== "oauth"
+      ? "auth"
+      : firstOf(credentialKeys);
   if (wrapping) {
-    if (!signIn || wrapping.valuesOf("--url").length === 0) return undefined;
-    return { reason: `the host cannot use its "${signIn}" with a command`, remedy: "Unwrap it" };
+    const stray = signIn ?? firstOf(oauthKeys);
+    if (!stray || wrapping.valuesOf("--url").length === 0) return undefined;
+    return { reason: `the host cannot use its "${stray}" with a command`, remedy: "Unwrap it" };
   }
   const program = programOf(entry);
   if (program !== undefined) {
@@ -53,8 +53,7 @@ export function obstacleTo(entry: Entry, wrapping: Wrapping | undefined): Obstac
     const remedy = "Use the server's Streamable HTTP address, which often ends in /mcp";
     return { reason: "it uses neither stdio nor Streamable HTTP", remedy };
   }
-  const local = ["command", "args", "env", "environment", "env_vars"];
-  const key = signIn ?? local.find((name) => entry.fields[name] !== undefined);
+  const key = signIn ?? firstOf(["command", "args", "env", "environment", "env_vars"]);
   if (key === undefined) return undefined;
   const remedy = signIn
     ? "Replace that key with `chaincaps login URL`, or with a token in a header"

@@ -3,10 +3,21 @@
 import { at, listAt, objectAt, stringAt } from "../wire/packet.ts";
 import type { ConfigDocument } from "./config-document.ts";
 import { type Entry, headersKey, layoutOf, urlKeys, urlKeysOf } from "./entries.ts";
+import { oauthKeys } from "./sign-in.ts";
 import type { Wrapping } from "./wrapping.ts";
 
 /** The environment variables that carry a wrapped server's headers, out of sight of `ps`. */
 const headerVariablePrefix = "CHAINCAPS_HEADER_";
+/** Likewise for the text of the host's OAuth settings, which may hold a client's secret. */
+const asideVariable = (key: string) => `CHAINCAPS_WAS_${key.toUpperCase()}`;
+
+/** These say how a remote server is reached. */
+const networkVariables = [
+  ...["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  "NODE_EXTRA_CA_CERTS",
+];
+
+type Environment = Readonly<Record<string, string | undefined>>;
 
 // A JSON string is a valid TOML string too.
 const quote = (text: string) => JSON.stringify(text);
@@ -26,10 +37,23 @@ function pathsOf(entry: Entry) {
 }
 
 /** `proxy` is our command line, up to the server's part. */
-export function wrapEntry(document: ConfigDocument, entry: Entry, proxy: readonly string[]): void {
+export function wrapEntry(
+  document: ConfigDocument,
+  entry: Entry,
+  proxy: readonly string[],
+  network: Environment,
+): void {
   const [urlKey] = urlKeysOf(entry);
   if (urlKey === undefined) wrapLocal(document, entry, proxy.map(quote));
-  else wrapRemote(document, entry, proxy.map(quote), urlKey);
+  else wrapRemote(document, entry, proxy.map(quote), urlKey, network);
+}
+
+/** Those of these variables that a remote entry gets a copy of. Codex is told their names instead. */
+export function networkFor(document: ConfigDocument, entry: Entry, env: Environment): Environment {
+  if (document.format === "toml" || urlKeysOf(entry).length === 0) return {};
+  return Object.fromEntries(
+    networkVariables.flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
+  );
 }
 
 export function unwrapEntry(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
@@ -58,7 +82,13 @@ function unwrapLocal(document: ConfigDocument, entry: Entry, wrapping: Wrapping)
   else document.spliceItems(args, 0, command + 1);
 }
 
-function wrapRemote(document: ConfigDocument, entry: Entry, proxy: string[], urlKey: string) {
+function wrapRemote(
+  document: ConfigDocument,
+  entry: Entry,
+  proxy: string[],
+  urlKey: string,
+  network: Environment,
+) {
   const { fields } = entry;
   const { field, program, env } = pathsOf(entry);
   const words = [...proxy, quote("--url"), document.source(field(urlKey))];
@@ -77,18 +107,28 @@ function wrapRemote(document: ConfigDocument, entry: Entry, proxy: string[], url
     words.push(quote("--header-env"), quote(`${name}=${variable}`));
   }
 
-  // opencode rejects the key in a local entry.
-  if (fields.oauth === false) {
-    const keys = Object.keys(fields);
-    words.push(...was("no-oauth-after", keys[keys.indexOf("oauth") - 1] ?? urlKey));
-    document.remove(field("oauth"));
+  const added: Record<string, string | undefined> = { ...network };
+  const keys = Object.keys(fields).filter((key) => document.isPair(field(key)));
+  for (const key of Object.keys(fields).filter((one) => oauthKeys.includes(one))) {
+    added[asideVariable(key)] = inlineSource(document, field(key));
+    words.push(...was(`${key}-after`, keys[keys.indexOf(key) - 1] ?? urlKey));
+    document.remove(field(key));
   }
   document.rename(field(headers), env.at(-1) ?? "");
+  if (Object.keys(added).length > 0) {
+    if (document.isPair(env) && Object.keys(objectAt(fields, headers)).length === 0)
+      words.push(...was("headers", "empty"));
+    addVariables(document, env, field(urlKey), added);
+  }
 
   // Codex names variables of its own environment, which reach a command only through env_vars.
   const bearer = stringAt(fields, "bearer_token_env_var");
   const named = Object.entries(objectAt(fields, "env_http_headers"));
-  const variables = [...(bearer ? [bearer] : []), ...named.map(([, variable]) => String(variable))];
+  const variables = [
+    ...(bearer ? [bearer] : []),
+    ...named.map(([, variable]) => String(variable)),
+    ...(document.format === "toml" ? networkVariables : []),
+  ];
   if (bearer) words.push(quote("--bearer-env"), quote(bearer));
   for (const [name, variable] of named)
     words.push(quote("--header-env"), quote(`${name}=${String(variable)}`));
@@ -112,6 +152,12 @@ function wrapRemote(document: ConfigDocument, entry: Entry, proxy: string[], url
 function unwrapRemote(document: ConfigDocument, entry: Entry, wrapping: Wrapping): void {
   const { field, program, args, env } = pathsOf(entry);
   const variables = objectAt(document.get(env));
+  const added = Object.keys(variables).filter(isAdded);
+  if (added.length === 0 || added.length < Object.keys(variables).length)
+    for (const name of added) document.remove([...env, name]);
+  else if (formerly(wrapping, "headers")) document.replace(env, "{}");
+  else document.remove(env);
+
   const inherited: string[] = [];
   for (const pair of wrapping.valuesOf("--header-env")) {
     const [name = "", variable = ""] = pair.split("=");
@@ -130,13 +176,44 @@ function unwrapRemote(document: ConfigDocument, entry: Entry, wrapping: Wrapping
   if (inherited.length) retype(document, args, "env_http_headers", `{ ${inherited.join(", ")} }`);
   else document.remove(args);
 
-  const previous = formerly(wrapping, "no-oauth-after");
-  if (previous !== undefined)
-    document.insertAfter(
-      field(document.isPair(field(previous)) ? previous : urlKey),
-      "oauth",
-      "false",
-    );
+  for (const variable of added) {
+    const key = oauthKeys.find((one) => asideVariable(one) === variable);
+    if (key === undefined) continue;
+    const previous = field(formerly(wrapping, `${key}-after`) ?? urlKey);
+    const after = document.isPair(previous) ? previous : field(urlKey);
+    document.insertAfter(after, key, String(variables[variable]));
+  }
+}
+
+const isAdded = (variable: string) =>
+  networkVariables.includes(variable) || oauthKeys.map(asideVariable).includes(variable);
+
+/** A value as it is written, or a TOML table as an inline one. */
+function inlineSource(document: ConfigDocument, path: readonly string[]): string {
+  if (document.isPair(path)) return document.source(path);
+  const keys = Object.keys(objectAt(document.get(path)));
+  return `{ ${keys.map((key) => `${quote(key)} = ${inlineSource(document, [...path, key])}`).join(", ")} }`;
+}
+
+/** Adds to the variables at `env`. If there are none yet, they go after the pair at `place`. */
+function addVariables(
+  document: ConfigDocument,
+  env: readonly string[],
+  place: readonly string[],
+  added: Environment,
+): void {
+  const pairs = Object.entries(added).map(([name, value = ""]) => [name, quote(value)] as const);
+  const last = Object.keys(objectAt(document.get(env))).at(-1);
+  if (last !== undefined) {
+    for (const [name, source] of pairs.toReversed())
+      document.insertAfter([...env, last], name, source);
+    return;
+  }
+  const sign = document.format === "toml" ? " = " : ": ";
+  const table = `{ ${pairs.map(([name, source]) => quote(name) + sign + source).join(", ")} }`;
+  if (document.isPair(env)) return document.replace(env, table);
+  document.remove(env);
+  document.insertAfter(place, env.at(-1) ?? "", table);
 }
 
 /** Whether a remote entry holds only what {@link wrapEntry} writes, so that it can be put back. */
@@ -150,7 +227,7 @@ export function canUnwrap(entry: Entry, wrapping: Wrapping): boolean {
   return (
     at(entry.fields, "command", "path") === undefined &&
     wrapping.indexesOf("--header").length === 0 &&
-    Object.keys(env).every((variable) => headers.includes(variable)) &&
+    Object.keys(env).every((variable) => headers.includes(variable) || isAdded(variable)) &&
     headers.every((variable) => variable in env || inherited.includes(variable)) &&
     variablesOf("--bearer-env").every((variable) => inherited.includes(variable))
   );

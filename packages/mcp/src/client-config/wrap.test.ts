@@ -137,7 +137,32 @@ args = [ ]
 command = "b"
 `;
 
+const client = { clientId: "c", clientSecret: "SECRET", scopes: ["a", "b"] };
+const signsIn = pretty({
+  mcpServers: {
+    middle: { type: "http", url, oauth: client, timeout: 1 },
+    headed: { url, headers, auth: { CLIENT_ID: "${env:ID}" } },
+    empty: { url, headers: {}, oauth: {} },
+  },
+});
+const codexSignsIn = `[mcp_servers.a]
+url = "${url}"
+scopes = ['a', "b"]
+oauth_resource = "${url}"
+
+[mcp_servers.b]
+url = "${url}"
+oauth = { client_id = "c" }
+bearer_token_env_var = "T"
+
+[mcp_servers.b.http_headers]
+X-Region = "eu"
+`;
+
 describe.each([
+  ["OAuth settings", "mcp.json", signsIn],
+  ["Codex's OAuth settings", "config.toml", codexSignsIn],
+  ["VS Code's settings", "settings.json", pretty({ "mcp.servers": { a: { command: "a" } } })],
   ["Gemini CLI", "settings.json", gemini],
   ["Windsurf", "mcp_config.json", windsurf],
   ["Cline", "mcp.json", cline],
@@ -212,7 +237,7 @@ test("Codex is told to pass on the variables that a remote server's headers come
       ],
       ...["--bearer-env", "TOKEN", "--header-env", "X-Team=TEAM"],
     ],
-    env_vars: ["TOKEN", "TEAM"],
+    env_vars: expect.arrayContaining(["TOKEN", "TEAM", "HTTPS_PROXY", "no_proxy"]),
     env: { CHAINCAPS_HEADER_1: "eu" },
   });
 });
@@ -243,7 +268,7 @@ test("wrapping with another policy changes the policy alone", () => {
 test("what the proxy cannot stand in for is left alone, with the reason", () => {
   const mcpServers = {
     old: { type: "sse", url: "https://a.example/sse" },
-    signIn: { url: "https://a.example/mcp", oauth: { clientId: "c" } },
+    signIn: { url: "https://a.example/mcp", auth: "account" },
     line: { command: "npx -y server" },
   };
   const { servers, backup } = wrapClientConfig(
@@ -252,7 +277,7 @@ test("what the proxy cannot stand in for is left alone, with the reason", () => 
   );
   expect(servers.map(({ outcome, note }) => `${outcome}: ${note}`)).toEqual([
     "skipped: it uses neither stdio nor Streamable HTTP",
-    'skipped: the proxy cannot take over its "oauth"',
+    'skipped: the proxy cannot take over its "auth"',
     "skipped: its command holds arguments; move them to args",
   ]);
   expect(backup).toBeUndefined();
@@ -355,8 +380,8 @@ test("each host gets an entry with its own keys alone", () => {
     a: { ...opencodeServers.a, command: ["chaincaps", ...ours("a"), "--", "a", "-v"] },
     remote: {
       type: "local",
-      command: ["chaincaps", ...viaUrl("remote"), "--was", "no-oauth-after=headers"],
-      environment: env,
+      command: ["chaincaps", ...viaUrl("remote"), "--was", "oauth-after=headers"],
+      environment: { ...env, CHAINCAPS_WAS_OAUTH: "false" },
       enabled: true,
     },
   });
@@ -366,7 +391,7 @@ test("each host gets an entry with its own keys alone", () => {
   ]);
 });
 
-test.each([gemini, windsurf, cline, zed, opencode])(
+test.each([gemini, windsurf, cline, zed, opencode, signsIn])(
   "an entry comes back after the host has written the file anew (%#)",
   (text) => {
     const { after } = unwrapClientConfig(file("c.json", JSON.stringify(wrapped(text), null, 4)));
@@ -448,4 +473,46 @@ test("under mcp, shorthands for a server are reported, and settings are not", ()
     ["jira", undefined],
     ["serverCommand", undefined],
   ]);
+});
+
+test("an entry that signs in loses the host's keys, and gets a command with no secret in it", () => {
+  const { servers, after } = wrapClientConfig(file("c.json", signsIn), options);
+  const { args, ...rest } = parse(after).mcpServers.middle;
+  expect(Object.keys(rest).sort()).toEqual(["command", "env", "timeout", "type"]);
+  expect(servers.map(({ note }) => /`(.*)`/.exec(note)[1])).toEqual([
+    `chaincaps login --client-id c --port PORT --client-secret-env VARIABLE --scope 'a b' ${url}`,
+    `chaincaps login --client-id ID --port PORT ${url}`,
+    `chaincaps login ${url}`,
+  ]);
+  expect(JSON.stringify([args, servers])).not.toContain("SECRET");
+});
+
+test("Codex's table of OAuth settings comes back with the same values", () => {
+  const text = `[mcp_servers.a]\nurl = "${url}"\n\n[mcp_servers.a.oauth]\nclient_id = "c"\ncallback_port = 1\n`;
+  const [path, valueOf] = [file("c.toml", text), (toml) => getStaticTOMLValue(parseTOML(toml))];
+  expect(valueOf(wrapClientConfig(path, options).after).mcp_servers.a.oauth).toBeUndefined();
+  expect(valueOf(unwrapClientConfig(path).after)).toEqual(valueOf(text));
+});
+
+test.each([cursor, windsurf, cline, signsIn])(
+  "a remote entry gets the proxy variables, except a password, until it is unwrapped (%#)",
+  (text) => {
+    const copied = { HTTPS_PROXY: "http://office.example:3128", no_proxy: ".corp.example" };
+    const network = { ...copied, HTTP_PROXY: "http://me:hunter2@office.example", OTHER: "1" };
+    const path = file("c.json", text);
+    const { servers, after } = wrapClientConfig(path, { ...options, network });
+    for (const { server, proxy } of readConfigEntries(path))
+      expect(proxy.env).toEqual(server.url ? expect.objectContaining(copied) : {});
+    expect(servers.at(-1).note).toContain("add HTTP_PROXY to its env");
+    expect(JSON.stringify([servers, after])).not.toMatch(/hunter2|OTHER/);
+    expect(unwrapClientConfig(path).after).toBe(text);
+  },
+);
+
+test("an entry that has since got a HOME is told the user's", () => {
+  const config = wrapped(desktop, { userHome: "/me" });
+  config.mcpServers.bare.env = { HOME: "/srv" };
+  const { files, bare } = wrapped(pretty(config), { userHome: "/me" }).mcpServers;
+  expect(bare.args).toEqual([...ours("bare"), "--user-home", "/me", "--", "srv"]);
+  expect(files.args).not.toContain("--user-home");
 });

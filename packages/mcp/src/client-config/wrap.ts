@@ -1,11 +1,19 @@
 import { resolve } from "node:path";
 import { ChainCapsError } from "@chaincaps/core";
-import { at } from "../wire/packet.ts";
+import { objectAt } from "../wire/packet.ts";
 import type { ConfigDocument } from "./config-document.ts";
 import { openConfig } from "./config-file.ts";
 import { entriesOf, type Entry, layoutOf, policyName, requireServers } from "./entries.ts";
 import { obstacleTo } from "./obstacles.ts";
-import { canUnwrap, replaceLauncher, replaceWords, unwrapEntry, wrapEntry } from "./rewrite.ts";
+import {
+  canUnwrap,
+  networkFor,
+  replaceLauncher,
+  replaceWords,
+  unwrapEntry,
+  wrapEntry,
+} from "./rewrite.ts";
+import { signInNote } from "./sign-in.ts";
 import { missingPartOf, type Wrapping, wrappingOf } from "./wrapping.ts";
 
 export interface RewriteOptions {
@@ -24,6 +32,10 @@ export interface WrapOptions extends RewriteOptions {
   readonly replaceLauncher?: boolean | undefined;
   /** The state directory. Without it, each proxy goes by its own environment. */
   readonly home?: string | undefined;
+  /** What `~` means in the policy, for an entry that may set its own `HOME`. */
+  readonly userHome?: string | undefined;
+  /** For a host that filters its servers' environment: remote entries get the proxy variables of this one. */
+  readonly network?: Readonly<Record<string, string | undefined>> | undefined;
   /** An absolute path, as hosts start servers in a directory of their own choosing. */
   readonly policy: string;
   /** Further flags for each proxy. */
@@ -50,23 +62,23 @@ export interface Rewrite {
 /**
  * Puts `chaincaps proxy` in front of the servers in a host's config. Comments, order and
  * placeholders stay. A server that is already wrapped gets this policy, this launcher if its own is
- * gone, and this state directory if it names none.
+ * gone, and these directories if it names none.
  *
  * @example
  * wrapClientConfig(".mcp.json", { launcher: ["chaincaps"], policy: "/srv/chaincaps.yaml" });
  */
 export function wrapClientConfig(path: string, options: WrapOptions): Rewrite {
-  const { launcher, policy, home } = options;
-  const flags = [...(home === undefined ? [] : ["--home", home]), ...(options.flags ?? [])];
+  const { launcher, policy, flags = [] } = options;
   return rewrite(path, options, (document, entry) => {
+    const places = placesFor(entry, options);
     const wrapping = wrappingOf(entry);
     const obstacle = obstacleTo(entry, wrapping);
     if (obstacle)
       return { outcome: "skipped", note: obstacle.reason + (wrapping ? "; unwrap it first" : "") };
     if (wrapping) {
       const repairs = repair(document, entry, wrapping, options);
-      const lacking = namesHome(wrapping) ? flags : (options.flags ?? []);
-      const difference = differenceFrom(wrapping, lacking);
+      const named = places.filter(([flag]) => hasFlag(wrapping, flag));
+      const difference = differenceFrom(wrapping, [...named.flat(), ...flags]);
       if (difference)
         return { outcome: "skipped", note: [...repairs, difference, "unwrap it first"].join("; ") };
       return repairs.length > 0
@@ -74,17 +86,23 @@ export function wrapClientConfig(path: string, options: WrapOptions): Rewrite {
         : { outcome: "unchanged", note: "already wrapped" };
     }
     const name = policyName(entry);
-    wrapEntry(document, entry, [
-      ...launcher,
-      "proxy",
-      "--policy",
-      policy,
-      "--name",
-      name,
-      ...flags,
-    ]);
-    const renamed = name !== entry.name && `the policy knows it as ${name}`;
-    const note = [renamed, caution(entry)].filter(Boolean).join("; ");
+    const proxy = ["proxy", "--policy", policy, "--name", name, ...places.flat(), ...flags];
+    const network = networkFor(document, entry, options.network ?? {});
+    // A config is often shared, or committed.
+    const secret = Object.keys(network).filter(
+      (variable) => /_proxy$/i.test(variable) && network[variable]?.includes("@"),
+    );
+    const copied = Object.entries(network).filter(([variable]) => !secret.includes(variable));
+    wrapEntry(document, entry, [...launcher, ...proxy], Object.fromEntries(copied));
+    const note = [
+      name !== entry.name && `the policy knows it as ${name}`,
+      copied.length > 0 && `its env has a copy of your ${copied.map(([one]) => one).join(", ")}`,
+      secret.length > 0 && `add ${secret.join(", ")} to its env yourself, as that holds a password`,
+      caution(entry),
+      signInNote(entry),
+    ]
+      .filter(Boolean)
+      .join("; ");
     return { outcome: "wrapped", note: note || undefined };
   });
 }
@@ -106,11 +124,23 @@ export function unwrapClientConfig(path: string, options: RewriteOptions = {}): 
   });
 }
 
-const namesHome = ({ flags }: Wrapping) => flags.some((flag) => /^--home(=|$)/.test(flag));
+const hasFlag = ({ flags }: Wrapping, name: string) =>
+  flags.some((flag) => flag.split("=")[0] === name);
+
+/** The flags that keep a proxy from going by its entry's environment, each with its value. */
+function placesFor(entry: Entry, { home, userHome }: WrapOptions): (readonly [string, string])[] {
+  const env = objectAt(entry.fields, ...layoutOf(entry).env);
+  const maySetHome = "HOME" in env || "USERPROFILE" in env || "envFile" in entry.fields;
+  const places = Object.entries({
+    "--home": home,
+    "--user-home": maySetHome ? userHome : undefined,
+  });
+  return places.flatMap(([flag, path]) => (path === undefined ? [] : [[flag, path] as const]));
+}
 
 /** Brings a proxy's command line up to date, and says what was wrong with it. */
 function repair(document: ConfigDocument, entry: Entry, wrapping: Wrapping, wanted: WrapOptions) {
-  const { launcher, policy, home } = wanted;
+  const { launcher, policy } = wanted;
   const repairs: string[] = [];
   // The edits that shift items come last, and from right to left, so that the indexes hold.
   const [policyAt] = wrapping.indexesOf("--policy");
@@ -118,10 +148,15 @@ function repair(document: ConfigDocument, entry: Entry, wrapping: Wrapping, want
     replaceWords(document, entry, [policyAt, 1], [policy]);
     repairs.push("its policy was another");
   }
-  if (home !== undefined && !namesHome(wrapping)) {
+  const lacking = placesFor(entry, wanted).filter(([flag]) => !hasFlag(wrapping, flag));
+  if (lacking.length > 0) {
     const before = wrapping.indexesOf("--url")[0] ?? wrapping.command;
-    replaceWords(document, entry, [before - 1, 0], ["--home", home]);
-    repairs.push("it named no state directory, so start a new chat in case it used another");
+    replaceWords(document, entry, [before - 1, 0], lacking.flat());
+    repairs.push(
+      lacking.some(([flag]) => flag === "--home")
+        ? "it named no state directory, so start a new chat in case it used another"
+        : 'it did not say what "~" means',
+    );
   }
   const isGone = missingPartOf(wrapping) !== undefined;
   const isOther = launcher.join("\0") !== wrapping.launcher.join("\0");
@@ -145,18 +180,11 @@ function differenceFrom({ flags: present }: Wrapping, wanted: readonly string[])
   return lacking && `it is wrapped without this ${lacking}`;
 }
 
-function caution(entry: Entry): string | undefined {
-  const { fields } = entry;
-  if (at(fields, ...layoutOf(entry).env, "HOME") !== undefined)
-    return 'its proxy takes "~" in the policy for the HOME of this entry, so use full paths there';
+function caution({ fields }: Entry): string | undefined {
   if (fields.remote === true) return "on a remote machine, the proxy must be at the same path";
   if (fields.sandboxEnabled === true)
     return "its sandbox must let the proxy write its state directory";
-  const credentials = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
-  const mayNeedSignIn = fields.command === undefined && !credentials.some((key) => key in fields);
-  return mayNeedSignIn
-    ? "if it signs in through a browser, run `chaincaps login` with its URL"
-    : undefined;
+  return undefined;
 }
 
 function rewrite(
