@@ -67,6 +67,8 @@ async function openScene(event: HookEvent, options: HookOptions): Promise<Scene>
   const runs = await Runs.load(store, options.home);
   const guard = createGuard({
     newConversationHint: "A new chat starts with a clean budget.",
+    // Or every edit would add a label, and each command would carry them all on to what it writes.
+    leanLabels: true,
     ...options.guard,
     store: runs.labelling(),
     readOnly: [...readOnly, ...settingsOf(chat.project)],

@@ -114,6 +114,23 @@ export class Budget {
     return anyGrants(this.ask, destination, isBound);
   }
 
+  /** Whether it plainly allows and asks no more than `other`, whatever the origin. In doubt, it does not. */
+  isWithin(other: Budget): boolean {
+    const isIn = (grants: readonly Grant[]) => (one: Grant) =>
+      grants.some(
+        ({ region, except, bound }) =>
+          (bound === undefined || (bound === one.bound && !/origin|readers|frozen/.test(bound))) &&
+          region.contains(one.region) &&
+          except.every((taken) => one.except.some((own) => own.contains(taken))),
+      );
+    return (
+      !this.seal &&
+      !other.seal &&
+      this.allow.every(isIn(other.allow)) &&
+      this.ask.every(isIn([...other.allow, ...other.ask]))
+    );
+  }
+
   /** With `$named` and `$known` replaced by the destinations that they stand for now, and no `$linked`. */
   frozen(destinations: (bound: "named" | "known", kind: string) => Iterable<Region>): Budget {
     if (!this.uses("named") && !this.uses("known") && !this.uses("linked")) return this;

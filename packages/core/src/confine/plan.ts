@@ -6,7 +6,7 @@ import { judgeCall } from "../kernel/call.ts";
 import type { Read, Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
 import { canonicalise, checkLiteral } from "../names/canonical.ts";
-import { blankPlan, type Plan, type Planner } from "../plan/call.ts";
+import { blankPlan, type Plan, type Planner, storedUnder } from "../plan/call.ts";
 import { resolveManifest } from "../plan/manifest.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { isLiteral, literalPrefix } from "../scope/glob.ts";
@@ -61,8 +61,9 @@ function outermost(regions: readonly Region[]): Region[] {
 export async function planConfined(
   call: ConfinedCall,
   state: State,
-  { store, rules, protectedPaths }: Planner & { readonly store: Store },
+  planner: Planner & { readonly store: Store },
 ): Promise<{ plan: Plan; fence: Fence }> {
+  const { store, rules, protectedPaths } = planner;
   const { files } = rules;
   const resolved = resolveManifest(call, rules);
   const [root] = files && !files.windows ? existing(call.folder, rules) : [];
@@ -164,7 +165,12 @@ export async function planConfined(
   );
 
   return {
-    plan: { ...base, reads, writes: [...trees, ...hosts] },
+    plan: {
+      ...base,
+      reads,
+      writes: [...trees, ...hosts],
+      storedUnder: storedUnder(trees, planner),
+    },
     fence: {
       sees: [...toolchain, ...folders].map(pathOf),
       hidden: hidden.map(pathOf),

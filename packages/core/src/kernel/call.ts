@@ -123,6 +123,12 @@ function writeFindings(state: State, call: PlannedCall, inflows: readonly Inflow
   return findings;
 }
 
+/** A lean label leaves out what every reader is sure to meet anyway, through the place's own sources. */
+function toLabel({ context, storedUnder }: PlannedCall, brought: readonly Restriction[]) {
+  const isImplied = ({ budget }: Restriction) => storedUnder?.every((own) => own.isWithin(budget));
+  return [...context.restrictions, ...brought].filter((one) => !isImplied(one));
+}
+
 /** The first phase of a call. Throws `limit-exceeded` if it is too large to judge or to record. */
 export function judgeCall(state: State, call: PlannedCall): CallJudgement {
   const { context, writes, reads, carried, obstacle } = call;
@@ -148,8 +154,7 @@ export function judgeCall(state: State, call: PlannedCall): CallJudgement {
     findings,
     inflows,
     labelled,
-    label:
-      labelled.length > 0 ? freeze(state, [...context.restrictions, ...brought], labelled) : [],
+    label: labelled.length > 0 ? freeze(state, toLabel(call, brought), labelled) : [],
     bringsMore: brought.some(({ budget }) => !budget.unrestricted),
     moved: sentOn.flatMap(({ storage }) => storage),
     child: isIsolated ? [...context.restrictions, ...carried] : undefined,

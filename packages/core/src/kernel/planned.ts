@@ -44,6 +44,8 @@ export interface PlannedCall {
   readonly writes: readonly Write[];
   /** Where it leaves what it stores, if that is not where it writes. */
   readonly stores?: readonly Write[] | undefined;
+  /** If its label is to be lean: every budget that a source gives to some part of where it stores. */
+  readonly storedUnder?: readonly Budget[] | undefined;
   readonly reads: readonly Read[];
   /** Its arguments hold a sealed value. */
   readonly hasSealed: boolean;

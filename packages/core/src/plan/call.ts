@@ -31,6 +31,15 @@ export interface Case {
 export interface Planner {
   readonly rules: Rulebook;
   readonly protectedPaths: ProtectedPaths;
+  readonly leanLabels: boolean;
+}
+
+/** See {@link PlannedCall.storedUnder}. Only files have lean labels. */
+export function storedUnder(writes: readonly Write[], { rules, leanLabels }: Planner) {
+  const stored = leanLabels ? writes.filter(({ isStorage }) => isStorage) : [];
+  if (stored.length === 0 || stored.some(({ region }) => region.kind !== "file")) return undefined;
+  const sources = stored.flatMap(({ region }) => rules.restrictionsOn(region));
+  return sources.map(({ budget }) => budget);
 }
 
 /** What is known of a call before its manifest is read. */
@@ -96,9 +105,10 @@ export function writesOf(
 export function planCall(
   resolved: Resolved,
   given: Circumstances,
-  { rules, protectedPaths }: Planner,
+  planner: Planner,
   unseen = false,
 ): Plan {
+  const { rules, protectedPaths } = planner;
   const { manifest } = resolved;
   const sources = manifest.reads.filter(({ isShown }) => !isShown);
   const origins = originsOf(withReads(resolved, sources), rules).map((origin) =>
@@ -115,7 +125,8 @@ export function planCall(
   );
   const reached = origins.flatMap((one) => (one.isGuess ? [] : one.reached));
   const obstacle = protectedPaths.check(reached, writes);
-  return planWith(resolved, given, rules, { reads, writes, stores, obstacle });
+  const plan = planWith(resolved, given, rules, { reads, writes, stores, obstacle });
+  return { ...plan, storedUnder: storedUnder(stores ?? writes, planner) };
 }
 
 /** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */

@@ -56,6 +56,11 @@ export interface GuardOptions extends PolicyOptions {
   readonly protect?: readonly string[] | undefined;
   /** Files and directories that tools may read, but never change, such as a host's settings. */
   readonly readOnly?: readonly string[] | undefined;
+  /**
+   * Leaves out of a file's label each budget that the file's own source implies. A later reader's
+   * `$named` then counts for that data, so use it only where one person has all the conversations.
+   */
+  readonly leanLabels?: boolean | undefined;
   /** How long to wait for the store before denying. By default five seconds. */
   readonly storeTimeoutMs?: number | undefined;
   /** Assistant messages that the application writes itself, such as a welcome. They restrict nothing. */
@@ -110,6 +115,7 @@ export class Guard {
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
       definitions: new DefinitionPins(store),
       protectedPaths: new ProtectedPaths(rules, this.#protect, options.readOnly),
+      leanLabels: options.leanLabels ?? false,
       schemas: new SchemaReview(rules.policy.tools),
       wording: options.wording ?? {},
       fixedTexts: new Set(options.fixedTexts?.map((text) => text.trim())),

@@ -182,16 +182,21 @@ describe.skipIf(!findSandbox("/nowhere") && !process.env.CHAINCAPS_TEST_REQUIRE_
       expect(await one.run("cat README.md")).toEqual({ code: 0, output: "README_TEXT\n" });
     });
 
-    test("gives a folder with many changes one label", async () => {
+    test("labels nothing after ordinary work, and a folder with many private changes once", async () => {
       const more = Object.fromEntries(
         [...Array(101).keys()].map((at) => [`lib/${at % 9}/${at}`, ""]),
       );
-      const { chat, store } = project({ more });
-      await chat("one").run("touch lib/*/* src/app.js");
-      await chat("one").read("README.md");
-      const labels = await createGuard({ policy: { version: 1 }, store }).labels();
-      const names = labels.map(({ resource }) => resource.split("/project/")[1]);
-      expect(names.sort()).toEqual(["lib", "src/app.js"]);
+      const sources = { "file:private/**": ["display", "file:./**"] };
+      const { chat, store } = project({ more, sources });
+      const labelled = async () => {
+        await chat("one").run("touch lib/*/* src/app.js");
+        await chat("one").edit("README.md");
+        const labels = await createGuard({ policy: { version: 1 }, store }).labels();
+        return labels.map(({ resource }) => resource.split("/project/")[1]).sort();
+      };
+      expect(await labelled()).toEqual([]);
+      await chat("one").read("private/plan.md");
+      expect(await labelled()).toEqual(["README.md", "lib", "src/app.js"]);
     });
 
     test("a tracked file with a private label narrows a later chat, and is not hidden", async () => {
