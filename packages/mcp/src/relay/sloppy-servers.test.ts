@@ -1,6 +1,7 @@
 import { ListToolsResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, test, vi } from "vitest";
 import { connect, read, running, seen, text, until } from "./relay.test-helpers.ts";
+import { mended } from "./tool-entry.ts";
 
 describe("an id that comes back in another type", () => {
   test.each([
@@ -42,11 +43,23 @@ describe("a sloppy list of tools", () => {
     [{ name: "mail", inputSchema: "none", description: null, annotations: [] }, true],
     [{ name: "mail", inputSchema: { type: "object", properties: [], required: null } }, true],
     [{ name: "mail", inputSchema: { $ref: "#", anyOf: 1, items: null } }, true],
+    [{ name: "mail", inputSchema: { properties: { a: "string", b: true }, required: [1] } }, true],
+    [{ ...tool("mail"), annotations: { title: null, readOnlyHint: "yes" } }, true],
+    [{ ...tool("mail"), outputSchema: { type: "array" }, execution: { taskSupport: "no" } }, true],
+    [{ ...tool("mail"), icons: ["a.png", { src: "a.png", sizes: "48x48" }] }, true],
   ])("with %j in it, the official client still takes it", async (entry, isKept) => {
     const link = connect();
     const { tools } = ListToolsResultSchema.parse(await list(link, [entry, tool("echo")]));
     expect(tools.map(({ name }) => name)).toEqual(isKept ? ["mail", "echo"] : ["echo"]);
     expect([(await link.call("echo")).ran, await link.mayMail()]).toEqual([true, true]);
+  });
+
+  test("an output schema is left out only where a client of that revision would fail on it", () => {
+    const isKept = (outputSchema, isModern) =>
+      mended({ ...tool("a"), outputSchema }, isModern).outputSchema === outputSchema;
+    const referring = { type: "object", properties: { a: { $ref: "#/$defs/A" } } };
+    expect([isKept(referring), isKept({ ...referring, $defs: { A: {} } })]).toEqual([false, true]);
+    expect([false, true].map((one) => isKept({ type: "array" }, one))).toEqual([false, true]);
   });
 
   test("a name that is listed twice runs", async () => {

@@ -1,6 +1,14 @@
 import { revealTool, type ToolDefinition, visible } from "@chaincaps/core";
 import { reportUnguarded, unlessShadow, withHint } from "@chaincaps/core/kit";
-import { at, edit, listAt, objectAt, type Packet, stringAt } from "../wire/packet.ts";
+import {
+  at,
+  edit,
+  listAt,
+  objectAt,
+  type Packet,
+  statelessRevision,
+  stringAt,
+} from "../wire/packet.ts";
 import { mended } from "./tool-entry.ts";
 import type { GuardedServer } from "./state.ts";
 
@@ -32,11 +40,12 @@ export async function screenTools(
       `changed since they were accepted: ${visible([...held].join(", "))}. See \`chaincaps definitions\`.`,
     );
   }
-  const isSound = entries.every((entry) => mended(entry) === entry);
+  const isModern = statelessRevision(request.message) !== undefined;
+  const isSound = entries.every((entry) => mended(entry, isModern) === entry);
   if (isSound && !held.size && !guard.seals && !hints) return response;
 
   const offered = (entry: unknown) => {
-    const tool = mended(entry);
+    const tool = mended(entry, isModern);
     if (!tool) return [];
     const toolName = stringAt(tool, "name") ?? "";
     if (held.has(toolName)) {
