@@ -110,6 +110,11 @@ test("a config that cannot be read does not hide the others, and settings withou
   ]);
 });
 
+test("with no policy yet, the fix drafts one first", async () => {
+  const { findings } = await project().examine();
+  expect(findings[0].fix).toMatch(/^Run `chaincaps init --config .* and `chaincaps wrap/);
+});
+
 test("no guard at all is an error", async () => {
   expect((await project({}).examine()).codes).toEqual(["nothing-guarded"]);
 });

@@ -1,4 +1,5 @@
 // What `check` and `doctor` say about a server that is not behind the proxy.
+import { existsSync } from "node:fs";
 import type { Configured } from "./config-servers.ts";
 import type { AnyFinding } from "./finding-lines.ts";
 
@@ -17,11 +18,16 @@ export function wrapCommand({ name, project, config }: Configured, policy: strin
 export function unguardedFinding(entry: Configured, policy: string): AnyFinding {
   const { name, obstacle } = entry;
   const why = obstacle ? ` It cannot be wrapped: ${obstacle.reason}.` : "";
+  const init = ["chaincaps", "init", "--config", entry.config.path, "-o", policy];
+  const steps = [
+    ...(existsSync(policy) ? [] : [`\`${init.map(shellWord).join(" ")}\``]),
+    wrapCommand(entry, policy),
+  ];
   return {
     code: UNGUARDED,
     severity: "warning",
     message: `The server ${name} is not wrapped, so its tools run unguarded.${why}`,
-    fix: `${obstacle ? `${obstacle.remedy}, then run` : "Run"} ${wrapCommand(entry, policy)}.`,
+    fix: `${obstacle ? `${obstacle.remedy}, then run` : "Run"} ${steps.join(" and ")}.`,
     tool: name,
   };
 }
