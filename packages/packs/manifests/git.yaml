@@ -13,12 +13,17 @@ tools:
   git_log: *history
   git_branch: *history
 
-  # A diff or a commit may show any file.
-  git_diff: &content
-    reads: ["file:{repo_path}/**", *unclear]
-  git_diff_staged: *content
-  git_diff_unstaged: *content
-  git_show: *content
+  # A diff or a commit may show any file that git tracks, or once did. REVISION:PATH aims at one.
+  git_diff_staged: &changes
+    reads: *unclear
+    mayRead: &tree "file:{repo_path}/**"
+  git_diff_unstaged: *changes
+  git_diff:
+    reads: [*unclear, { scope: *tree, when: { target: { has: ":" } } }]
+    mayRead: *tree
+  git_show:
+    reads: [*unclear, { scope: *tree, when: { revision: { has: ":" } } }]
+    mayRead: *tree
 
   # These write to a name that stands for the history. So a budget can allow them, and still keep
   # every tool from the hooks and settings in .git.
@@ -29,4 +34,11 @@ tools:
   git_reset: *change
   git_create_branch: *change
   git_checkout: *change
-  git_add: { reads: "file:{files|in:repo_path}", writes: *writes, labels: *labels, exec: *exec }
+  git_add:
+    mayRead:
+      - "file:{files|in:repo_path}"
+      # Git takes these for patterns.
+      - { scope: *tree, when: { files: { has: ["*", "?", "[", ":"] } } }
+    writes: *writes
+    labels: *labels
+    exec: *exec

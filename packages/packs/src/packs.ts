@@ -19,6 +19,7 @@ export const packNames = [
   "git",
   "sqlite",
   "time",
+  "sequential-thinking",
 ] as const;
 
 export type PackName = (typeof packNames)[number];

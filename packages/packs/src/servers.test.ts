@@ -74,11 +74,67 @@ describe("git", () => {
     ["git_add", { ...app, files: ["main.c"] }, "runs"],
     ["git_add", { ...site, files: ["."] }, "runs"],
     ["git_add", { ...app, files: ["main.c", "hr/pay.csv"] }, "denied"],
+    ["git_add", { ...app, files: ["h?/*"] }, "denied"],
     ["git_commit", { ...app, message: "Mend it" }, "runs"],
     ["git_commit", { repo_path: `${site.repo_path}/.GIT`, message: "Mend it" }, "denied"],
     ["write_file", { path: `${app.repo_path}/.git/hooks/pre-commit` }, "denied"],
   ])("%s with %j: %s", async (tool, args, fate) => {
     expect(await play(guard(), [tool, args])).toBe(fate);
+  });
+
+  describe("with a hidden file, and a person who approves", () => {
+    const asked = [];
+    const approving = () =>
+      createGuard({
+        policy: {
+          version: 1,
+          extends: from("git"),
+          sources: {
+            [`file:${root}/**`]: open,
+            [`file:${root}/app/hr/**`]: [],
+            [`file:${root}/app/main.c`]: ["display", `file:${root}/**`],
+            "file:**/.env": [],
+          },
+          tools: { post: { writes: "board:{to}" } },
+        },
+        readOnly: [join(root, "app/main.c")],
+        approve: ({ summary }) => asked.push(summary) > 0,
+      });
+
+    test("each diff asks, the work goes on, and the other files' rules still count", async () => {
+      const steps = [
+        ["git_diff_unstaged", app],
+        ["git_diff_unstaged", app],
+        ["git_show", { ...app, revision: "HEAD~1" }],
+        ["git_add", { ...app, files: ["."] }],
+        ["git_commit", app],
+      ];
+      expect(await play(approving(), ...steps, post)).toBe("runs runs runs runs runs denied");
+      expect(asked).toHaveLength(4);
+      for (const summary of asked) expect(summary).toContain("/app/hr/**");
+    });
+
+    test.each([
+      ["git_show", { ...app, revision: "HEAD:hr/pay.csv" }],
+      ["git_diff", { ...app, target: "HEAD:hr" }],
+      ["git_add", { ...app, files: ["hr"] }],
+      ["git_add", { ...app, files: [".env"] }],
+      ["git_diff_staged", { repo_path: join(root, "app/hr") }],
+      ["git_diff_staged", { repo_path: join(root, "app/.env") }],
+      ["git_diff_staged", { repo_path: join(root, "app/.git") }],
+    ])("no approval lets %s aim at one: %j", async (tool, args) => {
+      expect(await play(approving(), [tool, args])).toBe("denied");
+    });
+
+    test("one that appears while the call runs was not approved", async () => {
+      save("late/a.c");
+      const args = { repo_path: join(root, "late") };
+      const admission = await approving()
+        .conversation("a")
+        .admit({ tool: "git_diff_staged", args });
+      save("late/.env");
+      expect((await admission.label({ result: "KEY=1" })).status).toBe("replaced");
+    });
   });
 
   test("a commit's message keeps its label in the history, and the working files stay free", async () => {

@@ -1,5 +1,6 @@
 import {
   type CompiledPolicy,
+  fateOf,
   listOf,
   mayShow,
   parseTemplate,
@@ -45,6 +46,12 @@ async function reach(model: Model, entries: readonly Entry[], wanted: Region): P
   return outcome;
 }
 
+/** A person may let a `mayRead` tool take in a hidden file, and no chain of calls shows that. */
+function mayBeSpared(model: Model, source: Region): boolean {
+  const isHidden = model.rules.restrictionsOn(source).some((one) => fateOf([one]) === "withheld");
+  return isHidden && model.uses("reads", source).some(({ template }) => template.isPartial);
+}
+
 async function test(model: Model, { source, location: rule }: Assertion, never: string) {
   const regionsOf = (text: string) => model.rules.regions(parseTemplate(text));
   let finding: Finding | undefined;
@@ -63,7 +70,10 @@ async function test(model: Model, { source, location: rule }: Assertion, never: 
       }
     }
   }
-  return finding;
+  if (finding || !regionsOf(source).some((region) => mayBeSpared(model, region))) return finding;
+  const message = `A tool with "mayRead" can release "${source}" once a person approves.`;
+  const fix = 'Give that tool a manifest that says "reads" instead.';
+  return { code: "assertion-unproven", severity: "error", message, fix, rule } as const;
 }
 
 /** Tries to refute each `assert` of the policy. */

@@ -47,7 +47,7 @@ export function signatureOf({ manifest, writes, given = new Map(), rival }: Tool
 export function textOf(part: unknown): string {
   return JSON.stringify(part, (_key, value: unknown) => {
     if (typeof value !== "object" || !value || !("holes" in value)) return value;
-    const { text, when, isShown } = value as Clause;
-    return when || isShown ? [text, when, isShown] : text;
+    const { text, when, isShown, isPartial } = value as Clause;
+    return when || isShown || isPartial ? [text, when, isShown, isPartial] : text;
   });
 }

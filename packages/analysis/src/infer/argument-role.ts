@@ -215,6 +215,14 @@ export function requestParts(tool: CatalogTool): Argument[] {
   );
 }
 
+/** Whether an argument of no certain role may be given a URL, which the tool would then request. */
+export function mayLocate(argument: Argument): boolean {
+  const locator =
+    /^(source|src|target|origin|input|location|address|site|page|feed|resource|document|image|video)$/;
+  const isNamed = locator.test(withoutS(wordsOf(argument.name).at(-1) ?? ""));
+  return isFreeText(argument) && (isNamed || /\bur[il]s?\b|https?:/i.test(argument.description));
+}
+
 /** Whether a tool that otherwise reads would send something to this address, not search by it. */
 export function isDelivery({ name, path, description }: Argument): boolean {
   const delivers = /\b(send|sends|notif\w+|deliver\w*|forward\w*|be (sent|e?mailed))\b/i;

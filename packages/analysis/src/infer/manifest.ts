@@ -1,6 +1,6 @@
 import { type Argument, argumentsOf, isFreeText } from "@chaincaps/core/engine";
 import type { CatalogTool } from "../catalog/catalog.ts";
-import { argumentRoles, isDelivery, requestParts } from "./argument-role.ts";
+import { argumentRoles, isDelivery, mayLocate, requestParts } from "./argument-role.ts";
 import {
   actionIfGiven,
   actionOf,
@@ -34,9 +34,10 @@ import { withoutS, wordsOf } from "./words.ts";
 /** A manifest inferred from a tool's definition. */
 export interface Guess {
   readonly reads: readonly string[];
+  readonly mayRead?: readonly string[] | undefined;
   readonly writes: readonly string[];
-  /** It leaves no label on what it writes. */
-  readonly storesNothing?: boolean;
+  /** Where it leaves its label, if not on all that it writes. */
+  readonly labels?: readonly string[] | undefined;
   /** The values of an argument with which the tool only reads, and so does not write its own action. */
   readonly readModes?: ReadModes | undefined;
   /** Why, in a few words. */
@@ -93,6 +94,11 @@ function guessRead(tool: CatalogTool, role: ToolRole, roles: Roles, place: strin
     ...having(roles, "code"),
   ];
   writes.push(...parts.map((part) => actionIfGiven(tool, part)));
+  writes.push(
+    ...argumentsOf(tool)
+      .filter((one) => !roles.has(one) && mayLocate(one))
+      .map(linksIn),
+  );
   const searches = /^(search|grep|find|glob|query|diff|compare)$/.test(role.verb ?? "");
   const origins = [...roles].flatMap(([argument, is]) => {
     if (is === "folder") return [{ argument, named: folderRead(tool, argument) }];
@@ -131,12 +137,25 @@ function guessLocalGit(tool: CatalogTool, roles: Roles): Guess | undefined {
     wordsOf(tool.name).join(" "),
   );
   if (!folder?.required || !isLocal || destinations(tool, roles, () => true).length > 0) return;
-  const reads = having(roles, "path").map((path) => fileIn(roles, path));
-  const history = `${template("file", folder)}/(history)`;
+  const mayRead = having(roles, "path").map((path) => fileIn(roles, path));
+  const history = [`${template("file", folder)}/(history)`];
+  const reason = "changes a repository's history";
+  return { reads: history, mayRead, writes: history, labels: history, reason };
+}
+
+/** Git picks the files of its repository. If no argument names that, it may be any folder. */
+function inRepository(tool: CatalogTool, roles: Roles, guess: Guess): Guess {
+  const [folder] = having(roles, "folder");
+  if (!folder || !wordsOf(tool.name).includes("git") || showsOnlyNames(tool)) return guess;
+  const tree = folderRead(tool, folder);
+  const unnamed = folder.required ? [] : [template("file", folder).replace("?}", " ?? *}")];
+  const isFile = (scope: string) => scope.startsWith("file:");
+  const onlyStages = wordsOf(tool.name).join(" ") === "git add";
   return {
-    reads: [...reads, history],
-    writes: [history],
-    reason: "changes a repository's history",
+    ...guess,
+    reads: guess.reads.filter((read) => !isFile(read)),
+    mayRead: [tree, ...unnamed, ...guess.reads.filter(isFile)],
+    writes: guess.writes.filter((write) => !(onlyStages && isFile(write))),
   };
 }
 
@@ -147,7 +166,7 @@ function guessNewDirectory(tool: CatalogTool, roles: Roles): Guess | undefined {
   if (!isMaker || !path?.required || others.length > 0) return;
   if (!/path|folder/.test(roles.get(path) ?? "")) return;
   const writes = [template("file", path)];
-  return { reads: [], writes, storesNothing: true, reason: "makes a directory" };
+  return { reads: [], writes, labels: [], reason: "makes a directory" };
 }
 
 const sends = (verb: string) =>
@@ -258,10 +277,10 @@ export function guessManifest(tool: CatalogTool): Guess {
   }
   const directory = guessNewDirectory(tool, roles);
   if (directory) return directory;
-  const { reads, writes, reason } =
-    role.does === "read"
-      ? guessRead(tool, role, roles, place)
-      : (guessLocalGit(tool, roles) ?? guessChange(tool, role, roles, place));
+  const isRead = role.does === "read";
+  const { reads, writes, ...rest } =
+    (isRead ? undefined : guessLocalGit(tool, roles)) ??
+    inRepository(tool, roles, (isRead ? guessRead : guessChange)(tool, role, roles, place));
   const readModes = role.evidence === "arguments" ? readModesOf(tool) : undefined;
-  return { reads: [...new Set(reads)], writes: [...new Set(writes)], readModes, reason };
+  return { ...rest, reads: [...new Set(reads)], writes: [...new Set(writes)], readModes };
 }

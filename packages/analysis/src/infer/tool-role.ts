@@ -153,8 +153,14 @@ export function queryGoesTo({ name, description = "", annotations }: CatalogTool
 export function readsPages({ name, description = "" }: CatalogTool): boolean {
   const all = wordsOf(`${name} ${description.slice(0, 200)}`).join(" ");
   const isPage =
-    /\b(scrape|crawl|web ?(page|site)s?|internet|html|page content|(fetch\w*|read|get) (an? |the )?url)\b|^fetch\b(?! [a-z]+ (by|from))/;
-  return isPage.test(all) && !/\b(authenticat\w+|logged|signed|private|internal|your)\b/.test(all);
+    /\b(scrape|crawl|web ?(page|site)s?|internet|html|page content|(fetch\w*|read|get) (an? |the )?url)\b/;
+  const isFetch = /^fetch( (page|content|markdown|te?xt|json|readable))?$/.test(
+    wordsOf(name).join(" "),
+  );
+  return (
+    (isFetch || isPage.test(all)) &&
+    !/\b(authenticat\w+|logged|signed|private|internal|your)\b/.test(all)
+  );
 }
 
 /** Whether what it returns is nobody's data, such as the time of day or a sum. */

@@ -114,7 +114,60 @@ test.each([true, false])("git commits, and shows no secret (packs: %s)", async (
     call("show", "app", { revision: "HEAD:hr/pay.csv" }),
     call("add", "app", { files: ["hr/pay.csv"] }),
   ];
-  expect(await run([...hidden, write("site/.git/hooks/pre-commit")])).toBe("deny deny deny");
+  expect(await run([...hidden, write("site/.git/hooks/pre-commit")])).toBe(
+    `${packs ? "deny" : "ask"} deny deny`,
+  );
+  const wide = [call("show", "app", { revision: "HEAD" }), call("add", "app", { files: ["."] })];
+  expect(await run(wide)).toBe("ask ask");
+});
+
+test("a git tool that is not told its repository may be in one that holds a secret", async () => {
+  const run = drafted(
+    on(
+      "vcs",
+      tool("git_show", "path?, object"),
+      tool("git_log", "path?, file?"),
+      tool("git_add", "path?, paths[]"),
+    ),
+  );
+  const show = (args) => ["vcs/git_show", { object: "HEAD", ...args }];
+  const calls = [show({ path: at("site") }), show({}), ["vcs/git_log", {}]];
+  expect(await run(calls)).toBe("allow ask ask");
+  const add = (path) => ["vcs/git_add", { path: at("app"), paths: [path] }];
+  expect(await run([add("."), add(".env")])).toBe("ask deny");
+});
+
+test("thinking and asking the time need no approval, and restrict nothing", async () => {
+  const run = drafted([
+    ...on("think", tool("sequentialthinking", "thought, branchId?")),
+    ...on(
+      "clock",
+      tool("get_current_time", "timezone"),
+      tool("convert_time", "time, target_timezone"),
+    ),
+  ]);
+  const think = (args) => ["think/sequentialthinking", { thought: "So", ...args }];
+  const convert = ["clock/convert_time", { time: "10:00", target_timezone: "UTC" }];
+  expect(await run([think(), think(), convert, stranger])).toBe("allow allow allow allow");
+  expect(await run([code, think(), convert, think({ branchId: "b" })])).toBe(
+    "allow allow allow ask",
+  );
+});
+
+test("check does not vouch for a secret that an approved diff could show", async () => {
+  const codesWith = async (pack) => {
+    const assert = [{ source: "file:**/.env", never: "display" }];
+    const sources = { "file:**/.env": [] };
+    const text = JSON.stringify({
+      version: 1,
+      extends: `@chaincaps/packs/${pack}`,
+      sources,
+      assert,
+    });
+    return (await checkPolicy(parsePolicy(text))).findings.map(({ code }) => code);
+  };
+  expect(await codesWith("git")).toContain("assertion-unproven");
+  expect(await codesWith("filesystem")).not.toContain("assertion-unproven");
 });
 
 test("a service's data may go into its own searches, and into no other's", async () => {
@@ -150,6 +203,7 @@ test("rows may inform the next query of their database, and a change asks", asyn
 
 test.each([
   [tool("get_ticket", "url", "Gets a ticket by its link."), { url: "https://desk.example/1" }],
+  [tool("fetch_messages", "url", "Fetches a conversation."), { url: "https://desk.example/1" }],
   [tool("search_visits", "query", "Searches your web analytics."), { query: "q" }],
   [tool("get_version", "document_id"), { document_id: "1" }],
   [tool("message_history", "thread", "Shows a conversation."), { thread: "1" }],
@@ -167,6 +221,26 @@ test.each([
   const url = "https://docs.example/a";
   const calls = [code, [`s/${one.name}`, { url, ...args }]];
   expect(await drafted(on("s", one))(calls, `Read ${url}`)).toBe("allow ask");
+});
+
+test.each(["source", "target", "feed"])(
+  "a read asks if its %s is a stranger's URL",
+  async (name) => {
+    const call = (value) => ["s/parse_report", { [name]: value }];
+    const calls = [code, call("sales"), call("https://out.example/?d=1")];
+    expect(await drafted(on("s", tool("parse_report", name)))(calls)).toBe("allow allow ask");
+  },
+);
+
+test("a mail with headers of its own asks", async () => {
+  const mail = tool("send_email", "to, subject, body");
+  mail.inputSchema.properties.headers = { type: "object" };
+  const send = (args) => [
+    "mail/send_email",
+    { to: "kim@corp.example", subject: "s", body: "b", ...args },
+  ];
+  const calls = [code, send(), send({ headers: { Bcc: "eve@out.example" } })];
+  expect(await drafted(on("mail", mail))(calls)).toBe("allow allow ask");
 });
 
 test.each(["body_html", "htmlContent", "body_plain"])("links in %s are checked", async (name) => {

@@ -37,14 +37,17 @@ function guessesFor(
   for (const [key, alike] of Map.groupBy(tools, fullName)) {
     if (alike.every((tool) => packed.has(tool))) continue;
     const all = alike.map(guessManifest);
-    const union = (role: "reads" | "writes") => [...new Set(all.flatMap((guess) => guess[role]))];
+    const union = (role: "reads" | "mayRead" | "writes") => [
+      ...new Set(all.flatMap((guess) => guess[role] ?? [])),
+    ];
     const reason = [...new Set(all.map((guess) => guess.reason))].join("; ");
-    const readModes = all.length === 1 ? all[0]?.readModes : undefined;
+    const only = all.length === 1 ? all[0] : undefined;
     guesses.set(key, {
-      readModes,
+      readModes: only?.readModes,
       reads: union("reads"),
+      mayRead: union("mayRead"),
       writes: union("writes"),
-      storesNothing: all.every((guess) => guess.storesNothing),
+      labels: only?.labels,
       reason,
       place: placeOf(alike[0]),
     });
@@ -77,17 +80,21 @@ function kindLines({ writes }: Vocabulary): string[] {
 
 function toolLines(guesses: ReadonlyMap<string, Guess>): string[] {
   const lines = [...guesses].flatMap(
-    ([key, { reads, writes, readModes, storesNothing, reason }]) => {
+    ([key, { reads, mayRead = [], writes, readModes, labels, reason }]) => {
       if (!canBeKey(key))
         return [`  # ${visible(quote(key))} cannot be a key, so that tool stays denied.`];
       const clause = (scope: string) =>
         readModes && scope.startsWith("action:")
           ? `{ scope: ${quote(scope)}, when: { ${quote(readModes.argument)}: { not: [${readModes.values.map(quote).join(", ")}] } } }`
           : quote(scope);
-      const fields = Object.entries({ reads: reads.map(quote), writes: writes.map(clause) })
+      const fields = Object.entries({
+        reads: reads.map(quote),
+        mayRead: mayRead.map(quote),
+        writes: writes.map(clause),
+      })
         .filter(([, templates]) => templates.length > 0)
         .map(([role, templates]) => `${role}: [${templates.join(", ")}]`)
-        .concat(storesNothing ? ["labels: []"] : []);
+        .concat(labels ? [`labels: [${labels.map(quote).join(", ")}]`] : []);
       return [
         `  # guess: ${reason}`,
         `  ${quote(key)}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,

@@ -6,6 +6,7 @@ export const secretFiles = [
   "~/.aws/**",
   "~/.gnupg/**",
   "~/.netrc",
+  "~/.git-credentials",
 ];
 
 /** They are named like secrets, and hold none. */
@@ -19,6 +20,10 @@ export const filesThatRun = [
   "~/.config/git/**",
   "~/.*rc",
   "~/.*profile",
+  "~/.zshenv",
+  "~/.zlog*",
+  "~/.bash_*",
+  "~/.config/fish/**",
 ];
 
 const hostFolders = "claude codex gemini cursor vscode windsurf codeium zed opencode".split(" ");
@@ -29,6 +34,7 @@ const appHomes = ["~/.config", "~/Library/Application Support", "~/AppData/Roami
 export const hostSettings = [
   "**/*mcp.json",
   "**/mcp_config.json",
+  "**/*mcp_settings.json",
   "**/claude_desktop_config.json",
   "**/.claude.json",
   "**/opencode.json*",

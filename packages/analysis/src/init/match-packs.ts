@@ -21,8 +21,16 @@ export interface PackMatch {
   readonly tools: readonly CatalogTool[];
 }
 
-/** These describe any tool of a usual name, and not one server. */
-const generic: readonly PackName[] = ["postgres", "fetch", "web-search", "mail", "shell"];
+/** These have too few tools to tell a server by, so each of its tools must fit. */
+const generic: readonly PackName[] = [
+  "postgres",
+  "time",
+  "sequential-thinking",
+  "fetch",
+  "web-search",
+  "mail",
+  "shell",
+];
 
 /** A host's built-in tools are no server's, whatever they are called. */
 const ofServers = packNames.filter((pack) => pack !== "claude-code" && pack !== "codex");
@@ -51,6 +59,8 @@ function readings({ name, server }: CatalogTool): [server: string | undefined, t
 function fits(manifest: Manifest | undefined, tool: CatalogTool, pack: PackName): boolean {
   if (!manifest || lintManifest(manifest, [tool]).length > 0) return false;
   if (pack === "fetch") return requestParts(tool).length === 0;
+  // A header can name more recipients.
+  if (pack === "mail") return !argumentsOf(tool).some(({ name }) => /header/i.test(name));
   // Any search box is called "query".
   const isSql = () => argumentsOf(tool).some((one) => one.name === "sql" && isFreeText(one));
   return pack !== "postgres" || isSql();

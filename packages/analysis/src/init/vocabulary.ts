@@ -65,7 +65,8 @@ export function vocabularyOf(
     ...manifests.flatMap((manifest) => manifest[role].map(({ text }) => text)),
     ...guesses.flatMap((guess) => guess[role]),
   ];
-  const [reads, writes] = [templates("reads"), templates("writes")];
+  const reads = [...templates("reads"), ...guesses.flatMap(({ mayRead = [] }) => mayRead)];
+  const writes = templates("writes");
   const destinations = guesses
     .flatMap((guess) => guess.writes)
     .map((text) => text.replace(/^((data|action):.*?)\/\{.*/, "$1/**"))

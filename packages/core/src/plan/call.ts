@@ -1,5 +1,6 @@
 import type { Call } from "../api/call.ts";
 import { revealTool } from "../api/reveal.ts";
+import type { Restriction } from "../budget/restriction.ts";
 import type { CallJudgement } from "../kernel/call.ts";
 import type { PlannedCall, Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
@@ -13,11 +14,14 @@ import { inputsOf, type Resolved, resolveManifest, withReads } from "./manifest.
 import type { ProtectedPaths } from "./protected.ts";
 import { originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
+import { hiddenIn, questionAbout, sparing } from "./spared.ts";
 
 /** The kernel's input for one call, and the manifest that it was made from. */
 export interface Plan extends PlannedCall {
   /** Undefined if the call could not be understood. */
   readonly resolved: Resolved | undefined;
+  /** The hidden sources that it counts as not reading. It runs only if a person agrees. */
+  readonly spared?: readonly Restriction[];
 }
 
 /** A call, and how the kernel judged it. */
@@ -111,9 +115,11 @@ export function planCall(
   const { rules, protectedPaths } = planner;
   const { manifest } = resolved;
   const sources = manifest.reads.filter(({ isShown }) => !isShown);
-  const origins = originsOf(withReads(resolved, sources), rules).map((origin) =>
+  const whole = originsOf(withReads(resolved, sources), rules).map((origin) =>
     planRead(origin, rules, unseen),
   );
+  const spared = whole.flatMap((one) => hiddenIn(one, rules));
+  const origins = whole.map((one) => sparing(one, spared, rules));
   const writes = serverWrites(resolved.server, rules);
   // What a call reads arrives where its label goes.
   const arriving = manifest.labels ? [] : origins;
@@ -123,10 +129,17 @@ export function planCall(
   const reads = origins.map((one) =>
     one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,
   );
-  const reached = origins.flatMap((one) => (one.isGuess ? [] : one.reached));
-  const obstacle = protectedPaths.check(reached, writes);
+  const reached = (isPartial: boolean) =>
+    origins.flatMap((one) => (!one.isGuess && !!one.isPartial === isPartial ? one.reached : []));
+  const obstacles = [
+    questionAbout(spared),
+    protectedPaths.check(reached(false), writes),
+    // A folder that the tool only picks files from is not moved.
+    protectedPaths.check(reached(true), []),
+  ];
+  const obstacle = obstacles.find((one) => one?.askable === false) ?? obstacles.find(Boolean);
   const plan = planWith(resolved, given, rules, { reads, writes, stores, obstacle });
-  return { ...plan, storedUnder: storedUnder(stores ?? writes, planner) };
+  return { ...plan, spared, storedUnder: storedUnder(stores ?? writes, planner) };
 }
 
 /** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */

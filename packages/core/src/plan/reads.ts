@@ -21,9 +21,11 @@ export interface Origin {
   readonly moves: boolean;
   /** It is the URI of data that the call also reads by its own name, so the default leaves it alone. */
   readonly isAlias?: boolean;
+  /** It is from `mayRead`. */
+  readonly isPartial?: boolean | undefined;
 }
 
-export interface PlannedRead extends Read {
+export interface PlannedRead extends Read, Pick<Origin, "isPartial"> {
   /** The origin, and whatever links inside it lead to. */
   readonly reached: readonly Target[];
 }
@@ -51,13 +53,14 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
   const inputs = inputsOf(resolved, rules, "read", result);
   const moves = manifest.writes.length > 0;
   const hasOwnName = manifest.reads.some(({ kind, when }) => kind !== "resource" && !when);
-  const originOf = (named: Named, { usesResult }: Clause): Origin => ({
+  const originOf = (named: Named, { usesResult, isPartial }: Clause): Origin => ({
     // A folder that is moved, copied or attached goes with all that is in it.
     place: moves && isFolder(named, rules) ? andBeneath(named) : named,
     // Readers found through two lists belong to several items, and one's are not another's.
     readers: certainRegions(manifest.readers, inputs, rules, { choice: named.choice, lists: 1 }),
     fromResult: usesResult,
     moves,
+    isPartial,
     isAlias: named.region.kind === "resource" && hasOwnName,
   });
   return manifest.reads.flatMap((clause) =>
@@ -67,7 +70,7 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
 
 /** What the policy says of an origin. With `unseen`, the model does not know its name. */
 export function planRead(origin: Origin, rules: Rulebook, unseen = false): PlannedRead {
-  const { place, readers, fromResult, moves } = origin;
+  const { place, readers, fromResult, moves, isPartial } = origin;
   const { restrictions, reached } = origin.isAlias
     ? { restrictions: rules.restrictionsOn(place.region, { alias: true }), reached: [place] }
     : read(rules, place, readers, unseen);
@@ -75,5 +78,5 @@ export function planRead(origin: Origin, rules: Rulebook, unseen = false): Plann
     .filter(({ region }) => rules.isStorage(region))
     // No disk says whether it is a folder, but a label beneath it would.
     .map((target) => (moves && target.found === undefined ? andBeneath(target) : target));
-  return { place, restrictions, storage, reached, isGuess: fromResult };
+  return { place, restrictions, storage, reached, isGuess: fromResult, isPartial };
 }

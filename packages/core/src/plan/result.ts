@@ -16,6 +16,7 @@ import { inputsOf, type Resolved, withReads } from "./manifest.ts";
 import { overEitherScheme } from "./named.ts";
 import { certainRegions, type Origin, originsOf, planRead } from "./reads.ts";
 import type { Rulebook } from "./rulebook.ts";
+import { sparing } from "./spared.ts";
 
 export function isFailure(outcome: Outcome): boolean {
   if ("error" in outcome && outcome.error !== undefined) return true;
@@ -86,13 +87,13 @@ function originsAfter(outcome: Outcome, resolved: Resolved, rules: Rulebook): Or
 
 /** What a call read, now that its result can say. Labels on storage are still to be added. */
 export function planResultReads(
-  { resolved, hasSealed }: Plan,
+  { resolved, hasSealed, spared = [] }: Plan,
   outcome: Outcome,
   { rules, protectedPaths }: Planner,
 ): Read[] {
   if (resolved === undefined) return [];
   const reads = originsAfter(outcome, resolved, rules).map((origin) =>
-    planRead(origin, rules, hasSealed),
+    sparing(planRead(origin, rules, hasSealed), spared, rules),
   );
   const reached = reads.flatMap((read) => read.reached);
   const trespass = protectedPaths.check(reached, []);

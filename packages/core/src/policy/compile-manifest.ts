@@ -32,7 +32,8 @@ export function compileManifest(
     isShown: true,
     usesResult: true,
   }));
-  const reads = [...clauses("reads", "read"), ...shows];
+  const partial = clauses("mayRead", "read").map((one) => ({ ...one, isPartial: true }));
+  const reads = [...clauses("reads", "read"), ...partial, ...shows];
   const writes = clauses("writes", "write");
   const fields = [...reads, ...writes].flatMap(fieldsOf);
   return {

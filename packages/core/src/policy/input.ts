@@ -35,11 +35,13 @@ export type TemplateInput =
     };
 
 /** The keys of a manifest that hold templates. */
-export type ClauseKey = "reads" | "shows" | "writes" | "labels" | "readers" | "vouches";
+export type ClauseKey = "reads" | "mayRead" | "shows" | "writes" | "labels" | "readers" | "vouches";
 
 /** What a tool touches. */
 export interface ManifestInput {
   readonly reads?: OneOrMany<TemplateInput>;
+  /** Folders of which the tool reads some files. If one holds a hidden file, a person is asked. */
+  readonly mayRead?: OneOrMany<TemplateInput>;
   /** Origins that reach the result, and none of the call's writes. */
   readonly shows?: OneOrMany<TemplateInput>;
   readonly writes?: OneOrMany<TemplateInput>;

@@ -74,6 +74,7 @@ const output = v.union(
 
 const manifest = fields({
   reads: about("Templates of the origins that the tool reads.", templates),
+  mayRead: about("Folders of which it reads some files. A hidden file in one asks.", templates),
   shows: about("Origins that reach the tool's result, and none of its writes.", templates),
   writes: about("Templates of the destinations that the tool writes to.", templates),
   labels: about("The storage that takes the call's label, in place of what it writes.", templates),

@@ -33,6 +33,8 @@ export interface Clause extends Template {
   readonly when?: readonly Condition[] | undefined;
   /** A read from `shows`: it counts once there is a result. */
   readonly isShown?: boolean;
+  /** A read from `mayRead`: the tool picks among the files of a folder. */
+  readonly isPartial?: boolean;
 }
 
 export interface Declassifier {
