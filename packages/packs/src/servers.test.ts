@@ -126,6 +126,20 @@ describe("git", () => {
       expect(await play(approving(), [tool, args])).toBe("denied");
     });
 
+    test("an approval does not cover a kind of hidden file that came after it", async () => {
+      save("more/.env");
+      const sources = { "file:**/.env": [], "file:**/*.pem": [] };
+      const one = guardOf(["git"], sources);
+      const call = { tool: "git_diff_staged", args: { repo_path: join(root, "more") } };
+      const admit = () => one.conversation("a").admit(call, { pause: true });
+      const approve = async () => one.approvals.answer((await admit()).request.id, { allow: true });
+      await approve();
+      expect((await admit()).status).toBe("admitted");
+      await approve();
+      save("more/key.pem");
+      expect((await admit()).status).toBe("paused");
+    });
+
     test("one that appears while the call runs was not approved", async () => {
       save("late/a.c");
       const args = { repo_path: join(root, "late") };

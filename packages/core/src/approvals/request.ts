@@ -15,7 +15,8 @@ export function bindingOf(conversation: string, { server, tool, id, args }: Call
 
 export function lineageOf({ plan, judgement }: Case): string {
   const fed = judgement.inflows.filter(({ restriction }) => !restriction.budget.unrestricted);
-  const ids = [...new Set(fed.map(({ restriction }) => restriction.id))].sort();
+  const atStake = [...fed.map(({ restriction }) => restriction), ...(plan.spared ?? [])];
+  const ids = [...new Set(atStake.map(({ id }) => id))].sort();
   const writes = plan.writes.map(({ region }) => region.text);
   return shortDigest(JSON.stringify([plan.context.digest, ids, writes]));
 }
