@@ -17,6 +17,8 @@ describe("a cap", () => {
     const got = [];
     for (const id of ["a", "b", "a", "a"]) got.push(await call("refund", { id }));
     expect(got).toEqual(["ran", "budget-exceeded", "ran", ASK]);
+    const { reasons } = await conversation.check({ tool: "refund", args: { id: "a" } });
+    expect(reasons).toMatchObject([{ code: "limit-exceeded" }]);
     expect(await open("two").call("refund", { id: "a" })).toBe("ran");
     await conversation.reset();
     expect(await call("refund", { id: "a" })).toBe("ran");

@@ -42,6 +42,17 @@ describe("url:$linked", () => {
       expect([url, await browse(url)]).toEqual([url, "budget-exceeded"]);
   });
 
+  test("keeps to the page's own site, under each scheme that the user named it by", async () => {
+    const { call, conversation } = setUp(policy);
+    await conversation.addUserMessage(
+      "See https://shop.example/a shop.example/b https://other.example/",
+    );
+    const links = ["http://shop.example/plain", "https://other.example/x"];
+    await call("browse", { url: "https://shop.example/a" }, links.join(" "));
+    expect(await call("browse", { url: links[0] })).toBe("ran");
+    expect(await call("browse", { url: links[1] })).toBe("budget-exceeded");
+  });
+
   test("serves only a capped tool that sends nothing else", async () => {
     const { call, conversation } = await browsing();
     const url = "https://shop.example/a?id=1";
