@@ -13,6 +13,8 @@ const toolsBin = windows ? toolsNode : join(toolsNode, "bin");
 
 const env = {
   ...process.env,
+  // Tests and demos start many processes, which would each strip the types of the same source.
+  NODE_COMPILE_CACHE: join(root, "node_modules", ".cache", "node"),
   DO_NOT_TRACK: "1",
   TURBO_TELEMETRY_DISABLED: "1",
   TURBO_NO_UPDATE_NOTIFIER: "1",

@@ -33,8 +33,9 @@ export function serverTransports({ world, guarded, conversation }: ChatOptions<S
       conversation,
     ];
     const [command = "", ...args] = guarded ? [...chaincaps, ...proxy, "--", ...server] : server;
+    const { NODE_COMPILE_CACHE = "" } = process.env;
     // The proxies share one budget through the store in this folder.
-    const env = { CHAINCAPS_HOME: join(world.root, "state") };
+    const env = { CHAINCAPS_HOME: join(world.root, "state"), NODE_COMPILE_CACHE };
     return new StdioClientTransport({ command, args, env, stderr: "ignore" });
   });
 }

@@ -35,7 +35,12 @@ export async function withProxy<T>(
   const policy = join(folder, "policy.yaml");
   writeFileSync(policy, POLICY);
   const command = [join(root, "packages/cli/bin/chaincaps.js"), "proxy", "--policy", policy];
-  const env = { ...process.env, CHAINCAPS_HOME: join(folder, "state"), CHAINCAPS_STORE: "" };
+  const env = {
+    ...process.env,
+    CHAINCAPS_HOME: join(folder, "state"),
+    CHAINCAPS_STORE: "",
+    NODE_COMPILE_CACHE: undefined,
+  };
   try {
     return await work((...flags) => [...command, ...flags, "--", ...echo], env);
   } finally {

@@ -10,11 +10,13 @@ const both = [...tarballs("core"), ...tarballs("packs")];
 test("an ES bundle needs no banner, and its packs give the same hash", slow, async () => {
   const { directory, install, write, bin, run } = project();
   await install(...both, "esbuild@0.27");
+  // These two name files in a home folder, which a runtime without files does not have.
+  const portable = packNames.filter((name) => !["claude-code", "codex"].includes(name));
   const twice = { version: 1, extends: "@chaincaps/packs/mail" };
   const tied = { from: "@chaincaps/packs/github", server: "gh" };
   const policy = {
     version: 1,
-    extends: [...packNames.map((name) => `@chaincaps/packs/${name}`), twice, tied],
+    extends: [...portable.map((name) => `@chaincaps/packs/${name}`), twice, tied],
   };
   const program = `import { definePolicy } from "@chaincaps/core";
     for (const files of [undefined, false])

@@ -21,7 +21,12 @@ export function machine(policy) {
   copyFileSync(join(import.meta.dirname, "server.mjs"), path("server.mjs"));
   const options = (env) => ({
     cwd: folder,
-    env: { PATH: dirname(process.execPath), CHAINCAPS_HOME: path("home"), ...env },
+    env: {
+      PATH: dirname(process.execPath),
+      CHAINCAPS_HOME: path("home"),
+      NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
+      ...env,
+    },
   });
 
   const run = (...args) =>
