@@ -1,18 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { ChainCapsError } from "@chaincaps/core";
-import { parseSyntax } from "@chaincaps/mcp/client-config";
+import { parseSyntax, replaceFile } from "@chaincaps/mcp/client-config";
 import { splitBom } from "./edits/edit.ts";
 
 /** A file's text, from which its bytes can be had again exactly. */
@@ -35,17 +25,8 @@ export function peek(path: string): unknown {
   }
 }
 
-/** A host that reads at this moment sees the old file or the new one, and a link stays a link. */
 export function writeText(path: string, text: string, mode = 0o644): void {
   mkdirSync(dirname(path), { recursive: true });
-  if (!existsSync(path)) return writeFileSync(path, text, { mode });
-  const target = realpathSync(path);
-  const draft = `${target}.${process.pid}.tmp`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flag: "wx" });
-    chmodSync(draft, statSync(target).mode);
-    renameSync(draft, target);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  if (existsSync(path)) replaceFile(path, text);
+  else writeFileSync(path, text, { mode });
 }

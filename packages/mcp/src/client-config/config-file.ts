@@ -42,17 +42,21 @@ export function openConfig(path: string) {
       backup = `${path}.chaincaps-backup-${number}`;
     copyFileSync(path, backup, constants.COPYFILE_EXCL);
 
-    // A host that reads at this moment sees the old file or the new one, and a link stays a link.
-    const target = realpathSync(path);
-    const draft = `${target}.${process.pid}.tmp`;
-    try {
-      writeFileSync(draft, encode(document.text), { mode: 0o600, flag: "wx" });
-      chmodSync(draft, statSync(target).mode);
-      renameSync(draft, target);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    replaceFile(path, encode(document.text));
     return backup;
   }
   return { document, original, save };
+}
+
+/** A host that reads at this moment sees the old file or the new one, and a link stays a link. */
+export function replaceFile(path: string, content: string | Uint8Array): void {
+  const target = realpathSync(path);
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flag: "wx" });
+    chmodSync(draft, statSync(target).mode);
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -1,3 +1,4 @@
+export { replaceFile } from "./config-file.ts";
 export type { Obstacle } from "./obstacles.ts";
 export { readClientConfig, readConfigEntries } from "./read.ts";
 export type { ClientServer, ConfigEntry, ConfiguredProxy } from "./read.ts";
