@@ -1,6 +1,6 @@
 // Whether the sandbox that the launcher is already in is at least as tight as its plan.
 import { accessSync, constants, readdirSync, statSync } from "node:fs";
-import { networkInterfaces } from "node:os";
+import { homedir, networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { leftOut } from "../search.ts";
 import type { Plan } from "./ticket.ts";
@@ -31,7 +31,8 @@ export function isOffline({ isHostProxyShut }: Plan): boolean {
 export function gapsUnderHost(plan: Plan): string[] {
   const { hidden, readOnly, writable, project, state } = plan;
   const closed = [...readOnly, ...(writable.includes(project) ? [] : [project])];
-  const shown = [...hidden, join(state, "state.db")].filter((path) => isOpen(path, constants.R_OK));
+  const secret = [...hidden, join(state, "state.db"), join(homedir(), ".ssh")];
+  const shown = secret.filter((path) => isOpen(path, constants.R_OK));
   const changeable = closed.filter((path) => isOpen(path, constants.W_OK));
   return [
     shown.length > 0 && `It shows ${leftOut(shown)}.`,
