@@ -24,6 +24,7 @@ test.each([
       "parseSyntax",
       "readClientConfig",
       "readConfigEntries",
+      "replaceFile",
       "unwrapClientConfig",
       "wrapClientConfig",
     ],
