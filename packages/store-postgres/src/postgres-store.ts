@@ -50,6 +50,10 @@ export function postgresStore(client: PostgresClient, options: PostgresStoreOpti
     (await run(statement, ...values)).length > 0;
 
   return {
+    async now() {
+      return Number((await run<{ now: string }>(sql.now))[0]?.now);
+    },
+
     async add(id, facts) {
       if (facts.length > 0) await run(sql.add, id, facts);
     },

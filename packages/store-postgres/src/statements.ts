@@ -5,6 +5,8 @@ export function statementsFor(schema: string) {
   const record = `space_hash = ${digest("$1")} AND key_hash = ${digest("$2")}`;
   const head = (text: string) => `left(${text}, ${headLength})`;
   return {
+    now: "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::text AS now",
+
     add: `SELECT ${schema}.add_facts($1, $2)`,
     // Every decision starts with a read, so a running process notices a newer format here.
     read: `

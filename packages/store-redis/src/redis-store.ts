@@ -45,6 +45,12 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   }
 
   return {
+    // Always of one node, as those of a cluster may disagree.
+    async now() {
+      const [seconds, microseconds] = await run(scripts.now, keys.labels());
+      return Number(seconds) * 1000 + Math.floor(Number(microseconds) / 1000);
+    },
+
     async add(id, facts) {
       if (facts.length === 0) return;
       await run(scripts.add, keys.conversation(id), [id, crypto.randomUUID(), ...facts]);

@@ -38,6 +38,8 @@ function script(body: string): Script {
 // ends), its size, each fact under its position, and a mark under "=FACT" that keeps it unique.
 // Labels are one sorted set of "KEY\0LABEL", which makes a prefix a range.
 export const scripts = {
+  now: script(`return redis.call('TIME')`),
+
   add: script(`
     local size = tonumber(redis.call('HGET', KEYS[2], 'size') or 0)
     local before = size

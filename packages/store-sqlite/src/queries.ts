@@ -9,6 +9,8 @@ export function prepareQueries(database: DatabaseSync) {
   return {
     transaction: <T>(work: () => T) => transaction(database, work),
 
+    now: sql("SELECT round(unixepoch('subsec') * 1000) AS now"),
+
     hasFact: sql("SELECT 1 FROM conversations JOIN facts USING (epoch) WHERE id = ? AND fact = ?"),
     cursor: sql("SELECT epoch || '.' || size AS cursor FROM conversations WHERE id = ?"),
     conversation: sql("SELECT epoch, size FROM conversations WHERE id = ?"),

@@ -37,6 +37,7 @@ export function sqliteStore(path: string | URL, options: SqliteStoreOptions = {}
   return {
     local: true,
     close: () => connection.close(),
+    now: () => connection.run(({ now }) => now.get()?.now as number),
 
     add: (id, facts) => connection.run((queries) => addFacts(queries, id, facts)),
     read: (id, cursor) => connection.run((queries) => readFacts(queries, id, cursor)),

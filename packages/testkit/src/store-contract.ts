@@ -58,6 +58,11 @@ export function storeContract(name: string, open: () => [Store, Store] | Promise
       [store, other] = await open();
     });
 
+    test("a clock counts milliseconds since 1970", async ({ skip }) => {
+      if (!store.now) return skip();
+      expect(Math.abs((await store.now()) - Date.now())).toBeLessThan(3_600_000);
+    });
+
     test("an unknown conversation has no facts, and adding none makes none", async () => {
       await store.add("c", []);
       await store.delete("unknown");

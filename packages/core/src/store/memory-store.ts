@@ -14,6 +14,10 @@ class MemoryStore implements Store {
   readonly #spaces = new Map<string, Map<string, string>>();
   #generations = 0;
 
+  now(): Promise<number> {
+    return Promise.resolve(Date.now());
+  }
+
   add(conversation: string, facts: readonly string[]): Promise<void> {
     for (const fact of facts) {
       const log = memo(this.#logs, conversation, () => ({

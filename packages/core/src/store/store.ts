@@ -31,6 +31,12 @@ export interface Store {
   /** True if no call waits on a network, so that the guard needs no timer around it. */
   readonly local?: boolean;
 
+  /**
+   * The store's own clock, in milliseconds since 1970. Instances that share a store agree on it,
+   * whatever their own clocks say. Without it, each instance uses its own.
+   */
+  now?(): Promise<number>;
+
   /** Adds facts to a conversation's grow-only set. A fact that is already there keeps its place. */
   add(conversation: string, facts: readonly string[]): Promise<void>;
   /** The facts added since `cursor`, or all of them. An unknown conversation has none. */

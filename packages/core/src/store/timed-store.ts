@@ -7,6 +7,11 @@ function asStoreError(cause: unknown): never {
   throw new StoreError("store-unavailable", "The store cannot be reached.", { cause });
 }
 
+/** The store's clock, or ours if it has none. */
+export function storeTime(store: Store): Promise<number> {
+  return store.now?.() ?? Promise.resolve(Date.now());
+}
+
 /** A store whose every failure, a long silence included, is a {@link StoreError}. */
 export function timedStore(store: Store, timeoutMs: number): Store {
   function timed<T>(start: () => Promise<T>): Promise<T> {
@@ -25,6 +30,7 @@ export function timedStore(store: Store, timeoutMs: number): Store {
     });
   }
   return {
+    now: () => timed(() => storeTime(store)),
     add: (conversation, facts) => timed(() => store.add(conversation, facts)),
     read: (conversation, cursor) => timed(() => store.read(conversation, cursor)),
     delete: (conversation) => timed(() => store.delete(conversation)),
