@@ -1,6 +1,7 @@
 export { ChainCapsError, isChainCapsError, StoreError } from "./errors.ts";
 export type { DenialCode, ErrorCode, StoreErrorCode } from "./errors.ts";
 export type { FileAccess, FileEntry } from "./files.ts";
+export type { Action, ActionListener, ActionOptions } from "./api/action.ts";
 export type { ApprovalAnswer, ApprovalRequest, Approver } from "./api/approval-request.ts";
 export type { Approvals } from "./approvals/approvals.ts";
 export type { Admission, Admitted } from "./api/conversation.ts";

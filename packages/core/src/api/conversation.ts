@@ -1,6 +1,7 @@
 import type { Source } from "../budget/source.ts";
 import type { Message } from "../kernel/context.ts";
 import type { BudgetInput } from "../policy/input.ts";
+import type { ActionOptions } from "./action.ts";
 import type { ApprovalRequest, Approver } from "./approval-request.ts";
 import type {
   AdmitOptions,
@@ -275,7 +276,7 @@ export interface Conversation {
    * when the model's history is gone too.
    *
    * @example
-   * await guard.conversation(chat.id).reset();
+   * await guard.conversation(chat.id).reset({ by: user.id });
    */
-  reset(): Promise<void>;
+  reset(options?: ActionOptions): Promise<void>;
 }

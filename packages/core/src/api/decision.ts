@@ -1,6 +1,7 @@
 import type { RuleLocation, Source } from "../budget/source.ts";
 import type { DenialCode } from "../errors.ts";
 import type { Verdict } from "../kernel/findings.ts";
+import type { Action, ActionListener } from "./action.ts";
 import type { ApprovalRequest } from "./approval-request.ts";
 
 /** One thing that stands in the way of a call. */
@@ -75,7 +76,13 @@ export interface Decision {
 }
 
 /** Hears of each decision before it takes effect. If it throws or rejects, the call is denied. */
-export type DecisionListener = (decision: Decision) => unknown;
+export interface DecisionListener {
+  (decision: Decision): unknown;
+  /** A listener that has this hears of actions too, as the guard's own `onAction` does. */
+  readonly onAction?: ActionListener | undefined;
+  /** Hears which policy a guard is made with. It is not awaited. If it throws, no guard is made. */
+  readonly onPolicy?: ((action: Action & { readonly action: "policy" }) => void) | undefined;
+}
 
 /** The application's own words, for its customers. Where one gives no text, ours is used. */
 export interface Wording {

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { Actions } from "../records/actions.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import { DefinitionPins } from "./definitions.ts";
 
 async function isHeldAfter(before, after) {
-  const pins = new DefinitionPins(memoryStore());
+  const pins = new DefinitionPins(memoryStore(), new Actions([], [], undefined));
   await pins.review("s", [{ name: "t", ...before }]);
   return (await pins.review("s", [{ name: "t", ...after }])).held.length > 0;
 }
@@ -35,13 +36,13 @@ test("a stored pin keeps its own order, and a hold for order alone ends", async 
   const [accepted, offered] = [tool(["b", "a"]), tool(["a", "b"])];
   const to = JSON.stringify({ v: 1, server: "s", tool: "t", accepted, offered });
   await store.swap("definitions", '["s","t"]', { to });
-  const pins = new DefinitionPins(store);
+  const pins = new DefinitionPins(store, new Actions([], [], undefined));
   expect(await pins.changed()).toHaveLength(1);
   expect([await pins.review("s", [offered]), await pins.changed()]).toEqual([{ held: [] }, []]);
 });
 
 test("entries with one name are pinned together, and a new one is held until accepted", async () => {
-  const pins = new DefinitionPins(memoryStore());
+  const pins = new DefinitionPins(memoryStore(), new Actions([], [], undefined));
   const heldOf = async (...descriptions) => {
     const tools = descriptions.map((description) => ({ name: "t", description }));
     return (await pins.review("s", tools)).held;

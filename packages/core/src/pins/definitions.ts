@@ -1,7 +1,10 @@
+import type { ActionOptions } from "../api/action.ts";
 import type { Call } from "../api/call.ts";
 import { ChainCapsError } from "../errors.ts";
+import type { Actions } from "../records/actions.ts";
 import { decode, encode } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
+import { digest } from "../text/digest.ts";
 import { memo } from "../text/values.ts";
 import { meaningOf } from "./meaning.ts";
 
@@ -56,7 +59,7 @@ export interface Definitions {
    * @example
    * await guard.definitions.accept("files", "read_file");
    */
-  accept(server: string | undefined, tool: string): Promise<boolean>;
+  accept(server: string | undefined, tool: string, options?: ActionOptions): Promise<boolean>;
 }
 
 type Pin = Omit<ChangedDefinition, "offered"> & { readonly offered?: Listing | undefined };
@@ -95,11 +98,13 @@ function covers(accepted: Listing, offered: Listing): boolean {
 
 export class DefinitionPins implements Definitions {
   readonly #store: Store;
+  readonly #actions: Actions;
   /** For each held tool, by the names in a call, the key of its pin. */
   readonly #held = new Map<string, string>();
 
-  constructor(store: Store) {
+  constructor(store: Store, actions: Actions) {
     this.#store = store;
+    this.#actions = actions;
   }
 
   async review(
@@ -142,15 +147,16 @@ export class DefinitionPins implements Definitions {
     );
   }
 
-  async accept(server: string | undefined, tool: string): Promise<boolean> {
+  async accept(server = "", tool: string, options: ActionOptions = {}): Promise<boolean> {
     const key = keyOf(server, tool);
     const from = await this.#store.get(SPACE, key);
     const offered = from === undefined ? undefined : decode<Pin>(from).offered;
     if (offered === undefined) return false;
-    return this.#store.swap(SPACE, key, {
-      from,
-      to: encode<Pin>({ server: server ?? "", tool, accepted: offered }),
-    });
+    const to = encode<Pin>({ server, tool, accepted: offered });
+    const definition = digest(JSON.stringify(offered));
+    return this.#actions.perform({ action: "accept", server, tool, definition }, options, () =>
+      this.#store.swap(SPACE, key, { from, to }),
+    );
   }
 
   /** Throws if the tool was held, unless a person has accepted it since. */

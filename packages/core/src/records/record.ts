@@ -18,8 +18,12 @@ let processId: string | undefined;
 let count = 0;
 let latest = { ms: NaN, text: "" };
 
+export function nextId(): string {
+  return `${(processId ??= randomHex(8))}-${(++count).toString(36)}`;
+}
+
 // Formatting a date costs a tenth of a decision, and many fall into one millisecond.
-function now(): string {
+export function now(): string {
   const ms = Date.now();
   if (ms !== latest.ms) latest = { ms, text: new Date(ms).toISOString() };
   return latest.text;
@@ -33,7 +37,7 @@ export function decisionOf(
   const tool: unknown = call.tool;
   return {
     version: 1,
-    id: `${(processId ??= randomHex(8))}-${(++count).toString(36)}`,
+    id: nextId(),
     time: now(),
     phase: fields.phase,
     follows: fields.follows,

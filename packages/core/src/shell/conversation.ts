@@ -1,3 +1,4 @@
+import type { ActionOptions } from "../api/action.ts";
 import type {
   AdmitOptions,
   Call,
@@ -200,10 +201,12 @@ export class OpenConversation implements Conversation {
     return statusOf(await this.#recalled(), this.#opening, stored);
   }
 
-  async reset() {
+  async reset(options: ActionOptions = {}) {
     const scene = this.#scene();
-    scene.issued.clear();
-    await markReset(scene.store, this.id);
-    await deleteConversation(scene, this.id);
+    await scene.actions.perform({ action: "reset", conversation: this.id }, options, async () => {
+      scene.issued.clear();
+      await markReset(scene.store, this.id);
+      await deleteConversation(scene, this.id);
+    });
   }
 }

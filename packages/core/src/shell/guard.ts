@@ -1,3 +1,4 @@
+import type { ActionListener, ActionOptions } from "../api/action.ts";
 import type { Approver } from "../api/approval-request.ts";
 import type { Call } from "../api/call.ts";
 import type { Conversation, ConversationOptions } from "../api/conversation.ts";
@@ -25,6 +26,7 @@ import {
   type Policy,
   type PolicyOptions,
 } from "../policy/policy.ts";
+import { Actions } from "../records/actions.ts";
 import type { Fit } from "../schemas/fit.ts";
 import { SchemaReview } from "../schemas/review.ts";
 import { deleteLabels, deleteLabelsBeneath, listLabels } from "../storage/labels.ts";
@@ -52,6 +54,10 @@ export interface GuardOptions extends PolicyOptions {
   /** How long a request and its approval last. By default one hour. */
   readonly approvalTtlMs?: number | undefined;
   readonly onDecision?: DecisionListener | readonly DecisionListener[] | undefined;
+  /** Hears of each reset, cleared label and the like. `onDecision: auditLog(…)` does without this. */
+  readonly onAction?: ActionListener | readonly ActionListener[] | undefined;
+  /** Who is on record for an action that names nobody, and for putting this policy in force. */
+  readonly by?: string | undefined;
   /** Directories that no tool may touch. The policy's files are protected without this. */
   readonly protect?: readonly string[] | undefined;
   /** Files and directories that tools may read, but never change, such as a host's settings. */
@@ -107,13 +113,16 @@ export class Guard {
     this.#protect = [...(options.protect ?? [])];
     const rules = rulebookFor(compiledOf(policy), options.files);
     const store = timedStore(this.store, options.storeTimeoutMs ?? 5000);
+    const listeners = listOf(options.onDecision);
+    const actions = new Actions(listeners, listOf(options.onAction), options.by);
     this.#runtime = {
       rules,
       store,
       shadow: this.mode === "shadow",
-      listeners: listOf(options.onDecision),
+      listeners,
+      actions,
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
-      definitions: new DefinitionPins(store),
+      definitions: new DefinitionPins(store, actions),
       protectedPaths: new ProtectedPaths(rules, this.#protect, options.readOnly),
       leanLabels: options.leanLabels ?? false,
       schemas: new SchemaReview(rules.policy.tools),
@@ -125,6 +134,7 @@ export class Guard {
     this.approvals = this.#runtime.approvals;
     this.definitions = this.#runtime.definitions;
     this.seals = rules.policy.seals;
+    actions.start(policy);
   }
 
   /**
@@ -311,10 +321,16 @@ export class Guard {
    * await guard.forget("file:/srv/work/summary.md");
    * await guard.forget("file:/srv/work/notes", { recursive: true });
    */
-  async forget(resource: string, { recursive = false } = {}): Promise<boolean> {
-    const { store, rules } = this.#runtime;
+  async forget(
+    resource: string,
+    options: ActionOptions & { readonly recursive?: boolean | undefined } = {},
+  ): Promise<boolean> {
+    const { store, rules, actions } = this.#runtime;
+    const { recursive = false } = options;
     const targets = parseResource(resource, rules);
-    return recursive ? deleteLabelsBeneath(store, targets) : deleteLabels(store, targets, resource);
+    return actions.perform({ action: "forget", resource, recursive }, options, () =>
+      recursive ? deleteLabelsBeneath(store, targets) : deleteLabels(store, targets, resource),
+    );
   }
 }
 

@@ -4,6 +4,7 @@ import type { ApprovalDesk } from "../approvals/approvals.ts";
 import type { Replies } from "../history/replies.ts";
 import type { DefinitionPins } from "../pins/definitions.ts";
 import type { Planner } from "../plan/call.ts";
+import type { Actions } from "../records/actions.ts";
 import type { Heading } from "../records/record.ts";
 import type { SchemaReview } from "../schemas/review.ts";
 import type { Vault } from "../sealed/values.ts";
@@ -17,6 +18,7 @@ export interface Runtime extends Planner {
   readonly store: Store;
   readonly shadow: boolean;
   readonly listeners: readonly DecisionListener[];
+  readonly actions: Actions;
   readonly approvals: ApprovalDesk;
   readonly definitions: DefinitionPins;
   readonly schemas: SchemaReview;
