@@ -37,7 +37,9 @@ export { type Field, type Hole, parseTemplate, type Template } from "./template/
 export { decodeText } from "./text/decode.ts";
 export { closest } from "./text/suggest.ts";
 export { isRecord, listOf, memo } from "./text/values.ts";
-export { keysDownTo, labelKey } from "./storage/labels.ts";
+export { asStored } from "./storage/label-entries.ts";
+export { keysDownTo, labelKey } from "./storage/label-keys.ts";
+export { storeLabels } from "./storage/labels.ts";
 export { decode, encode } from "./store/format.ts";
 export { stableJson } from "./text/digest.ts";
 export { following } from "./text/words.ts";

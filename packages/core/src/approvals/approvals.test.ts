@@ -104,7 +104,7 @@ test("an answer for another conversation's request is refused", async () => {
   expect(await guard.approvals.pending("one")).toEqual([request]);
 });
 
-test.each([0, limits.originsPerRule + 1])(
+test.each([0, limits.originsPerRule, limits.namedOriginsPerRule + 1])(
   "a grant covers this destination for these sources (after %i reads)",
   async (reads) => {
     const approve = vi.fn(() => ({ allow: true, scope: "conversation" }));

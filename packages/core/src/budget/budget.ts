@@ -35,9 +35,11 @@ function grantJson({ region, except, bound }: Grant): GrantJson {
   return { to: region.toJson({ query: bound === "frozen" }), except: taken, bound };
 }
 
+const grantKey = (grant: Grant) => JSON.stringify(grantJson(grant));
+
 /** In one order and without repeats, so that equal budgets have equal ids. */
 function grantsJson(grants: readonly Grant[]): GrantJson[] {
-  const texts = new Set(grants.map((grant) => JSON.stringify(grantJson(grant))));
+  const texts = new Set(grants.map(grantKey));
   return [...texts].sort().map((text) => JSON.parse(text) as GrantJson);
 }
 
@@ -131,9 +133,23 @@ export class Budget {
     );
   }
 
+  /** Whether it has each of `other`'s grants, word for word. */
+  includes(other: Budget): boolean {
+    const has = (own: readonly Grant[], theirs: readonly Grant[]) => {
+      const texts = new Set(own.map(grantKey));
+      return theirs.every((grant) => texts.has(grantKey(grant)));
+    };
+    return this.seal === other.seal && has(this.allow, other.allow) && has(this.ask, other.ask);
+  }
+
+  /** Whether it depends on what one conversation's user has named or its tools have found. */
+  get isPersonal(): boolean {
+    return this.uses("named") || this.uses("known") || this.uses("linked");
+  }
+
   /** With `$named` and `$known` replaced by the destinations that they stand for now, and no `$linked`. */
   frozen(destinations: (bound: "named" | "known", kind: string) => Iterable<Region>): Budget {
-    if (!this.uses("named") && !this.uses("known") && !this.uses("linked")) return this;
+    if (!this.isPersonal) return this;
     const freeze = (grant: Grant): Grant[] =>
       grant.bound === "named" || grant.bound === "known"
         ? [...destinations(grant.bound, grant.region.kind)].map((region) => ({

@@ -30,6 +30,7 @@ export interface RestrictionFields {
   readonly rule: RuleLocation;
   readonly budget: Budget;
   readonly readers?: readonly Region[] | undefined;
+  readonly among?: readonly Region[] | undefined;
   readonly marks?: Marks | undefined;
 }
 
@@ -39,6 +40,7 @@ export interface RestrictionJson extends Marks {
   readonly rule: string;
   readonly budget: string;
   readonly readers?: readonly RegionJson[] | undefined;
+  readonly among?: readonly RegionJson[] | undefined;
 }
 
 const NOBODY: readonly Region[] = [];
@@ -51,30 +53,33 @@ export class Restriction {
   readonly rule: RuleLocation;
   readonly budget: Budget;
   readonly readers: readonly Region[];
+  /** For a pack: the origins that it stands for, all within `origin`. */
+  readonly among: readonly Region[];
   readonly marks: Marks;
   #fact: string | undefined;
   #id: string | undefined;
+  #kin: string | undefined;
   #frozen: Restriction | undefined;
   #source: Source | undefined;
 
-  constructor({ type, origin, rule, budget, readers, marks }: RestrictionFields) {
+  constructor({ type, origin, rule, budget, readers, among, marks }: RestrictionFields) {
     this.type = type;
     this.origin = origin;
     this.rule = rule;
     this.budget = budget;
     this.readers = readers && budget.uses("readers") ? readers : NOBODY;
+    this.among = among ?? NOBODY;
     this.marks = marks ?? NO_MARKS;
   }
 
   with(changes: Partial<RestrictionFields>): Restriction {
-    const { type, origin, rule, budget, readers } = this;
+    const { type, origin, rule, budget, readers, among } = this;
     const marks = { ...this.marks, ...changes.marks };
-    return new Restriction({ type, origin, rule, budget, readers, ...changes, marks });
+    return new Restriction({ type, origin, rule, budget, readers, among, ...changes, marks });
   }
 
   /** As it goes into a label on storage, where other conversations will meet it. */
-  frozen(destinations: Parameters<Budget["frozen"]>[0], writer: string): Restriction {
-    const budget = this.budget.frozen(destinations);
+  frozen(budget: Budget, writer: string): Restriction {
     const marks = { unseen: true, frozen: true } as const;
     if (budget === this.budget) return (this.#frozen ??= this.with({ marks }));
     return this.with({ budget, marks: { ...marks, was: `${writer}/${this.id}` } });
@@ -85,13 +90,15 @@ export class Restriction {
     if (this.#fact !== undefined) return this.#fact;
     const { unseen, alias, frozen, was, shadow, missed, merged } = this.marks;
     const readers = this.readers.map((reader) => reader.toJson({ query: true }));
-    const json: RestrictionJson & { v: 1 } = {
-      v: 1,
+    const isPack = this.among.length > 0;
+    const json: RestrictionJson & { v: 1 | 2 } = {
+      v: isPack ? 2 : 1,
       is: this.type,
       origin: this.origin.toJson({ query: this.budget.uses("origin") }),
       rule: this.rule.key,
       budget: this.budget.id,
       readers: readers.length > 0 ? readers : undefined,
+      among: isPack ? this.among.map((origin) => origin.toJson()) : undefined,
       unseen,
       alias,
       frozen,
@@ -105,6 +112,18 @@ export class Restriction {
 
   get id(): string {
     return (this.#id ??= shortDigest(this.fact));
+  }
+
+  /** The same for restrictions that differ only in where their data was read. */
+  get kin(): string {
+    if (this.#kin !== undefined) return this.#kin;
+    const origin = Region.whole(this.origin.kind);
+    return (this.#kin = this.with({ origin, among: NOBODY, marks: { was: undefined } }).fact);
+  }
+
+  /** Its origin, or for a pack each that it lists. */
+  get origins(): readonly Region[] {
+    return this.among.length > 0 ? this.among : [this.origin];
   }
 
   get source(): Source {

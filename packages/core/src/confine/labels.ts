@@ -1,10 +1,8 @@
-import type { Restriction } from "../budget/restriction.ts";
-import { thaw } from "../kernel/bound.ts";
 import type { State } from "../kernel/state.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import type { Region } from "../scope/region.ts";
-import { keysDownTo, labelKey } from "../storage/labels.ts";
-import { restrictionsToday } from "../store/facts.ts";
+import { keysDownTo, labelKey } from "../storage/label-keys.ts";
+import { labelsFor } from "../storage/labels.ts";
 import type { Store } from "../store/store.ts";
 
 /** The stored labels above and beneath some folders. */
@@ -15,18 +13,13 @@ export async function labelsAround(
   roots: readonly Region[],
 ) {
   const query = { keys: roots.flatMap(keysDownTo), prefixes: roots.map(labelKey) };
-  const decoded = new Map<string, Restriction[]>();
-  for (const [key, facts] of await store.findLabels(query)) {
-    const labels = restrictionsToday(facts, rules);
-    decoded.set(
-      key,
-      labels.map((one) => thaw(state, state.context, one)),
-    );
-  }
+  const labels = await labelsFor({ store, rules }, query, state);
+  const labelled = new Set(labels.keys);
+  const at = (key: string) => (labelled.has(key) ? labels.under([key]) : []);
   return {
-    on: (entry: Region) => (decoded.size > 0 && decoded.get(labelKey(entry))) || [],
-    above: (root: Region) => keysDownTo(root).flatMap((key) => decoded.get(key) ?? []),
+    on: (entry: Region) => (labelled.size > 0 ? at(labelKey(entry)) : []),
+    above: (root: Region) => labels.under(keysDownTo(root)),
     beneath: (root: Region) =>
-      [...decoded].flatMap(([key, labels]) => (key.startsWith(labelKey(root)) ? labels : [])),
+      labels.under(labels.keys.filter((key) => key.startsWith(labelKey(root)))),
   };
 }

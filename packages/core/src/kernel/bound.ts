@@ -1,9 +1,10 @@
 // Bound scopes: the parts of a budget that are filled in as the conversation goes on.
-import type { BoundTest } from "../budget/budget.ts";
+import { type BoundTest, type Budget, UNRESTRICTED } from "../budget/budget.ts";
 import type { Context } from "../budget/context.ts";
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { foldCase } from "../scope/fold.ts";
 import { asSpelled } from "../scope/target.ts";
+import { memo } from "../text/values.ts";
 import { following, spellsOut } from "../text/words.ts";
 import type { Write } from "./planned.ts";
 import type { State } from "./state.ts";
@@ -49,11 +50,34 @@ export function freeze(
     const regions = [...state[bound].all(), ...spelled.map(asSpelled)];
     return regions.filter((region) => region.kind === kind);
   };
-  return distinct(restrictions.map((one) => one.frozen(destinations, state.terms.writer)));
+  const budgets = new Map<Budget, Budget>();
+  const frozen = (budget: Budget) => memo(budgets, budget, () => budget.frozen(destinations));
+  return distinct(restrictions.map((one) => one.frozen(frozen(one.budget), state.terms.writer)));
 }
 
 /** A conversation that reads its own label meets the restriction that it froze, if it still has that. */
-export function thaw({ terms }: State, context: Context, restriction: Restriction): Restriction {
+export function thaw(
+  { terms, retired }: State,
+  context: Context,
+  restriction: Restriction,
+): Restriction {
   const [writer, id = ""] = restriction.marks.was?.split("/") ?? [];
-  return (writer === terms.writer ? context.find(id) : undefined) ?? restriction;
+  if (writer !== terms.writer) return restriction;
+  return context.find(id) ?? retired.get(id) ?? restriction;
+}
+
+/**
+ * A restriction is frozen anew, with more destinations, each time that its user names one. Beside
+ * an earlier and narrower freezing, a later one says nothing, and is left out.
+ */
+export function withoutWider(restrictions: readonly Restriction[]): Restriction[] {
+  const size = ({ budget }: Restriction) => budget.allow.length + budget.ask.length;
+  const frozen = restrictions.filter(({ marks }) => marks.was !== undefined);
+  const narrowest = new Map<string, Restriction>();
+  const wider = new Set<Restriction>();
+  for (const one of frozen.toSorted((a, b) => size(a) - size(b))) {
+    const first = memo(narrowest, one.with({ budget: UNRESTRICTED }).fact, () => one);
+    if (first !== one && one.budget.includes(first.budget)) wider.add(one);
+  }
+  return restrictions.filter((one) => !wider.has(one));
 }

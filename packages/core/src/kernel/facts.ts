@@ -1,6 +1,7 @@
 import type { Restriction } from "../budget/restriction.ts";
 import type { Region } from "../scope/region.ts";
 import { fingerprint } from "../text/digest.ts";
+import { memo } from "../text/values.ts";
 import { deciding, type Finding } from "./findings.ts";
 
 /** One thing that is true of a conversation. Facts are only ever added. */
@@ -53,9 +54,10 @@ export function restrictedBy(restriction: Restriction): Fact {
 
 /** An approval for the rest of the conversation lifts just what the person was asked about, if that is certain. */
 export function grantsFor(findings: readonly Finding[], request: string): Fact[] {
-  return deciding(findings).flatMap(({ write, restriction }): Fact[] =>
-    write && restriction && !write.doubt
-      ? [{ is: "grant", destination: write.region.text, over: [restriction.id], request }]
-      : [],
-  );
+  const over = new Map<string, string[]>();
+  for (const { write, restriction } of deciding(findings)) {
+    if (write && restriction && !write.doubt)
+      memo(over, write.region.text, () => []).push(restriction.id);
+  }
+  return [...over].map(([destination, ids]) => ({ is: "grant", destination, over: ids, request }));
 }

@@ -56,7 +56,8 @@ export function read(text, restrictions, fields = {}) {
 
 /** A conversation with these facts. A bare restriction stands for the fact that it was read. */
 export function stateOf(facts = [], prompt = [], writer = "one") {
-  const widen = (one, merged) => one.with({ origin: region(one.rule.key), marks: { merged } });
+  const widen = (one, merged) =>
+    one.with({ origin: region(one.rule.key), among: [], marks: { merged } });
   const asFact = (one) => (one instanceof Restriction ? restrictedBy(one) : one);
   return fold(new State({ prompt, writer, widen }), facts.map(asFact));
 }

@@ -4,7 +4,7 @@ import { restrictedBy } from "./facts.ts";
 import { originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
 import { letIn, narrow, toKeep } from "./narrow.ts";
 
-const CAP = limits.originsPerRule;
+const CAP = limits.namedOriginsPerRule;
 
 function underOneRule(count, fields) {
   const one = source("doc:any", ["display"], { key: "doc:*", ...fields });
@@ -15,13 +15,19 @@ describe("past the cap on one rule's origins", () => {
   const all = underOneRule(CAP + 2);
   const [within, beyond] = [all.slice(0, CAP), all.slice(CAP)];
 
-  test("the rest of one result become the rule's region", () => {
-    expect(originsOf(toKeep(stateOf(), all))).toEqual([...originsOf(within), "doc:*"]);
+  test("the origins of one result are no longer listed", () => {
+    const kept = (some) =>
+      toKeep(stateOf(), some).map((one) => [one.among.length, one.marks.merged]);
+    expect(kept(within)).toEqual([[CAP, undefined]]);
+    expect(kept(all)).toEqual([[0, 0]]);
   });
 
   test("origins that are stored already count, once", () => {
     const state = stateOf(all.slice(0, CAP - 1));
-    expect(originsOf(toKeep(state, all))).toEqual([...originsOf(within), "doc:*"]);
+    expect(originsOf(toKeep(state, all.slice(-5)))).toEqual([
+      ...originsOf(within.slice(-3)),
+      "doc:*",
+    ]);
   });
 
   test("another rule has a count of its own", () => {

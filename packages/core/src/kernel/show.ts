@@ -1,4 +1,5 @@
 import type { Restriction } from "../budget/restriction.ts";
+import type { Region } from "../scope/region.ts";
 import type { PlannedCall, Releases } from "./planned.ts";
 
 /** Whether a value under this restriction may be shown. The model reads the prompt in any case. */
@@ -20,9 +21,10 @@ export function fateOf(
 /** Whether the policy trusts a tool to release what a restriction covers. */
 export function mayRelease(
   declassifies: Releases | undefined,
-  { origin, type }: Restriction,
+  { origins, type }: Restriction,
 ): boolean {
-  return type !== "given" && (declassifies?.from.some((from) => from.contains(origin)) ?? false);
+  const isTrusted = (origin: Region) => declassifies?.from.some((from) => from.contains(origin));
+  return type !== "given" && origins.every(isTrusted);
 }
 
 /** What a call's reads are sure to bring in. */

@@ -57,11 +57,20 @@ describe("a merged restriction", () => {
     expect(inForce(stateOf([single, merged, single]))).toEqual(["doc:a/*"]);
   });
 
+  test("takes the place of an earlier one, so that a grant need not name both", () => {
+    const earlier = under("doc:a/*", { marks: { merged: 0 } });
+    expect(stateOf([earlier, merged]).context.restrictions).toEqual([merged]);
+  });
+
   test.each([
     ["another rule", under("doc:a/b", { key: "doc:*/b" })],
     ["another budget", source("doc:a/b", ["display"], { key: "doc:a/*" })],
     ["an origin outside it", under("doc:b/b")],
-    ["an earlier merge", under("doc:a/*", { marks: { merged: 0 } })],
+    ["a later merge", under("doc:a/*", { marks: { merged: 2 } })],
+    [
+      "an earlier merge with other readers",
+      under("doc:a/*", { marks: { merged: 0 }, readers: ["out:a"] }),
+    ],
   ])("leaves %s in force", (_, other) => {
     expect(stateOf([other, merged]).context.restrictions).toEqual([other, merged]);
   });

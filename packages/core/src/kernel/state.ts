@@ -1,8 +1,10 @@
 import { Context } from "../budget/context.ts";
 import type { Restriction } from "../budget/restriction.ts";
+import { limits } from "../limits.ts";
 import { memo } from "../text/values.ts";
 import { Destinations } from "./destinations.ts";
 import type { Fact } from "./facts.ts";
+import { isLoose, packOf, type Widen } from "./pack.ts";
 
 /** What the policy says of every conversation. */
 export interface Terms {
@@ -10,8 +12,7 @@ export interface Terms {
   readonly prompt: readonly Restriction[];
   /** Stands for this conversation in the labels that it writes, until it is reset. */
   readonly writer: string;
-  /** The same restriction on its rule's whole region, as of so many requests for approval. */
-  readonly widen: (restriction: Restriction, requests: number) => Restriction;
+  readonly widen: Widen;
 }
 
 /** A conversation's facts, arranged for looking up. Only {@link fold} changes it. */
@@ -21,8 +22,12 @@ export class State {
   readonly active: Map<string, Restriction>;
   /** The stored form of each restriction that is in the store. */
   readonly stored = new Set<string>();
-  /** How many of those each rule has given. */
+  /** How many origins each rule has given. */
   readonly perRule = new Map<string, number>();
+  /** Those in force that are still to be packed, by their kin. */
+  readonly loose = new Map<string, Set<Restriction>>();
+  /** By id, those that another now stands for, and that a label of this conversation may name. */
+  readonly retired = new Map<string, Restriction>();
   readonly seen = new Set<number>();
   readonly named = new Destinations();
   readonly known = new Destinations();
@@ -47,20 +52,41 @@ export class State {
   }
 }
 
-/** Whether a merged restriction says all that a single one does. */
-function standsFor(merged: Restriction, { rule, budget, origin, marks }: Restriction): boolean {
-  const same = rule.key === merged.rule.key && budget.id === merged.budget.id;
-  return same && marks.merged === undefined && merged.origin.contains(origin);
+/** Whether a merged restriction says all that another does. */
+function standsFor(merged: Restriction, other: Restriction, requests: number): boolean {
+  if (other.marks.merged !== undefined) {
+    const isSame = other.with({ marks: { merged: requests } }).fact === merged.fact;
+    return isSame && other.marks.merged < requests;
+  }
+  const same = other.rule.key === merged.rule.key && other.budget.id === merged.budget.id;
+  return same && merged.readers.length === 0 && merged.origin.contains(other.origin);
+}
+
+function retire({ active, loose, retired }: State, one: Restriction): void {
+  active.delete(one.fact);
+  loose.get(one.kin)?.delete(one);
+  if (one.budget.isPersonal) retired.set(one.id, one);
+}
+
+function enforce(state: State, one: Restriction): void {
+  const { active } = state;
+  const { merged } = one.marks;
+  if (active.has(one.fact)) return;
+  if (merged !== undefined)
+    for (const other of active.values()) if (standsFor(one, other, merged)) retire(state, other);
+  active.set(one.fact, one);
+  if (!isLoose(one)) return;
+  const kin = memo(state.loose, one.kin, () => new Set<Restriction>()).add(one);
+  if (kin.size <= limits.originsPerRule) return;
+  enforce(state, packOf(state.terms.widen, [...kin]));
+  for (const member of kin) retire(state, member);
 }
 
 function restrict(state: State, stored: Restriction, today: readonly Restriction[]): void {
-  const { active, perRule } = state;
-  if (stored.marks.merged !== undefined && stored.readers.length === 0) {
-    for (const [fact, one] of active) if (standsFor(stored, one)) active.delete(fact);
-  }
-  for (const one of [stored, ...today]) active.set(one.fact, one);
+  const { perRule } = state;
+  for (const one of [stored, ...today]) enforce(state, one);
   state.stored.add(stored.fact);
-  perRule.set(stored.rule.key, (perRule.get(stored.rule.key) ?? 0) + 1);
+  perRule.set(stored.rule.key, (perRule.get(stored.rule.key) ?? 0) + stored.origins.length);
 }
 
 function apply(state: State, fact: Fact): unknown {

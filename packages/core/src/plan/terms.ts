@@ -21,7 +21,7 @@ export function termsOf(rules: Rulebook, writer: string): Terms {
     const missed = memo(missedByRegion, `${rule.key}\n${region.text}`, () =>
       missedRules(rules, region, new Set([met?.spec])),
     );
-    return restriction.with({ origin: region, marks: { missed, merged: requests } });
+    return restriction.with({ origin: region, among: [], marks: { missed, merged: requests } });
   }
 
   return { prompt: rules.prompt().filter(({ budget }) => !budget.unrestricted), writer, widen };

@@ -142,18 +142,33 @@ describe("a changed policy", () => {
   });
 });
 
-test("past the cap origins merge into their rule's region, and lose nothing", async () => {
-  const store = memoryStore();
+describe("after many reads under one rule", () => {
   const policy = { sources: { ...sources, "db:plans/secret": [] } };
-  const { call, conversation } = setUp(policy, { store });
-  for (let n = 0; n < limits.originsPerRule * 3; n++) await call("query", { table: `plans/${n}` });
-  expect((await store.read("one")).facts.length).toBeLessThan(limits.originsPerRule + 5);
-  expect((await conversation.status()).sources.map(({ origin }) => origin)).toEqual([
-    "db:plans/**",
-  ]);
-  expect([await call("mail", colleague), await call("mail", outsider)]).toEqual([RAN, DENIED]);
-  const tighter = { sources: { ...policy.sources, "db:plans/150": "display" } };
-  expect(await setUp(tighter, { store }).call("mail", colleague)).toBe(DENIED);
+  const tightened = (table) => ({ sources: { ...policy.sources, [`db:${table}`]: "display" } });
+
+  async function afterReads(count) {
+    const store = memoryStore();
+    const { call, conversation } = setUp(policy, { store });
+    for (let n = 0; n < count; n++) await call("query", { table: `plans/${n}` });
+    expect([await call("mail", colleague), await call("mail", outsider)]).toEqual([RAN, DENIED]);
+    const mailUnder = (table) => setUp(tightened(table), { store }).call("mail", colleague);
+    return { store, conversation, mailUnder };
+  }
+
+  test("a new rule for one origin applies if that was read, and only then", async () => {
+    const { conversation, mailUnder } = await afterReads((limits.originsPerRule + 1) * 3);
+    expect((await conversation.status()).sources.map(({ origin }) => origin)).toEqual([
+      "db:plans/**",
+    ]);
+    expect([await mailUnder("plans/150"), await mailUnder("plans/unread")]).toEqual([DENIED, RAN]);
+  });
+
+  test("past the cap on names, origins merge into their rule's region, and lose nothing", async () => {
+    const count = limits.namedOriginsPerRule + 100;
+    const { store, mailUnder } = await afterReads(count);
+    expect((await store.read("one")).facts.length).toBeLessThan(limits.namedOriginsPerRule + 5);
+    expect(await mailUnder(`plans/${count - 1}`)).toBe(DENIED);
+  });
 });
 
 test("a reset reaches other guards, and a result that arrives after it still counts", async () => {
@@ -187,7 +202,7 @@ describe("fails closed", () => {
     ["store-timeout", () => new Promise(() => undefined)],
     ["store-full", () => Promise.reject(new StoreError("store-full", "Full."))],
     ["store-corrupt", () => Promise.resolve({ facts: ["CANARY"], cursor: "1", whole: true })],
-    ["store-version", () => Promise.resolve({ facts: ['{"v":2}'], cursor: "1", whole: true })],
+    ["store-version", () => Promise.resolve({ facts: ['{"v":3}'], cursor: "1", whole: true })],
   ])("with %s", async (code, read) => {
     const { run } = setUp({ sources }, { store: broken("read", read), storeTimeoutMs: 5 });
     const { ran, decision, message } = await run("mail", colleague);

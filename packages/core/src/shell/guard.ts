@@ -29,7 +29,8 @@ import {
 import { Actions } from "../records/actions.ts";
 import type { Fit } from "../schemas/fit.ts";
 import { SchemaReview } from "../schemas/review.ts";
-import { deleteLabels, deleteLabelsBeneath, listLabels } from "../storage/labels.ts";
+import { deleteLabels, deleteLabelsBeneath } from "../storage/forget.ts";
+import { listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import { timedStore } from "../store/timed-store.ts";

@@ -97,3 +97,14 @@ test("with the store down, enforcing stops the agent and shadow mode does not", 
     expect(outcomes.map((outcome) => outcome.status)).toEqual(Array(4).fill(status));
   }
 });
+
+test("parallel calls run with more chats in the middle of a turn than are kept decoded", async () => {
+  const { open } = setUp({ sources });
+  const chats = Array.from({ length: 1200 }, (_, n) => open(`chat ${n}`));
+  for (const { conversation } of chats)
+    (await conversation.beginTurn([])).issue({ id: "b", tool: "mail" });
+  for (const { call } of chats) await call("query", { table: "pay" });
+  const mail = async () =>
+    new Set(await Promise.all(chats.map(({ call }) => call("mail", outsider, "ok", { id: "b" }))));
+  expect([await mail(), await mail()]).toEqual([new Set([RAN]), new Set([DENIED])]);
+});

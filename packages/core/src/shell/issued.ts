@@ -2,39 +2,62 @@ import type { Call } from "../api/call.ts";
 import type { Context } from "../budget/context.ts";
 import { boundedMemo } from "../text/values.ts";
 
-/** Calls that the model has emitted, with the budget of what it had seen by then. */
+/** By conversation and id, the calls that are emitted and not yet made. */
+export type Waiting = Map<string, Map<string | undefined, { tool: string; context: Context }[]>>;
+
+/** Calls that are never made stay, so there is a bound. Past it, the present budget judges the oldest. */
+const CONVERSATIONS = 50_000;
+
+/** Calls that one conversation's model has emitted, with the budget of what it had seen by then. */
 export class Issued {
-  readonly #byId = new Map<string | undefined, { tool: string; context: Context }[]>();
+  readonly #waiting: Waiting;
+  readonly #key: string;
+
+  /** `waiting` outlives the cache of conversations, since the store cannot give it back. */
+  constructor(waiting: Waiting, key: string) {
+    this.#waiting = waiting;
+    this.#key = key;
+  }
 
   add(id: string, tool: string, context: Context): void {
-    boundedMemo(this.#byId, 1000, id, () => []).push({ tool, context });
+    const byId = boundedMemo(this.#waiting, CONVERSATIONS, this.#key, () => new Map());
+    boundedMemo(byId, 1000, id, () => []).push({ tool, context });
   }
 
   clear(): void {
-    this.#byId.clear();
+    this.#waiting.delete(this.#key);
+  }
+
+  #entries(id: string | undefined) {
+    return this.#waiting.get(this.#key)?.get(id) ?? [];
+  }
+
+  #drop(id: string | undefined): void {
+    const byId = this.#waiting.get(this.#key);
+    if (byId?.delete(id) && byId.size === 0) this.clear();
   }
 
   /** The budget that the model had when it emitted this call, if we saw it do so. */
   peek({ id, tool }: Call): Context | undefined {
-    const entries = this.#byId.get(id) ?? [];
+    const entries = this.#entries(id);
     const context = entries.find((entry) => entry.tool === tool)?.context;
     if (context === undefined || entries.every((entry) => entry.context === context))
       return context;
     // Two turns used one id, so we cannot tell whose call this is.
-    this.#byId.delete(id);
+    this.#drop(id);
     return undefined;
   }
 
   /** The same, once: a call that is made again is judged by the present budget. */
   take(call: Call): Context | undefined {
     const context = this.peek(call);
-    const entries = this.#byId.get(call.id);
-    if (context === undefined || entries === undefined) return undefined;
+    if (context === undefined) return undefined;
+    const entries = this.#entries(call.id);
     entries.splice(
       entries.findIndex((entry) => entry.tool === call.tool),
       1,
     );
-    if (entries.length === 0) this.#byId.delete(call.id);
+    if (entries.length === 0) this.#drop(call.id);
     return context;
   }
 }

@@ -6,7 +6,7 @@ import { Vault } from "../sealed/values.ts";
 import { Session } from "../store/session.ts";
 import { shortDigest } from "../text/digest.ts";
 import { boundedMemo } from "../text/values.ts";
-import { Issued } from "./issued.ts";
+import { Issued, type Waiting } from "./issued.ts";
 import type { Runtime, Scene } from "./scene.ts";
 
 /** How many conversations are kept decoded. One that is dropped is read from the store again. */
@@ -16,6 +16,7 @@ const CACHED = 512;
 export function scenesOf(runtime: Runtime): (id: string, vars: string) => Scene {
   const { store, shadow } = runtime;
   const scenes = new Map<string, Scene>();
+  const waiting: Waiting = new Map();
   const rulebooks = new Map<string, Rulebook>();
   // Without what only shadow mode let in, its decisions come out as they would have.
   const skips = (fact: Fact) =>
@@ -34,7 +35,7 @@ export function scenesOf(runtime: Runtime): (id: string, vars: string) => Scene 
       ...runtime,
       rules,
       session: new Session(id, store, rules, { skips, writer }),
-      issued: new Issued(),
+      issued: new Issued(waiting, `${vars}\0${id}`),
       vault: new Vault(store, id, rules),
       replies: new Replies(store, id),
       heading: {

@@ -6,7 +6,7 @@ import { namesOf } from "../scope/target.ts";
 import type { Store } from "../store/store.ts";
 import { shortDigest } from "../text/digest.ts";
 import { Hold } from "./holds.ts";
-import { labelKey } from "./labels.ts";
+import { labelKey } from "./label-keys.ts";
 
 function prefixOf(conversation: string, call: Call): string {
   return `${shortDigest(JSON.stringify([conversation, call.id]))}:`;

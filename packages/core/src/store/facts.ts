@@ -1,4 +1,4 @@
-// Facts as format 1 stores them, in conversations, labels and sealed values.
+// Facts as they are stored, in conversations, labels and sealed values. Only packs need format 2.
 import { Budget, type BudgetJson } from "../budget/budget.ts";
 import { Restriction, type RestrictionJson } from "../budget/restriction.ts";
 import { isChainCapsError } from "../errors.ts";
@@ -12,9 +12,10 @@ export type StoredFact =
   | ({ readonly is: "budget"; readonly id: string } & BudgetJson)
   | RestrictionJson
   | { readonly is: "named" | "known" | "linked"; readonly destination: RegionJson }
-  /** In a label: the resource that was written, as people know it. */
-  | { readonly is: "resource"; readonly name: string }
   | Exclude<Fact, { is: "restriction" | "named" | "known" | "linked" }>;
+
+/** Says where a rule stands in today's policy. */
+export type Locator = Pick<Rulebook, "locate">;
 
 function textsOf(fact: Fact): string[] {
   switch (fact.is) {
@@ -49,8 +50,8 @@ function decodeBudget(text: string, stored: BudgetJson & { id: string }): Budget
   });
 }
 
-function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, rules: Rulebook) {
-  const { is: type, origin, rule: key, readers } = stored;
+function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, rules: Locator) {
+  const { is: type, origin, rule: key, readers, among } = stored;
   const { unseen, alias, frozen, was, shadow, missed, merged } = stored;
   if (budget === undefined) throw corrupt();
   return new Restriction({
@@ -59,15 +60,12 @@ function decodeRestriction(stored: RestrictionJson, budget: Budget | undefined, 
     rule: rules.locate(type, key) ?? { key },
     budget,
     readers: readers?.map((reader) => Region.fromJson(reader)),
+    among: among?.map((one) => Region.fromJson(one)),
     marks: { unseen, alias, frozen, was, shadow, missed, merged },
   });
 }
 
-function factsIn(
-  stored: StoredFact,
-  budgets: ReadonlyMap<string, Budget>,
-  rules: Rulebook,
-): Fact[] {
+function factsIn(stored: StoredFact, budgets: ReadonlyMap<string, Budget>, rules: Locator): Fact[] {
   switch (stored.is) {
     case "source":
     case "pass":
@@ -88,7 +86,6 @@ function factsIn(
     case "child":
       return [stored];
     case "budget":
-    case "resource":
       return [];
     default:
       throw corrupt();
@@ -98,12 +95,12 @@ function factsIn(
 /** `budgets` holds those of earlier pages, and gains these. Any surprise means a damaged entry. */
 export function decodeFacts(
   texts: readonly string[],
-  rules: Rulebook,
+  rules: Locator,
   budgets = new Map<string, Budget>(),
 ): Fact[] {
   try {
     const entries = texts.map((text) => {
-      const stored = decode<StoredFact>(text);
+      const stored = decode<StoredFact>(text, 2);
       if (stored.is === "budget") budgets.set(stored.id, decodeBudget(text, stored));
       return stored;
     });
@@ -114,7 +111,7 @@ export function decodeFacts(
 }
 
 /** The restrictions in a label or a sealed value, as they were stored. */
-export function decodeRestrictions(texts: readonly string[], rules: Rulebook): Restriction[] {
+export function decodeRestrictions(texts: readonly string[], rules: Locator): Restriction[] {
   return decodeFacts(texts, rules).map((fact) => {
     if (fact.is !== "restriction") throw corrupt();
     return fact.restriction;

@@ -12,9 +12,9 @@ export function encode<T extends object = object>(value: NoInfer<T>): string {
   return JSON.stringify({ v: 1, ...value });
 }
 
-/** Reads what {@link encode} wrote. */
+/** Reads what {@link encode} wrote. `newest` is the highest format that such an entry may have. */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller knows the space
-export function decode<T extends object>(text: string): T {
+export function decode<T extends object>(text: string, newest = 1): T {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -23,8 +23,8 @@ export function decode<T extends object>(text: string): T {
     throw corrupt();
   }
   if (!isRecord(value) || typeof value.v !== "number") throw corrupt();
-  if (value.v !== 1) {
-    const message = `The store holds an entry of format ${value.v}; this release reads format 1.`;
+  if (!Number.isInteger(value.v) || value.v < 1 || value.v > newest) {
+    const message = `The store holds an entry of format ${value.v}; this release reads format ${newest}.`;
     throw new StoreError("store-version", message);
   }
   return value as T;

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "@chaincaps/core";
-import { decode, encode, labelKey, Region } from "@chaincaps/core/engine";
+import { asStored, decode, labelKey, Region, storeLabels } from "@chaincaps/core/engine";
 import { put } from "../chats.ts";
 import { changedSince } from "./changes.ts";
 import { type Guarded, setAside } from "./settings.ts";
@@ -104,11 +104,8 @@ export class Runs {
       label.length > 0 && existsSync(list)
         ? writable.flatMap((root) => changedSince(root, since, before))
         : [];
-    for (const region of changed.map(regionOf))
-      await this.#store.addLabels(
-        [labelKey(region)],
-        [...label, encode({ is: "resource", name: region.text })],
-      );
+    const targets = changed.map((path) => ({ region: regionOf(path), aliases: [] }));
+    await storeLabels(this.#store, targets, asStored(label));
     await put(this.#store, SPACE, id);
     rmSync(list, { force: true });
     this.open.delete(id);
