@@ -63,6 +63,8 @@ const coreOrder = [
   "confine",
   "isolation",
   "history",
+  "retention",
+  "encryption",
   "pins",
   "approvals",
   "hints",

@@ -43,3 +43,4 @@ export { storeLabels } from "./storage/labels.ts";
 export { decode, encode } from "./store/format.ts";
 export { stableJson } from "./text/digest.ts";
 export { following } from "./text/words.ts";
+export { goneConversations } from "./retention/activity.ts";

@@ -5,6 +5,7 @@ export type StoreErrorCode =
   | "store-full"
   | "store-corrupt"
   | "store-version"
+  | "store-key"
   | "store-unsafe";
 
 /** Why a call was not run, or a result not shown. These codes are stable. */

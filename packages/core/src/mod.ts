@@ -57,3 +57,4 @@ export { handlePattern } from "./sealed/handles.ts";
 export type { FactPage, LabelQuery, Store } from "./store/store.ts";
 export { visible } from "./text/visible.ts";
 export type { ConfinedCall, Confinement } from "./api/confinement.ts";
+export type { Removal, RemovalOptions, Rotation, RotationOptions } from "./api/upkeep.ts";

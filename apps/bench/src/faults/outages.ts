@@ -51,8 +51,9 @@ export async function roundTrips({ relay, fragileAddress }: Backend): Promise<nu
   const { store, close } = await connect(fragileAddress);
   try {
     const conversation = guardOn(store).conversation("round-trips");
-    await perform(conversation, call("read", 1));
-    return await relay.countRoundTrips(() => perform(conversation, call("read", 2)));
+    // While it reads the conversation from its start, a process also asks whether that was removed.
+    for (const first of [1, 2]) await perform(conversation, call("read", first));
+    return await relay.countRoundTrips(() => perform(conversation, call("read", 3)));
   } finally {
     await close();
   }

@@ -1,7 +1,7 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { ChainCapsError } from "../errors.ts";
 import { randomHex } from "../random.ts";
-import { corrupt, decode, encode } from "../store/format.ts";
+import { corrupt, decode, encode, privateSpaces } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
 const encoder = new TextEncoder();
@@ -42,10 +42,10 @@ export class TokenSigner {
 
   async #storedSecret(): Promise<Uint8Array<ArrayBuffer>> {
     // Of several processes that start at once, the first to write wins and all read its key.
-    await this.#store.swap("keys", "approval", {
+    await this.#store.swap(privateSpaces.signingKeys, "approval", {
       to: encode<{ key: string }>({ key: randomHex(32) }),
     });
-    const stored = await this.#store.get("keys", "approval");
+    const stored = await this.#store.get(privateSpaces.signingKeys, "approval");
     if (stored === undefined) throw corrupt();
     return new Uint8Array(hexToBytes(decode<{ key: string }>(stored).key));
   }
@@ -67,8 +67,7 @@ export class TokenSigner {
 
   async verify(token: string, consent: Consent): Promise<boolean> {
     const [, request, signature] = /^v1\.([\da-f]+)\.([\da-f]{64})$/.exec(token) ?? [];
-    if (request !== consent.request || signature === undefined || consent.expires < Date.now())
-      return false;
+    if (request !== consent.request || signature === undefined) return false;
     return crypto.subtle.verify(
       "HMAC",
       await this.#load(),

@@ -1,7 +1,8 @@
 import type { ApprovalAnswer, ApprovalRequest } from "../api/approval-request.ts";
 import { ChainCapsError } from "../errors.ts";
-import { decode, encode, spaceOf } from "../store/format.ts";
+import { APPROVAL, decode, encode, privateSpaces, spaceOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
+import { storeTime } from "../store/timed-store.ts";
 import { type Consent, TokenSigner } from "./approval-token.ts";
 
 /** Where people answer the calls that wait for them. */
@@ -40,6 +41,7 @@ export interface ApprovalRecord {
   readonly id: string;
   readonly status: "pending" | "approved" | "refused" | "used";
   readonly lineage: string;
+  /** By the store's clock. */
   readonly expires: number;
   readonly request?: ApprovalRequest | undefined;
   readonly token?: string | undefined;
@@ -52,6 +54,10 @@ export interface Filed extends ApprovalRecord {
   readonly conversation: string;
   readonly binding: string;
   readonly text: string;
+  /** The same moment by this process's clock, so that it can be compared with `Date.now()`. */
+  readonly expires: number;
+  /** `expires` as it is stored and signed. */
+  readonly storedExpiry: number;
 }
 
 interface Pointer {
@@ -59,10 +65,10 @@ interface Pointer {
   readonly binding: string;
 }
 
-const PENDING = "pending-approvals";
+const PENDING = privateSpaces.pendingApprovals;
 
 function consentOf(filed: Filed, lineage: string): Consent {
-  const { id, binding, expires, scope = "once", approver } = filed;
+  const { id, binding, storedExpiry: expires, scope = "once", approver } = filed;
   return { request: id, binding, lineage, expires, scope, approver };
 }
 
@@ -78,10 +84,15 @@ export class ApprovalDesk implements Approvals {
   }
 
   async find({ conversation, binding }: Pointer): Promise<Filed | undefined> {
-    const text = await this.#store.get(spaceOf(conversation), `approval:${binding}`);
-    return text === undefined
-      ? undefined
-      : { ...decode<ApprovalRecord>(text), conversation, binding, text };
+    const text = await this.#store.get(spaceOf(conversation), APPROVAL + binding);
+    if (text === undefined) return undefined;
+    const record = decode<ApprovalRecord>(text);
+    const expires = record.expires - (await this.#storeIsAheadBy());
+    return { ...record, conversation, binding, text, expires, storedExpiry: record.expires };
+  }
+
+  async #storeIsAheadBy(): Promise<number> {
+    return (await storeTime(this.#store)) - Date.now();
   }
 
   async #change(
@@ -90,7 +101,7 @@ export class ApprovalDesk implements Approvals {
     record?: ApprovalRecord,
   ) {
     const to = record && encode<ApprovalRecord>(record);
-    const changed = await this.#store.swap(spaceOf(conversation), `approval:${binding}`, {
+    const changed = await this.#store.swap(spaceOf(conversation), APPROVAL + binding, {
       from: old?.text,
       to,
     });
@@ -115,7 +126,7 @@ export class ApprovalDesk implements Approvals {
       id,
       status: "pending",
       lineage,
-      expires: Date.parse(request.expires),
+      expires: Date.parse(request.expires) + (await this.#storeIsAheadBy()),
       request,
     };
     if (!(await this.#change(pointer, old, record))) return false;
@@ -124,12 +135,13 @@ export class ApprovalDesk implements Approvals {
 
   /** Whether a token is a person's consent to this call, with this lineage, and has not expired. */
   async isValid(filed: Filed, lineage: string, token = filed.token): Promise<boolean> {
-    return token !== undefined && this.#signer.verify(token, consentOf(filed, lineage));
+    if (token === undefined || filed.expires < Date.now()) return false;
+    return this.#signer.verify(token, consentOf(filed, lineage));
   }
 
   /** True for exactly one caller. */
   use(filed: Filed): Promise<boolean> {
-    const { id, lineage, expires } = filed;
+    const { id, lineage, storedExpiry: expires } = filed;
     return this.#change(filed, filed, { id, status: "used", lineage, expires });
   }
 
@@ -162,7 +174,7 @@ export class ApprovalDesk implements Approvals {
   ) {
     const filed = await this.#follow(id, await this.#store.get(PENDING, id));
     if (filed && (conversation ?? filed.conversation) === filed.conversation) {
-      const { lineage, expires } = filed;
+      const { lineage, storedExpiry: expires } = filed;
       const allow = (answer.allow as unknown) === true;
       const scope = answer.scope === "conversation" ? "conversation" : "once";
       const approver = typeof answer.approver === "string" ? answer.approver : undefined;

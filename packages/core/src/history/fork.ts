@@ -1,5 +1,5 @@
 import type { StoredFact } from "../store/facts.ts";
-import { decode, spaceOf } from "../store/format.ts";
+import { APPROVAL, decode, spaceOf } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import { type Replies, repliesOf } from "./replies.ts";
 import { markReset, wasReset } from "./resets.ts";
@@ -17,6 +17,6 @@ export async function fork(store: Store, replies: Replies, from: string, to: str
   const copied = facts.filter((text) => !notCopied.includes(decode<StoredFact>(text).is));
   if (copied.length > 0) await store.add(to, copied);
   for (const [key, text] of records)
-    if (!key.startsWith("approval:")) await store.swap(spaceOf(to), key, { to: text });
+    if (!key.startsWith(APPROVAL)) await store.swap(spaceOf(to), key, { to: text });
   for (const [key, text] of copies) await store.swap(repliesOf(to), key, { to: text });
 }

@@ -12,8 +12,15 @@ export async function recallVars(store: Store, conversation: string): Promise<Va
   return text === undefined ? undefined : decode<{ vars: Vars }>(text).vars;
 }
 
-/** A variable that has had two values is kept as null, which counts as unset: we do not guess. */
-export async function rememberVars(store: Store, conversation: string, vars: Vars): Promise<void> {
+/**
+ * Says whether it stored anything. A variable that has had two values is kept as null, which counts
+ * as unset: we do not guess.
+ */
+export async function rememberVars(
+  store: Store,
+  conversation: string,
+  vars: Vars,
+): Promise<boolean> {
   const from = await store.get(spaceOf(conversation), KEY);
   const merged = { ...(from && decode<{ vars: Vars }>(from).vars) };
   for (const [name, value] of Object.entries(vars)) {
@@ -21,6 +28,7 @@ export async function rememberVars(store: Store, conversation: string, vars: Var
     merged[name] = agrees ? value : null;
   }
   const to = encode({ vars: merged });
-  if (to !== from && !(await store.swap(spaceOf(conversation), KEY, { from, to })))
-    await rememberVars(store, conversation, vars);
+  if (to === from) return false;
+  const isStored = await store.swap(spaceOf(conversation), KEY, { from, to });
+  return isStored || rememberVars(store, conversation, vars);
 }

@@ -2,10 +2,10 @@
 // call passes through finds its chat here, by the host's id for the call.
 import type { Call } from "../api/call.ts";
 import type { Decision } from "../api/decision.ts";
-import { decode, encode } from "../store/format.ts";
+import { decode, encode, privateSpaces } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 
-const SPACE = "host-calls";
+const SPACE = privateSpaces.hostCalls;
 
 export interface HostCall {
   readonly conversation: string;

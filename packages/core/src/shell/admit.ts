@@ -16,7 +16,7 @@ import { AdmittedCall } from "./admitted.ts";
 import { prepareAmbient } from "./ambient.ts";
 import { count } from "./cap.ts";
 import { type Examination, examine, type Standing, unexamined } from "./examine.ts";
-import { load } from "./load.ts";
+import { load, look } from "./load.ts";
 import { pause, refuse } from "./refuse.ts";
 import type { Opening, Scene } from "./scene.ts";
 
@@ -132,7 +132,7 @@ export async function check(
   let standing: Standing | undefined;
   let judged: Examination;
   try {
-    const state = await load(scene, opening);
+    const state = await look(scene, opening);
     standing = { state, context: scene.issued.peek(call) ?? state.context, alongside };
     judged = await examine(scene, call, standing);
   } catch (error) {

@@ -5,6 +5,7 @@ import type { Conversation, ConversationOptions } from "../api/conversation.ts";
 import type { DecisionListener, Wording } from "../api/decision.ts";
 import type { HintOptions, Hints } from "../api/hints.ts";
 import { revealTool } from "../api/reveal.ts";
+import type { Removal, RemovalOptions, Rotation, RotationOptions } from "../api/upkeep.ts";
 import { ApprovalDesk, type Approvals } from "../approvals/approvals.ts";
 import { sourcesOf } from "../budget/context.ts";
 import type { Source } from "../budget/source.ts";
@@ -33,12 +34,12 @@ import { deleteLabels, deleteLabelsBeneath } from "../storage/forget.ts";
 import { listLabels } from "../storage/labels.ts";
 import { memoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
-import { timedStore } from "../store/timed-store.ts";
 import { listOf, memo } from "../text/values.ts";
 import { type Caller, isRunning, runAs, whoCalls } from "./ambient.ts";
 import { OpenConversation, requireId } from "./conversation.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
 import { scenesOf } from "./scenes.ts";
+import { Upkeep } from "./upkeep.ts";
 import { areOthers, contradict, varsJson } from "./vars.ts";
 
 export interface GuardOptions extends PolicyOptions {
@@ -46,6 +47,11 @@ export interface GuardOptions extends PolicyOptions {
   readonly policy: Policy | PolicyInput | string | URL;
   /** By default in memory. */
   readonly store?: Store | undefined;
+  /**
+   * Encrypts sealed values, pending arguments and kept messages in the store. Each key is at least 32
+   * random characters or bytes. The first encrypts, and all decrypt.
+   */
+  readonly encryptionKeys?: readonly (string | Uint8Array)[] | undefined;
   /** In `shadow`, everything runs, and each decision is reported as it would have been. */
   readonly mode?: "enforce" | "shadow" | undefined;
   /** Asks a person when the verdict is `ask`. */
@@ -92,6 +98,7 @@ function rulebookFor(policy: CompiledPolicy, files: PolicyOptions["files"]): Rul
 /** Makes every decision for the tools that it guards. Get one from {@link createGuard}. */
 export class Guard {
   readonly policy: Policy;
+  /** With `encryptionKeys`, it is a view of the store that encrypts and decrypts. */
   readonly store: Store;
   readonly mode: "enforce" | "shadow";
   readonly approvals: Approvals;
@@ -99,6 +106,7 @@ export class Guard {
   /** Whether results may come back as handles, so that the model should be offered `revealTool`. */
   readonly seals: boolean;
   readonly #runtime: Runtime;
+  readonly #upkeep: Upkeep;
   readonly #approve: Approver | undefined;
   readonly #sceneOf: (id: string, vars: string) => Scene;
   readonly #protect: readonly string[];
@@ -108,12 +116,14 @@ export class Guard {
   /** @internal */
   constructor(policy: Policy, options: GuardOptions) {
     this.policy = policy;
-    this.store = options.store ?? memoryStore();
+    const { encryptionKeys, storeTimeoutMs = 5000 } = options;
+    this.#upkeep = new Upkeep(options.store ?? memoryStore(), encryptionKeys, storeTimeoutMs);
+    this.store = this.#upkeep.given;
     this.mode = options.mode ?? "enforce";
     this.#approve = options.approve;
     this.#protect = [...(options.protect ?? [])];
     const rules = rulebookFor(compiledOf(policy), options.files);
-    const store = timedStore(this.store, options.storeTimeoutMs ?? 5000);
+    const { store, activity } = this.#upkeep;
     const listeners = listOf(options.onDecision);
     const actions = new Actions(listeners, listOf(options.onAction), options.by);
     this.#runtime = {
@@ -122,6 +132,7 @@ export class Guard {
       shadow: this.mode === "shadow",
       listeners,
       actions,
+      activity,
       approvals: new ApprovalDesk(store, options.approvalKey, options.approvalTtlMs ?? 3_600_000),
       definitions: new DefinitionPins(store, actions),
       protectedPaths: new ProtectedPaths(rules, this.#protect, options.readOnly),
@@ -298,7 +309,29 @@ export class Guard {
    * for (const id of await guard.conversations()) console.log(await guard.conversation(id).status());
    */
   conversations(): Promise<string[]> {
-    return this.#runtime.store.conversations();
+    return this.#upkeep.conversations();
+  }
+
+  /**
+   * Removes the conversations that have been idle for so long, with all that is kept for them. One
+   * that returns may reach only the screen, until it is reset. Labels on storage stay.
+   *
+   * @example
+   * const { removed } = await guard.removeIdle({ idleMs: 90 * 86_400_000, by: "nightly job" });
+   */
+  removeIdle(options: RemovalOptions): Promise<Removal> {
+    return this.#upkeep.removeIdle(this.#runtime, options);
+  }
+
+  /**
+   * Encrypts what is stored with the first of `encryptionKeys`, so that the others can be dropped.
+   * Every guard on the store must have that key first by now.
+   *
+   * @example
+   * await createGuard({ policy, store, encryptionKeys: [newKey, oldKey] }).rotateKeys();
+   */
+  rotateKeys(options: RotationOptions = {}): Promise<Rotation> {
+    return this.#upkeep.rotateKeys(this.#runtime, options);
   }
 
   /**

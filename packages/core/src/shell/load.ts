@@ -44,15 +44,23 @@ export async function takeIn(
 /** The states whose variables are stored. A reset makes a new state. */
 const withVars = new WeakSet<State>();
 
-async function keepVars({ store, session, rules }: Scene, state: State, vars = {}): Promise<void> {
+async function keepVars(scene: Scene, state: State, vars = {}): Promise<void> {
+  const { store, session, rules, activity } = scene;
   const used = Object.entries(vars).filter(([name]) => rules.policy.variables.has(name));
   if (used.length === 0) return;
-  await rememberVars(store, session.id, Object.fromEntries(used));
+  // Or a conversation that has nothing else would be neither removed nor encrypted anew.
+  if (await rememberVars(store, session.id, Object.fromEntries(used)))
+    await activity.during(session.id, Promise.resolve());
   withVars.add(state);
 }
 
+/** A conversation's state, for a step that counts as a use of it. */
+export function load(scene: Scene, opening: Opening): Promise<State> {
+  return scene.activity.during(scene.session.id, look(scene, opening));
+}
+
 /** A conversation's state. Work that an ended call left behind first takes on that call's budget. */
-export async function load(scene: Scene, { leftBy, options }: Opening): Promise<State> {
+export async function look(scene: Scene, { leftBy, options }: Opening): Promise<State> {
   const state = await scene.session.load();
   if (scene.rules.policy.variables.size > 0 && !withVars.has(state))
     await keepVars(scene, state, options.vars);

@@ -6,6 +6,7 @@ import type { DefinitionPins } from "../pins/definitions.ts";
 import type { Planner } from "../plan/call.ts";
 import type { Actions } from "../records/actions.ts";
 import type { Heading } from "../records/record.ts";
+import type { Activity } from "../retention/activity.ts";
 import type { SchemaReview } from "../schemas/review.ts";
 import type { Vault } from "../sealed/values.ts";
 import type { Session } from "../store/session.ts";
@@ -19,6 +20,7 @@ export interface Runtime extends Planner {
   readonly shadow: boolean;
   readonly listeners: readonly DecisionListener[];
   readonly actions: Actions;
+  readonly activity: Activity;
   readonly approvals: ApprovalDesk;
   readonly definitions: DefinitionPins;
   readonly schemas: SchemaReview;

@@ -1,13 +1,12 @@
 import type { ConversationStatus } from "../api/conversation.ts";
 import { grantText } from "../budget/budget.ts";
-import { isChainCapsError } from "../errors.ts";
-import { repliesOf } from "../history/replies.ts";
+import { markReset, wasRemoved } from "../history/resets.ts";
 import { fold, State } from "../kernel/state.ts";
 import { NO_TERMS } from "../plan/terms.ts";
 import { reachOf } from "../records/reach.ts";
+import { erase, relativesOf } from "../retention/family.ts";
 import { decodeFacts } from "../store/facts.ts";
-import { spaceOf } from "../store/format.ts";
-import { load } from "./load.ts";
+import { look } from "./load.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
 
 export async function statusOf(
@@ -18,7 +17,7 @@ export async function statusOf(
   const { store, rules, session } = scene;
   const state = stored
     ? fold(new State(NO_TERMS), decodeFacts((await store.read(session.id)).facts, rules))
-    : await load(scene, opening);
+    : await look(scene, opening);
   const { restrictions } = state.context;
   const sources = restrictions.map(({ source, budget }) => ({
     ...source,
@@ -37,18 +36,13 @@ export async function statusOf(
 
 /** Deletes a conversation with its sealed values, approvals and children, even if it is damaged. */
 export async function deleteConversation(runtime: Runtime, id: string): Promise<void> {
-  const { store, approvals } = runtime;
-  const { facts } = await store.read(id).catch((error: unknown) => {
-    if (isChainCapsError(error) && error.code === "store-corrupt") return { facts: [] };
-    throw error;
-  });
-  for (const fact of facts) {
-    const [, child] = /^\{"v":1,"is":"child","conversation":(".*")\}$/s.exec(fact) ?? [];
-    if (child !== undefined) await deleteConversation(runtime, JSON.parse(child) as string);
+  const { store, approvals, activity } = runtime;
+  for (const child of (await relativesOf(store, id)).children) {
+    if (await wasRemoved(store, child)) await markReset(store, child);
+    await deleteConversation(runtime, child);
   }
-  await store.clear(repliesOf(id));
-  await store.clear(spaceOf(id));
-  await store.delete(id);
+  await erase(store, id);
+  await activity.forget(id);
   // Listing drops the pointers to requests that are gone.
   await approvals.pending(id);
 }
