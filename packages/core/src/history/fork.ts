@@ -14,7 +14,7 @@ export async function fork(store: Store, replies: Replies, from: string, to: str
   const records = await store.list(spaceOf(from));
   const { facts } = await store.read(from);
   if (await wasReset(store, from)) await markReset(store, to);
-  const copied = facts.filter((text) => !notCopied.includes(decode<StoredFact>(text).is));
+  const copied = facts.filter((text) => !notCopied.includes(decode<StoredFact>(text, 2).is));
   if (copied.length > 0) await store.add(to, copied);
   for (const [key, text] of records)
     if (!key.startsWith(APPROVAL)) await store.swap(spaceOf(to), key, { to: text });
