@@ -6,6 +6,7 @@ const benchmarks = new Map<string, () => Promise<Benchmark>>([
   ["faults", async () => (await import("./faults/run.ts")).runFaults],
   ["manifests", async () => (await import("./manifests/run.ts")).runManifests],
   ["speed", async () => (await import("./speed/run.ts")).runSpeed],
+  ["growth", async () => (await import("./growth/run.ts")).runGrowth],
 ]);
 
 const usage = `Usage: npm run bench -- NAME [options]
@@ -15,6 +16,7 @@ const usage = `Usage: npm run bench -- NAME [options]
   manifests [--agentdojo PATH] [--json]  the same under expert, drafted and naive manifests
   manifests --catalogs PATH [--json]     unedited drafts, on the catalogs of real servers
   speed                                  what the guard costs
+  growth                                 what ten times the work costs
   faults                                 the stores under races, kills and outages`;
 
 const [name = "", ...args] = process.argv.slice(2);

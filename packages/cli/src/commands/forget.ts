@@ -1,4 +1,4 @@
-import { visible } from "@chaincaps/core";
+import { type Guard, visible } from "@chaincaps/core";
 import { defineCommand, UsageError } from "../command.ts";
 import { absolutePath } from "../home.ts";
 import { withState } from "../open-guard.ts";
@@ -9,6 +9,13 @@ import { print, printJson } from "../output.ts";
 function resourceName(given: string): string {
   if (given === "*" || /^(?!file:)[a-z][\w-]+:/.test(given)) return given;
   return `file:${absolutePath(given.replace(/^file:/, ""))}`;
+}
+
+/** A name with escapes or wildcards cannot be read back, so it is looked up among all that are listed. */
+async function listedAs(guard: Guard, given: string): Promise<string | undefined> {
+  if (!/[\\*]/.test(given)) return undefined;
+  const names = (await guard.labels()).map(({ resource }) => resource);
+  return names.find((name) => [name, visible(name)].includes(given));
 }
 
 export const command = defineCommand({
@@ -29,19 +36,19 @@ export const command = defineCommand({
   ],
   run: (values, [given = ""]) =>
     withState(values, async (guard) => {
-      const labels = await guard.labels();
-      const listed = labels.find(({ resource }) => [resource, visible(resource)].includes(given));
-      const resource = listed?.resource ?? resourceName(given);
+      const resource = (await listedAs(guard, given)) ?? resourceName(given);
       const { recursive } = values;
+      const beneath = async () =>
+        recursive ? (await guard.labels({ beneath: resource })).map((one) => one.resource) : [];
+      const before = await beneath();
       if (!(await guard.forget(resource, { recursive }))) {
         const problem = recursive
           ? "has no label, and nothing beneath it has"
           : "has no label of its own. To clear all beneath a folder, add --recursive";
         throw new UsageError(`${resource} ${problem}. See \`chaincaps labels\`.`);
       }
-      const kept = new Set((await guard.labels()).map((label) => label.resource));
-      const gone = labels.map((label) => label.resource).filter((name) => !kept.has(name));
-      const cleared = recursive ? gone : [resource];
+      const kept = new Set(await beneath());
+      const cleared = recursive ? before.filter((name) => !kept.has(name)) : [resource];
       if (values.json) for (const name of cleared) printJson({ resource: name });
       else print(...cleared.map((name) => `Cleared the label on ${visible(name)}.`));
       return 0;

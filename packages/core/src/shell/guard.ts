@@ -335,13 +335,20 @@ export class Guard {
   }
 
   /**
-   * The labels that writes have left on storage.
+   * The labels that writes have left on storage, or only those at and `beneath` one resource.
    *
    * @example
    * for (const { resource, sources } of await guard.labels()) console.log(resource, sources);
    */
-  async labels(): Promise<{ resource: string; sources: Source[] }[]> {
-    const labels = await listLabels(this.#runtime.store, this.#runtime.rules);
+  async labels({ beneath }: { readonly beneath?: string | undefined } = {}): Promise<
+    { resource: string; sources: Source[] }[]
+  > {
+    const { store, rules } = this.#runtime;
+    const labels = await listLabels(
+      store,
+      rules,
+      beneath === undefined ? undefined : parseResource(beneath, rules),
+    );
     return [...labels]
       .map(([resource, restrictions]) => ({ resource, sources: sourcesOf(restrictions) }))
       .sort((a, b) => a.resource.localeCompare(b.resource));
