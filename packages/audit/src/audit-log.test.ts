@@ -22,7 +22,9 @@ const { auditLog, readAuditLog, verifyAuditLog } = exported;
 test("the package's exports", async () => {
   expect(Object.keys(exported).sort()).toEqual([
     "auditLog",
+    "describeAction",
     "readAuditLog",
+    "readAuditRecords",
     "summarizeDecisions",
     "verifyAuditLog",
   ]);
@@ -173,7 +175,7 @@ test.each([
 });
 
 test.each([
-  ['{"version":2}', "has audit format 2"],
+  ['{"version":3}', "has audit format 3"],
   ['{"version":1,"id":5}', ':1: This is no decision record: "id"'],
   ["null", "no decision record"],
   ["SECRET", "not one whole JSON record"],

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Chain } from "./chain.ts";
 import { asciiJson } from "./format.ts";
+import { chainKey } from "./key.ts";
 
 const text = fc.string({ unit: "binary" });
 const source = fc.record({
@@ -21,7 +22,7 @@ const decision = fc.record({
 test("a line is the plain JSON of its decision, and its lineage can be put together again", () => {
   fc.assert(
     fc.property(fc.array(decision), (decisions) => {
-      const chain = new Chain();
+      const chain = new Chain(chainKey());
       for (const [at, one] of decisions.entries()) {
         let line;
         chain.append(one, (written) => (line = written));

@@ -1,8 +1,12 @@
 import type { Decision, Source } from "@chaincaps/core";
-import { asciiJson, linkHash, withHash } from "./format.ts";
-
-/** A conversation beyond this many has its lineage written out in full again. */
-const rememberedConversations = 4096;
+import {
+  asciiJson,
+  type AuditRecord,
+  formatVersion,
+  rememberedConversations,
+  withHash,
+} from "./format.ts";
+import type { ChainKey } from "./key.ts";
 
 function isSame(a: Source, b: Source | undefined): boolean {
   return (
@@ -28,28 +32,48 @@ export class Chain {
     string,
     { sequence: number; lineage: readonly Source[]; length: number }
   >();
+  readonly #key: ChainKey;
   #length = 0;
   #head = "";
 
+  constructor(key: ChainKey) {
+    this.#key = key;
+  }
+
   /** Hands the next line to `write`. If that throws, the chain stays as it was. */
-  append(decision: Decision, write: (line: string) => void): void {
-    const { version, lineage } = decision;
-    const sequence = this.#length + 1;
-    const base = this.#lineages.get(decision.conversation);
+  append(record: AuditRecord, write: (line: string) => void, after: readonly string[] = []): void {
+    if ("action" in record) {
+      this.#link(
+        formatVersion,
+        asciiJson({ ...record, version: undefined }).slice(1, -1),
+        after,
+        write,
+      );
+      return;
+    }
+    const { version, lineage } = record;
+    const base = this.#lineages.get(record.conversation);
     const count = base ? Math.min(base.length, sharedLength(base.lineage, lineage)) : 0;
     // Joining text takes less than half the time of moving each field into a new object.
-    const head = `"version":${version},"chain":"${this.#id}","sequence":${sequence}`;
-    const fields = asciiJson({ ...decision, version: undefined, lineage: undefined }).slice(1, -1);
+    const fields = asciiJson({ ...record, version: undefined, lineage: undefined }).slice(1, -1);
     const inherits =
       base && count > 0 ? `"inherits":{"sequence":${base.sequence},"count":${count}},` : "";
     const own = count === lineage.length ? "[]" : asciiJson(lineage.slice(count));
-    const body = `{${head},${fields},${inherits}"lineage":${own}}`;
-    const hash = linkHash(this.#head, body);
-    write(`${withHash(body, hash)}\n`);
+    const format = this.#key.id ? formatVersion : version;
+    this.#link(format, `${fields},${inherits}"lineage":${own}`, after, write);
+    if (count < lineage.length) this.#remember(record, this.#length);
+  }
 
+  #link(version: number, fields: string, after: readonly string[], write: (line: string) => void) {
+    const sequence = this.#length + 1;
+    const head = `"version":${version},"chain":"${this.#id}","sequence":${sequence}`;
+    const key = this.#key.id ? `"keyedBy":"${this.#key.id}",` : "";
+    const others = after.length > 0 ? `"after":${JSON.stringify(after)},` : "";
+    const body = `{${head},${key}${others}${fields}}`;
+    const hash = this.#key.link(this.#head, body);
+    write(`${withHash(body, hash)}\n`);
     this.#length = sequence;
     this.#head = hash;
-    if (count < lineage.length) this.#remember(decision, sequence);
   }
 
   #remember({ conversation, lineage }: Decision, sequence: number): void {

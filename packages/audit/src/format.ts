@@ -1,24 +1,30 @@
-import { hash } from "node:crypto";
-import type { Decision } from "@chaincaps/core";
+import type { Action, Decision } from "@chaincaps/core";
 
-export const formatVersion = 1;
+/** Format 2 adds actions and keys. A decision in a log without a key is still written as format 1. */
+export const formatVersion = 2;
 
 /** Every line starts so. No string within a line can hold this, as its quotes would be escaped. */
-export const lineStart = `{"version":${formatVersion},"chain":"`;
+export const lineStart = /\{"version":\d+,"chain":"(\w+)","sequence":\d+(?:,"keyedBy":"(\w+)")?/;
 
-/** One line of the log: a decision, and its place in its writer's chain. */
-export interface Entry extends Decision {
+/** A writer puts the lineage of a conversation beyond this many in full again. */
+export const rememberedConversations = 4096;
+
+/** A line's place in the log. */
+export interface Link {
   readonly chain: string;
   readonly sequence: number;
+  readonly keyedBy?: string;
+  /** In a keyed log, the {@link shortHash} of the last lines before it, if another chain wrote there. */
+  readonly after?: readonly string[];
   /** `lineage` goes on from the first `count` sources of an earlier record of this chain. */
   readonly inherits?: { readonly sequence: number; readonly count: number };
   readonly hash: string;
 }
 
-/** Hashes a line's text, without its `hash` field, behind the hash of the line before it. */
-export function linkHash(previous: string, body: string): string {
-  return hash("sha256", previous + body);
-}
+/** What a log holds. Only an action has the field `action`. */
+export type AuditRecord = Decision | Action;
+
+export const shortHash = (hash: string) => hash.slice(0, 16);
 
 export function withHash(body: string, digest: string): string {
   return `${body.slice(0, -1)},"hash":"${digest}"}`;

@@ -28,8 +28,8 @@ export function freshPath() {
 }
 
 /** A real guard that logs to a new file, and also keeps its decisions as JSON would. */
-export function loggedGuard({ path = freshPath(), onDecision = [], ...options } = {}) {
-  const log = auditLog(path);
+export function loggedGuard({ path = freshPath(), key, onDecision = [], ...options } = {}) {
+  const log = auditLog(path, { key });
   onTestFinished(log.close);
   const decisions = [];
   const keep = (decision) => void decisions.push(JSON.parse(JSON.stringify(decision)));

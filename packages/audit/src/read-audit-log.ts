@@ -1,9 +1,52 @@
-import { ChainCapsError, type Decision, type Source } from "@chaincaps/core";
+import { ChainCapsError, type Decision } from "@chaincaps/core";
 import { type AuditProblem, readEntries } from "./entries.ts";
+import type { AuditRecord } from "./format.ts";
+import { Lineages } from "./lineages.ts";
+
+interface ReadOptions {
+  readonly onProblem?: (problem: AuditProblem) => void;
+}
+
+const gap =
+  "The record that holds the start of this lineage is missing. From here on, some of this " +
+  "conversation's sources are not known.";
+
+/**
+ * Like {@link readAuditLog}, and yields the actions too, such as resets.
+ *
+ * @example
+ * for (const record of readAuditRecords("logs/audit.jsonl")) {
+ *   if ("action" in record) console.log(record.time, record.action, record.by);
+ * }
+ */
+export function* readAuditRecords(
+  path: string | URL,
+  options: ReadOptions = {},
+): Generator<AuditRecord, void> {
+  const report =
+    options.onProblem ??
+    (({ line, message }: AuditProblem) => {
+      throw new ChainCapsError("invalid-input", `${String(path)}:${line}: ${message}`);
+    });
+  const lineages = new Lineages(path);
+
+  for (const { line, entry } of readEntries(path, report)) {
+    if (lineages.isBeyond(line)) return;
+    const { chain, sequence, keyedBy, after, hash, inherits, ...record } = entry;
+    if ("action" in record) {
+      if (record.action === "reset") lineages.noteReset(record.conversation);
+      yield record;
+    } else {
+      const decision = Object.assign(record, { version: 1 } as const);
+      yield lineages.complete(decision, entry, line, () => report({ line, message: gap }));
+    }
+  }
+}
 
 /**
  * Yields the decisions of a log, one at a time, each with its whole lineage. It checks no hashes.
- * A line that cannot be read is an error, unless `onProblem` takes it; reading then goes on.
+ * A line that cannot be read is an error, unless `onProblem` takes it; reading then goes on, and a
+ * decision whose lineage needed that line has `lostSources`.
  *
  * @example
  * for (const decision of readAuditLog("logs/audit.jsonl")) {
@@ -12,29 +55,7 @@ import { type AuditProblem, readEntries } from "./entries.ts";
  */
 export function* readAuditLog(
   path: string | URL,
-  options: { readonly onProblem?: (problem: AuditProblem) => void } = {},
+  options: ReadOptions = {},
 ): Generator<Decision, void> {
-  const report =
-    options.onProblem ??
-    (({ line, message }: AuditProblem) => {
-      throw new ChainCapsError("invalid-input", `${String(path)}:${line}: ${message}`);
-    });
-  const bases = new Map<string, { sequence: number | undefined; lineage: readonly Source[] }>();
-
-  for (const { line, entry } of readEntries(path, report)) {
-    const { chain, sequence, hash, inherits, ...decision } = entry;
-    const key = `${chain ?? ""} ${decision.conversation}`;
-    let { lineage } = decision;
-    if (inherits) {
-      const base = bases.get(key);
-      if (base?.sequence !== inherits.sequence || base.lineage.length < inherits.count) {
-        report({ line, message: "The record that holds the start of this lineage is missing." });
-        continue;
-      }
-      const unchanged = lineage.length === 0 && inherits.count === base.lineage.length;
-      lineage = unchanged ? base.lineage : base.lineage.slice(0, inherits.count).concat(lineage);
-    }
-    if (decision.lineage.length > 0) bases.set(key, { sequence, lineage });
-    yield { ...decision, lineage };
-  }
+  for (const record of readAuditRecords(path, options)) if (!("action" in record)) yield record;
 }

@@ -1,5 +1,6 @@
 import { type AuditProblem, readEntries } from "./entries.ts";
-import { linkHash, withoutHash } from "./format.ts";
+import { shortHash, withoutHash } from "./format.ts";
+import { chainKey } from "./key.ts";
 
 export interface AuditVerification {
   /** True if there are no problems and no missing heads. */
@@ -22,9 +23,32 @@ function describeGap(last: number, found: number): string {
   return `Records ${last + 1} to ${found - 1} are missing`;
 }
 
+function describeKey(found: string | undefined, given: string | undefined): string {
+  if (given === undefined) return "The log is keyed, and cannot be verified without its key.";
+  return found === undefined
+    ? "This record is not keyed, so anyone could have written it."
+    : "This record was written with another key.";
+}
+
+/** The hashes of the latest lines. A line names only those just before it. */
+class Recent {
+  #older = new Set<string>();
+  #newer = new Set<string>();
+
+  add(hash: string): void {
+    if (this.#newer.size >= 100_000) [this.#older, this.#newer] = [this.#newer, new Set()];
+    this.#newer.add(hash);
+  }
+
+  has(hash: string): boolean {
+    return this.#newer.has(hash) || this.#older.has(hash);
+  }
+}
+
 /**
  * Checks every hash chain of a log for records that were changed, removed, added or reordered.
- * `heads` are hashes from an earlier check, which must all still be there.
+ * `heads` are hashes from an earlier check, which must all still be there. With `key`, every
+ * record must have been written with it.
  *
  * @example
  * const { intact, problems } = verifyAuditLog("logs/audit.jsonl");
@@ -32,25 +56,42 @@ function describeGap(last: number, found: number): string {
  */
 export function verifyAuditLog(
   path: string | URL,
-  options: { readonly heads?: readonly string[] } = {},
+  options: {
+    readonly heads?: readonly string[];
+    readonly key?: string | Uint8Array | undefined;
+  } = {},
 ): AuditVerification {
   const problems: AuditProblem[] = [];
   const chains = new Map<string, { id: string; length: number; head: string }>();
   const missing = new Set(options.heads);
+  const key = chainKey(options.key);
+  const recent = new Recent();
+  const otherKeys = new Set<string | undefined>();
   let records = 0;
 
   for (const { line, text, entry } of readEntries(path, (problem) => problems.push(problem))) {
-    const { chain: id, sequence, hash } = entry;
+    const { chain: id, sequence, keyedBy, after = [], hash } = entry;
     records++;
     if (id === undefined || sequence === undefined || hash === undefined) {
       problems.push({ line, message: "This record is in no chain." });
       continue;
     }
     const { length, head } = chains.get(id) ?? { length: 0, head: "" };
-    if (sequence !== length + 1) {
+    const lost = after.filter((earlier) => !recent.has(earlier));
+    if (keyedBy !== key.id) {
+      const message = `${describeKey(keyedBy, key.id)} Later records like it are not listed.`;
+      if (!otherKeys.has(keyedBy)) problems.push({ line, message });
+      otherKeys.add(keyedBy);
+    } else if (sequence !== length + 1) {
       problems.push({ line, message: `${describeGap(length, sequence)} in chain ${id}.` });
-    } else if (linkHash(head, withoutHash(text)) === hash) missing.delete(hash);
-    else problems.push({ line, message: "This record, or the one before it, was changed." });
+    } else if (key.link(head, withoutHash(text)) !== hash) {
+      problems.push({ line, message: "This record, or the one before it, was changed." });
+    } else {
+      missing.delete(hash);
+      if (lost.length > 0)
+        problems.push({ line, message: "A record that came shortly before this one is missing." });
+    }
+    if (keyedBy !== undefined) for (const known of [...lost, shortHash(hash)]) recent.add(known);
     // Going on from the stated hash reports one edit once, and not on every later line.
     if (sequence > length) chains.set(id, { id, length: sequence, head: hash });
   }

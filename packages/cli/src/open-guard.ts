@@ -1,7 +1,12 @@
-import { join } from "node:path";
-import { createGuard, type DecisionListener, type Guard, type GuardOptions } from "@chaincaps/core";
-import { UsageError } from "./command.ts";
-import { absolutePath, ensureHome, homePath } from "./home.ts";
+import {
+  ChainCapsError,
+  createGuard,
+  type DecisionListener,
+  type Guard,
+  type GuardOptions,
+} from "@chaincaps/core";
+import { homePath } from "./home.ts";
+import { auditKeyPath, type AuditValues, openAudit, userName } from "./open-audit.ts";
 import { openPolicy } from "./open-policy.ts";
 import { openStore } from "./open-store.ts";
 import { warn } from "./output.ts";
@@ -11,29 +16,9 @@ interface StateValues {
   readonly store?: string | undefined;
 }
 
-interface AuditValues {
-  readonly audit?: string | undefined;
-  readonly "no-audit"?: boolean;
-}
-
-export function defaultAuditPath(): string {
-  return join(homePath(), "audit.jsonl");
-}
-
-/** Opens the audit log that the options ask for, if any. */
-export async function openAudit(values: AuditValues) {
-  if (values["no-audit"]) {
-    if (values.audit) throw new UsageError("--audit and --no-audit exclude each other.");
-    return undefined;
-  }
-  if (!values.audit) ensureHome();
-  const path = values.audit ? absolutePath(values.audit) : defaultAuditPath();
-  return { path, log: (await import("@chaincaps/audit")).auditLog(path) };
-}
-
 /** The model learns only that its call could not be recorded. The person needs to know why. */
 function loudly(log: DecisionListener): DecisionListener {
-  return (decision) => {
+  const listener: DecisionListener = (decision) => {
     try {
       return log(decision);
     } catch (error) {
@@ -41,6 +26,7 @@ function loudly(log: DecisionListener): DecisionListener {
       throw error;
     }
   };
+  return Object.assign(listener, { onAction: log.onAction, onPolicy: log.onPolicy });
 }
 
 /** For a guard of real calls: on the shared store, logged, and with its own files out of reach. */
@@ -52,11 +38,18 @@ export async function openGuardOptions(
   const audit = await openAudit(values);
   const opened = await openStore(values.store);
   const guard = {
+    by: userName(),
     ...options,
     policy,
     store: opened.store,
     onDecision: [audit ? loudly(audit.log) : [], options.onDecision ?? []].flat(),
-    protect: [homePath(), opened.files, audit?.path ?? [], options.protect ?? []].flat(),
+    protect: [
+      homePath(),
+      opened.files,
+      audit?.path ?? [],
+      auditKeyPath(values) ?? [],
+      options.protect ?? [],
+    ].flat(),
   };
   const close = async () => {
     audit?.log.close();
@@ -72,15 +65,32 @@ export async function openGuard(
   return { guard: createGuard(guard), close };
 }
 
+/** Opens the log for each action, so that a command which only reads makes none. */
+export function recordingIn(values: AuditValues): Pick<GuardOptions, "by" | "onAction"> {
+  return {
+    by: userName(),
+    async onAction(action) {
+      const audit = await openAudit(values).catch((cause: unknown) => {
+        throw new ChainCapsError("invalid-input", (cause as Error).message, { cause });
+      });
+      try {
+        audit?.log.onAction(action);
+      } finally {
+        audit?.log.close();
+      }
+    },
+  };
+}
+
 /** Runs `work` on the shared state, for commands that judge no real call and need no policy. */
 export async function withState<T>(
-  values: StateValues,
+  values: StateValues & AuditValues,
   work: (guard: Guard) => Promise<T>,
 ): Promise<T> {
   const policy = values.policy ? openPolicy(values.policy) : ({ version: 1 } as const);
   const opened = await openStore(values.store, { existing: true });
   try {
-    return await work(createGuard({ policy, store: opened.store }));
+    return await work(createGuard({ ...recordingIn(values), policy, store: opened.store }));
   } finally {
     await opened.close();
   }

@@ -23,12 +23,21 @@ export const storeOption = {
   },
 } as const satisfies Options;
 
+export const auditKeyOption = {
+  "audit-key": {
+    type: "string",
+    value: "FILE",
+    help: "The file with the audit log's key (default: CHAINCAPS_AUDIT_KEY_FILE)",
+  },
+} as const satisfies Options;
+
 export const auditOptions = {
   audit: {
     type: "string",
     value: "FILE",
     help: "The audit log (default: audit.jsonl in the home)",
   },
+  ...auditKeyOption,
   "no-audit": { type: "boolean", help: "Keep no audit log" },
 } as const satisfies Options;
 

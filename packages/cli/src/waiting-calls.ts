@@ -1,6 +1,6 @@
-import { userInfo } from "node:os";
 import { type ApprovalAnswer, type ApprovalRequest, visible } from "@chaincaps/core";
 import { type Options, UsageError, type Values } from "./command.ts";
+import { userName } from "./open-audit.ts";
 import { withState } from "./open-guard.ts";
 import { jsonOption, storeOption } from "./options.ts";
 import { style } from "./output.ts";
@@ -23,15 +23,6 @@ export function describeRequest({ id, conversation, expires, summary }: Approval
     `${style("bold", visible(id))}  in "${visible(conversation)}", until ${visible(expires)}`,
     ...summary.split("\n").map((line) => `  ${visible(line)}`),
   ];
-}
-
-function userName(): string | undefined {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under a user id that has no name.
-    return undefined;
-  }
 }
 
 /** Answers the one waiting call whose id is, or starts with, `id`. */

@@ -6,6 +6,7 @@ export { DEFAULT_RULE, Rulebook } from "./plan/rulebook.ts";
 export { Reach } from "./confine/reach.ts";
 export { localFiles } from "./files.ts";
 export { rejudge, type Rejudged } from "./records/rejudge.ts";
+export { Resets } from "./records/resets.ts";
 export { fateOf, mayRelease, mayShow } from "./kernel/show.ts";
 export { releasesOf } from "./plan/declassify.ts";
 export { lexicalContext } from "./policy/compile.ts";

@@ -1,10 +1,10 @@
-import { describeState, isStopped, mostTelling, type TracedCall } from "./graph/calls.ts";
+import { describeState, type TracedCall } from "./graph/calls.ts";
 import { drawLineage } from "./graph/draw.ts";
 import { type Element, h } from "./graph/element.ts";
 import { lineageGraph } from "./graph/model.ts";
-import { badge, clock, count, names, note, ruleName } from "./parts.ts";
+import { badge, clock, count, names, note, number, ruleName } from "./parts.ts";
+import type { Timeline } from "./survey.ts";
 
-const MOST_STEPS = 200;
 const MOST_REASONS = 4;
 /** A wider graph goes under its timeline. In pixels. */
 const WIDEST_COLUMN = 720;
@@ -15,7 +15,11 @@ function step(call: TracedCall): Element {
     call.records.find(({ verdict }) => verdict === "deny") ?? call.records.at(-1) ?? {};
   const approver = call.records.findLast(({ approval }) => approval?.approver)?.approval?.approver;
   const child = call.records.find((record) => record.child)?.child;
-  const origins = call.origins.map(({ origin }) => origin);
+  // What stood in the way comes first, so that it is not among the names that are folded away.
+  const blamed = new Set(call.reasons.flatMap((one) => [one.destination, one.source?.origin]));
+  const blamedFirst = (all: readonly string[]) =>
+    all.toSorted((a, b) => Number(blamed.has(b)) - Number(blamed.has(a)));
+  const origins = blamedFirst(call.origins.map(({ origin }) => origin));
   return h(
     "li",
     { class: tone },
@@ -27,28 +31,35 @@ function step(call: TracedCall): Element {
       code && h("span", { class: "muted" }, code),
       h("time", { class: "muted" }, clock(call.time)),
     ),
-    origins.length > 0 && note("from ", names(origins)),
-    call.destinations.length > 0 && note("to ", names(call.destinations)),
-    child && note("in the isolated conversation ", names([child])),
+    origins.length > 0 && note("from ", names(origins, "source")),
+    call.destinations.length > 0 &&
+      note("to ", names(blamedFirst(call.destinations), "destination")),
+    child && note("in the isolated conversation ", h("code", {}, child)),
     call.reasons
       .slice(0, MOST_REASONS)
       .map(({ message, source }) =>
         h("p", { class: "reason" }, message, source && [" Rule: ", ruleName(source.rule)]),
       ),
     call.reasons.length > MOST_REASONS &&
-      note(`And ${count(call.reasons.length - MOST_REASONS, "more reason")}.`),
+      note(
+        `The log has ${count(call.reasons.length - MOST_REASONS, "more reason")} for this call.`,
+      ),
   );
 }
 
 /** One conversation: its timeline beside its graph. */
-export function conversationSection(id: string, calls: readonly TracedCall[], open: boolean) {
-  const graph = lineageGraph(calls);
+export function conversationSection(timeline: Timeline, open: boolean) {
+  const { id, reset, calls, stopped } = timeline;
+  const steps = timeline.selection.calls();
+  const graph = lineageGraph(steps);
   const drawing = drawLineage(graph);
   const width = Number(drawing.attributes.width);
-  const steps = mostTelling(calls, MOST_STEPS);
+  const omitted = timeline.steps - steps.length;
   const leftOut = (amount: number) =>
-    amount > 0 && note(`Left out: ${count(amount, "call")}. Stopped calls are kept first.`);
-  const stopped = Map.groupBy(calls.filter(isStopped), (call) => describeState(call).text);
+    amount > 0 &&
+    note(
+      `Left out: ${count(amount, timeline.steps === calls ? "call" : "step")}. Stopped calls are kept first.`,
+    );
   return h(
     "details",
     { class: "card conversation", ...(open && { open: "" }) },
@@ -56,11 +67,14 @@ export function conversationSection(id: string, calls: readonly TracedCall[], op
       "summary",
       {},
       h("strong", {}, id),
-      h("span", { class: "muted" }, count(calls.length, "call")),
-      [...stopped].map(
-        ([text, group]) =>
-          group[0] && badge(describeState(group[0]).tone, `${group.length} ${text}`),
-      ),
+      reset &&
+        h(
+          "span",
+          {},
+          `after it was ${reset.action === "reset" ? "reset" : "removed as idle"} at ${clock(reset.time)}`,
+        ),
+      h("span", { class: "muted" }, count(calls, "call")),
+      [...stopped].map(([text, { tone, amount }]) => badge(tone, `${number(amount)} ${text}`)),
     ),
     h(
       "div",
@@ -70,14 +84,14 @@ export function conversationSection(id: string, calls: readonly TracedCall[], op
         {},
         h("h3", {}, "Timeline"),
         h("ol", { class: "timeline" }, steps.map(step)),
-        leftOut(calls.length - steps.length),
+        leftOut(omitted),
       ),
       h(
         "section",
         {},
         h("h3", {}, "Lineage"),
         h("div", { class: "graph", tabindex: 0, style: `--width: ${width}px` }, drawing),
-        leftOut(graph.omitted),
+        leftOut(omitted + graph.omitted),
       ),
     ),
   );

@@ -4,6 +4,7 @@ const policy = {
   version: 1,
   sources: {
     "doc:hr/*": { allow: ["display"], ask: ["email:*@corp.example"] },
+    "doc:team/*": ["display", "email:*@corp.example"],
     "doc:open/*": ["*"],
     "doc:vault/*": { allow: ["email:*@corp.example"], seal: true },
     "ticket:*": [],

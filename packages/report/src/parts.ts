@@ -3,6 +3,7 @@ import type { Tone } from "./graph/calls.ts";
 import { type Child, type Element, h } from "./graph/element.ts";
 
 const MOST_NAMES = 5;
+const MOST_FOLDED = 50;
 
 export const number = (amount: number) => amount.toLocaleString("en-US");
 
@@ -11,21 +12,33 @@ export const count = (amount: number, noun: string) =>
 
 export const badge = (tone: Tone, text: string) => h("span", { class: `badge ${tone}` }, text);
 
-export const note = (...children: Child[]) => h("p", { class: "muted" }, children);
+export const note = (...children: Child[]) => h("div", { class: "muted note" }, children);
 
 /** `2026-03-01 14:30:00`, in UTC. A time that names no zone stays as it is written. */
 export function clock(time: string): string {
+  if (/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z$/.test(time))
+    return time.slice(0, 19).replace("T", " ");
   const moment = /^\d{4}-.*(Z|[+-]\d\d:?\d\d)$/.test(time) ? Date.parse(time) : NaN;
   return Number.isNaN(moment)
     ? time
     : new Date(moment).toISOString().slice(0, 19).replace("T", " ");
 }
 
-export function names(items: readonly string[]): Child {
+/** The first few names, and the others behind a line that opens. */
+export function names(items: readonly string[], noun: string): Child {
   const unique = [...new Set(items)];
+  const codes = (from: number, to: number) =>
+    unique.slice(from, to).map((name) => [h("code", {}, name), " "]);
+  if (unique.length <= MOST_NAMES + 1) return codes(0, unique.length);
   return [
-    unique.slice(0, MOST_NAMES).map((name) => [h("code", {}, name), " "]),
-    unique.length > MOST_NAMES && `and ${number(unique.length - MOST_NAMES)} more`,
+    codes(0, MOST_NAMES),
+    h(
+      "details",
+      { class: "more" },
+      h("summary", {}, count(unique.length - MOST_NAMES, `other ${noun}`)),
+      codes(MOST_NAMES, MOST_FOLDED),
+      unique.length > MOST_FOLDED && `The log has the last ${number(unique.length - MOST_FOLDED)}.`,
+    ),
   ];
 }
 

@@ -80,3 +80,60 @@ test("times are shown in UTC, whatever zone a record names", async () => {
   const html = renderReport(times.map((time) => ({ ...decisions[0], time })));
   expect(html).toContain("2026-03-01 10:30:00 to 2026-03-01 14:00:00 UTC");
 });
+
+test("a mixed log says which calls shadow mode let through, and counts them apart", async () => {
+  const [shadow, enforce] = [recording({ mode: "shadow" }), recording()];
+  for (const { run } of [shadow, enforce]) {
+    await run("read", { name: "hr/pay" });
+    await run("send", { to: "eve@out.example" });
+  }
+  await shadow.run("send", { to: "a@corp.example" });
+  await enforce.guard.conversation("chat").admit({ tool: "send", args: { to: "a@corp.example" } });
+  const text = textOf(renderReport([...shadow.decisions, ...enforce.decisions]));
+  expect(text).toContain("on for 3 of 6 calls. The policy was enforced for the other 3.");
+  expect(text).toContain(
+    "Asked a person 0 Stopped, with nobody to ask 1 Blocked or withheld 1 Let through by shadow mode 2",
+  );
+});
+
+test("a reset begins a new timeline, unless it failed", async () => {
+  const { guard, decisions, run } = recording({ onAction: (one) => decisions.push(one) });
+  await run("read", { name: "hr/old" });
+  await guard.conversation("chat").reset({ by: "kim" });
+  await run("read", { name: "hr/pay" });
+  await run("send", { to: "eve@out.example" });
+  const text = textOf(renderReport(() => decisions));
+  expect(text).toContain("Reset the conversation &#34;chat&#34; kim");
+  expect(text).toMatch(/chat after it was reset at \S+ \S+ 2 calls 1 blocked .* chat 1 call /);
+  const failed = { ...decisions[1], id: "x", outcome: "failed", follows: decisions[1].id };
+  expect(textOf(renderReport(decisions.toSpliced(2, 0, failed)))).toContain("chat 3 calls");
+});
+
+test("the destination that was refused is never folded away", async () => {
+  const { decisions, run } = recording();
+  await run("read", { name: "team/plan" });
+  await run("send", {
+    to: [..."abcdef"].map((one) => `${one}@corp.example`).concat("z@out.example"),
+  });
+  expect(textOf(renderReport(decisions))).toMatch(
+    / to email:z@out.example .* 2 other destinations/,
+  );
+});
+
+test("a long log is counted whole, and an answer that comes much later joins its request", async () => {
+  const { guard, decisions, run } = recording();
+  await run("read", { name: "hr/pay" });
+  const { request } = await run("send", { to: "a@corp.example" });
+  await guard.approvals.answer(request.id, { allow: true });
+  await run("send", { to: "a@corp.example" });
+  const [read] = decisions;
+  const others = Array.from({ length: 5000 }, (_, at) => ({
+    ...read,
+    id: `${at}`,
+    conversation: "b",
+  }));
+  const text = textOf(renderReport(() => decisions.toSpliced(2, 0, ...others)));
+  expect(text).toContain("Allowed 5,001 Asked a person 1 ");
+  expect(text).toContain("Left out: 4,800 calls.");
+  expect(text).toContain("Left out: 4,976 calls.");
+});

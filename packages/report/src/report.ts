@@ -1,120 +1,151 @@
-import { type RuleSummary, summarizeDecisions } from "@chaincaps/audit";
-import type { Decision } from "@chaincaps/core";
+import { type AuditRecord, describeAction } from "@chaincaps/audit";
 import { conversationSection } from "./conversation.ts";
-import { type CallState, isStopped, traceCalls, type TracedCall } from "./graph/calls.ts";
 import { type Child, h } from "./graph/element.ts";
 import { lineageStyles } from "./graph/styles.ts";
 import { toHtml } from "./html.ts";
 import { clock, count, names, note, number, ruleName, table } from "./parts.ts";
 import { reportStyles } from "./styles.ts";
+import { type Survey, survey } from "./survey.ts";
 
 export interface ReportOptions {
   /** By default "Lineage report". */
   readonly title?: string | undefined;
-  /** Shown at the top, such as the lines of a log that could not be read. */
+  /** Shown at the top, such as the lines of a log that could not be read. Reading may add to it. */
   readonly warnings?: readonly string[] | undefined;
 }
 
-const MOST_CONVERSATIONS = 200;
 const MOST_OPEN = 5;
 const MOST_WARNINGS = 10;
-const REFUSED = "approval-refused";
 const CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'";
 
-function totals(calls: readonly TracedCall[], conversations: number): Child {
-  const inState = (...states: CallState[]) =>
-    calls.filter(({ state }) => states.includes(state)).length;
+function shadowNotice({ shadowed, enforced }: Survey["totals"]): Child {
+  if (shadowed === 0) return false;
+  const text =
+    enforced === 0
+      ? `Shadow mode: nothing was enforced for ${count(shadowed, "call")}.`
+      : `Shadow mode was on for ${number(shadowed)} of ${count(shadowed + enforced, "call")}. The policy was enforced for the other ${number(enforced)}.`;
+  return h(
+    "p",
+    { class: "notice warn" },
+    text,
+    " A call marked “would block” or “would ask” was not stopped.",
+  );
+}
+
+function figures({ totals, conversations }: Survey): Child {
   const figure = (label: string, amount: number, tone = "") =>
     h("div", { class: `card ${tone}` }, h("dt", {}, label), h("dd", {}, number(amount)));
   return h(
     "dl",
     { class: "totals" },
     figure("Conversations", conversations),
-    figure("Allowed", inState("allowed", "sealed"), "good"),
-    figure("Asked a person", inState("asked", "approved", "refused"), "warn"),
-    figure("Blocked or withheld", inState("blocked", "withheld"), "bad"),
+    figure("Allowed", totals.allowed, "good"),
+    figure("Asked a person", totals.asked, "warn"),
+    totals.nobodyToAsk > 0 && figure("Stopped, with nobody to ask", totals.nobodyToAsk, "warn"),
+    figure("Blocked or withheld", totals.blocked, "bad"),
+    totals.shadowed + totals.wouldStop > 0 &&
+      figure("Let through by shadow mode", totals.wouldStop, "warn"),
   );
 }
 
-function denials(rules: readonly RuleSummary[]): Child {
-  if (rules.length === 0) return note("No rule stood in the way of any call.");
-  return table(
-    ["Rule", "Code", "Denied", "Asked", "Conversations", "Tools", "Destinations"],
-    rules.map(({ rule, code, deny, ask, conversations, tools, destinations }) => [
-      rule ? ruleName(rule) : "No rule",
-      code,
-      ...[deny, ask, conversations].map(number),
-      names(tools),
-      names(destinations),
-    ]),
-  );
-}
-
-/** A rule stops a call once, however many records the call, its answer and its result have. */
-function decidingRecords({ records }: TracedCall): Decision[] {
-  const deciding = new Set([records[0], records.find(({ verdict }) => verdict === "deny")]);
-  return records
-    .filter((record) => deciding.has(record) && (record === records[0] || record.code !== REFUSED))
-    .map((record) => {
-      // A person's refusal is no second rule.
-      const reasons = record.reasons.filter(({ code }) => code !== REFUSED);
-      return { ...record, reasons };
-    });
-}
-
-function findings(records: readonly Decision[]): Child {
-  const conversations = [...Map.groupBy(records, ({ conversation }) => conversation)]
-    .map(([id, own]) => ({ id, calls: traceCalls(own) }))
-    .map((one) => ({ ...one, stopped: one.calls.filter(isStopped).length }))
-    .sort((a, b) => b.stopped - a.stopped);
-  const calls = conversations.flatMap((conversation) => conversation.calls);
-  const shadowed = calls.filter(({ enforced }) => !enforced).length;
-  const hidden = conversations.length - MOST_CONVERSATIONS;
+function denials({ rules, totals }: Survey): Child {
+  if (rules.length === 0) return note("No rule stood in the way of any call in this report.");
   return [
-    shadowed > 0 &&
-      h(
-        "p",
-        { class: "notice warn" },
-        `Shadow mode: nothing was enforced for ${count(shadowed, "call")}. Those shown as stopped did run.`,
-      ),
-    totals(calls, conversations.length),
-    h("h2", {}, "Denials by rule"),
-    denials(summarizeDecisions(calls.flatMap(decidingRecords)).rules),
-    h("h2", {}, "Conversations"),
-    conversations
-      .slice(0, MOST_CONVERSATIONS)
-      .map(({ id, calls }, index) => conversationSection(id, calls, index < MOST_OPEN)),
-    hidden > 0 &&
-      note(
-        `Left out: ${count(hidden, "conversation")} with the fewest stopped calls. The figures above count all.`,
-      ),
+    note(
+      "What the policy said, whatever a person answered. A call that two rules stop counts for both.",
+      totals.wouldStop > 0 && " Calls that shadow mode let through count too.",
+    ),
+    table(
+      ["Rule", "Code", "Deny", "Ask", "Conversations", "Tools", "Destinations"],
+      rules.map(({ rule, code, deny, ask, conversations, tools, destinations }) => [
+        rule ? ruleName(rule) : "No rule",
+        code,
+        ...[deny, ask, conversations].map(number),
+        names(tools, "tool"),
+        names(destinations, "destination"),
+      ]),
+    ),
   ];
 }
 
-/**
- * Makes one HTML page of decisions: denials by rule, and a timeline and a lineage graph for each
- * conversation. The page has no script and loads nothing.
- *
- * @example
- * writeFileSync("report.html", renderReport(readAuditLog("logs/audit.jsonl")));
- */
-export function renderReport(decisions: Iterable<Decision>, options: ReportOptions = {}): string {
-  const records = [...decisions];
-  const { title = "Lineage report", warnings = [] } = options;
-  const times = records.map(({ time }) => clock(time)).sort();
-  const [first, last] = [times[0], times.at(-1)];
-  const body = h(
-    "main",
-    {},
+function actionList({ latest, amount }: Survey["actions"]): Child {
+  const rows = latest.map((one) => [
+    clock(one.time),
+    describeAction(one),
+    one.by ?? "Not recorded",
+  ]);
+  return (
+    amount > 0 && [
+      h("h2", {}, "Resets and other actions"),
+      h("div", { class: "actions" }, table(["Time", "Action", "By"], rows)),
+      amount > rows.length &&
+        note(
+          `Left out: ${count(amount - rows.length, "earlier action")}. chaincaps log --actions lists all.`,
+        ),
+    ]
+  );
+}
+
+function* body(found: Survey, title: string, warnings: readonly string[]): Generator<Child> {
+  const { records, times, timelines, conversations } = found;
+  yield [
     h("p", { class: "brand" }, "ChainCaps"),
     h("h1", {}, title),
-    first && last && note(`${count(records.length, "record")}, ${first} to ${last} UTC`),
+    times.first &&
+      times.last &&
+      note(`${count(records, "record")}, ${times.first} to ${times.last} UTC`),
     warnings.slice(0, MOST_WARNINGS).map((text) => h("p", { class: "notice bad" }, text)),
     warnings.length > MOST_WARNINGS &&
       note(`And ${count(warnings.length - MOST_WARNINGS, "more warning")}.`),
-    records.length > 0
-      ? findings(records)
-      : h("p", { class: "card empty" }, "There are no decisions to show."),
+  ];
+  if (conversations === 0) {
+    const next =
+      "Let a guarded agent call a tool, or ask for a longer time or another conversation.";
+    yield h("p", { class: "card empty" }, "There are no decisions to show. ", next);
+    yield actionList(found.actions);
+    return;
+  }
+  yield [
+    shadowNotice(found.totals),
+    figures(found),
+    h("h2", {}, "Denials by rule"),
+    denials(found),
+  ];
+  yield [actionList(found.actions), h("h2", {}, "Conversations")];
+  for (const [index, one] of timelines.entries()) yield conversationSection(one, index < MOST_OPEN);
+  const hidden = conversations - timelines.length;
+  yield (
+    hidden > 0 &&
+    note(
+      `Left out: ${count(hidden, "conversation")} with the fewest stopped calls. The figures above count all.`,
+    )
+  );
+}
+
+function inOrder(records: Iterable<AuditRecord>): () => AuditRecord[] {
+  const sorted = [...records].sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+  return () => sorted;
+}
+
+/**
+ * Makes one HTML page of records: denials by rule, actions such as resets, and a timeline and a
+ * lineage graph for each conversation. The page has no script and loads nothing.
+ *
+ * For a large log, give a function that reads it, in order of time. It is called twice, and only
+ * what the page shows is kept in memory.
+ *
+ * @example
+ * writeFileSync("report.html", renderReport(() => readAuditRecords("logs/audit.jsonl")));
+ */
+export function renderReport(
+  records: Iterable<AuditRecord> | (() => Iterable<AuditRecord>),
+  options: ReportOptions = {},
+): string {
+  const found = survey(typeof records === "function" ? records : inOrder(records));
+  const { title = "Lineage report", warnings = [] } = options;
+  // Part by part, as the elements of a whole page take many times the memory of its text.
+  const parts = Array.from(body(found, title, warnings), (part) =>
+    h("main", {}, part).children.map(toHtml).join(""),
   );
   return `<!doctype html>
 <html lang="en">
@@ -123,7 +154,7 @@ export function renderReport(decisions: Iterable<Decision>, options: ReportOptio
 <meta name="viewport" content="width=device-width, initial-scale=1">
 ${toHtml(h("title", {}, title))}
 <style>${lineageStyles}${reportStyles}</style>
-${toHtml(body)}
+<main>${parts.join("")}</main>
 </html>
 `;
 }

@@ -6,7 +6,7 @@ main { max-width: 1120px; margin: 0 auto; padding: 40px 20px 64px; overflow-wrap
 h1 { margin: 0; font-size: 28px; letter-spacing: -0.02em; }
 h2 { margin: 36px 0 12px; font-size: 18px; }
 h3, th, dt { margin: 0; color: var(--muted); font-size: 12px; font-weight: 600; }
-p { margin: 4px 0; }
+p, .note { margin: 4px 0; }
 code { padding: 1px 5px; border-radius: 4px; background: var(--inset); color: var(--ink); font: 12px var(--mono); }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 .brand { color: var(--accent); font-weight: 700; }
@@ -16,7 +16,7 @@ code { padding: 1px 5px; border-radius: 4px; background: var(--inset); color: va
 .badge, .notice { background: color-mix(in srgb, var(--tone) 11%, var(--card)); color: var(--tone); }
 .badge { padding: 1px 9px; border-radius: 99px; font-size: 12px; font-weight: 600; }
 .notice { margin: 12px 0; padding: 10px 14px; border-radius: 8px; }
-.totals { display: grid; grid-template-columns: repeat(4, 1fr); gap: 12px; margin: 24px 0 0; }
+.totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 24px 0 0; }
 .totals div { padding: 14px 16px; }
 dd { margin: 0; color: var(--tone); font-size: 28px; font-weight: 700; }
 table { width: 100%; border-spacing: 0; }
@@ -28,6 +28,9 @@ td:nth-child(1), td:nth-child(6) { min-width: 10em; }
 .conversation { margin-bottom: 12px; }
 summary { padding: 12px 16px; border-radius: 10px; cursor: pointer; }
 summary > * { display: inline-block; margin-right: 10px; }
+.more summary { padding: 2px 0; color: var(--accent); font-size: 13px; }
+.actions td:nth-child(1) { white-space: nowrap; }
+.actions td:nth-child(2) { white-space: normal; }
 .columns { display: grid; grid-template-columns: 1fr 1fr; gap: 28px; padding: 16px; border-top: 1px solid var(--border); }
 .columns section { min-width: 0; }
 .graph { margin-top: 12px; overflow: auto; }

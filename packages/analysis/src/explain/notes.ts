@@ -19,7 +19,7 @@ import { truthOf } from "../flows/conditions.ts";
 
 /** Something beyond the budgets that bore on a verdict. */
 export interface Note {
-  readonly about: "condition" | "cap" | "doubt" | "linked" | "edit";
+  readonly about: "condition" | "cap" | "doubt" | "linked" | "edit" | "log";
   readonly message: string;
 }
 

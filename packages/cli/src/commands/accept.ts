@@ -1,13 +1,13 @@
 import { defineCommand, UsageError } from "../command.ts";
 import { describeList, describeTool } from "../describe.ts";
 import { withState } from "../open-guard.ts";
-import { jsonOption, storeOption } from "../options.ts";
+import { auditOptions, jsonOption, storeOption } from "../options.ts";
 import { print, printJson } from "../output.ts";
 
 export const command = defineCommand({
   usage: "[--json] [SERVER/]TOOL",
   description: "Read the change first, with `chaincaps definitions`.",
-  options: { ...storeOption, ...jsonOption },
+  options: { ...storeOption, ...auditOptions, ...jsonOption },
   positionals: { name: "TOOL", min: 1, max: 2 },
   examples: ["chaincaps accept mail/send_email", "chaincaps accept send_email"],
   run: (values, parts) =>

@@ -6,16 +6,23 @@ import {
   type Explanation,
   type ReplayStep,
 } from "@chaincaps/analysis";
-import { readAuditLog } from "@chaincaps/audit";
-import { createGuard, type Decision, memoryStore, type Policy, type Store } from "@chaincaps/core";
-import { compiledOf } from "@chaincaps/core/engine";
+import {
+  createGuard,
+  type Decision,
+  memoryStore,
+  type Policy,
+  type Store,
+  visible,
+} from "@chaincaps/core";
+import { compiledOf, Resets } from "@chaincaps/core/engine";
 import { defineCommand, UsageError, type Values } from "../command.ts";
 import { absolutePath, homePath } from "../home.ts";
-import { defaultAuditPath } from "../open-guard.ts";
+import { readLogs } from "../log/read-logs.ts";
+import { defaultAuditPath } from "../open-audit.ts";
 import { openPolicy, withOwnPacks } from "../open-policy.ts";
 import { openStore } from "../open-store.ts";
 import { auditOptions, jsonOption, policyOption, storeOption } from "../options.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, warn } from "../output.ts";
 import { explanationLines } from "../policy-tools/explanation-lines.ts";
 import { varsOf } from "./proxy-arguments.ts";
 
@@ -76,17 +83,39 @@ function callOf(policy: Policy, text: string, given?: string): ReplayStep & { ar
   }
 }
 
-function loggedDecision({ audit, decision: id, conversation }: Values<typeof options>): Decision {
+/** The decision, and what else the log says that bears on it. */
+function loggedDecision({ audit, decision: id, conversation }: Values<typeof options>) {
   const path = audit ? absolutePath(audit) : defaultAuditPath();
   let found: Decision | undefined;
-  for (const one of existsSync(path) ? readAuditLog(path) : []) {
+  let resets = new Resets();
+  for (const one of readLogs(existsSync(path) ? [path] : [], (text) => warn(visible(text)))) {
+    if ("action" in one) {
+      resets.note(one);
+      continue;
+    }
     const isWanted = id === undefined ? one.code !== undefined : one.id.startsWith(id);
-    if (isWanted && (conversation ?? one.conversation) === one.conversation) found = one;
+    if (isWanted && (conversation ?? one.conversation) === one.conversation)
+      [found, resets] = [one, new Resets()];
   }
-  if (found) return found;
-  throw new UsageError(
-    `${path} holds no ${id ? "such decision" : "denial"}. Name a call to explain: TOOL '{ARGS}'.`,
-  );
+  if (!found) {
+    throw new UsageError(
+      `${path} holds no ${id ? "such decision" : "denial"}. Name a call to explain: TOOL '{ARGS}'.`,
+    );
+  }
+  // Its reasons are whole, and they are what is explained.
+  const { lostSources, ...decision } = found;
+  const reset = resets.take(decision.conversation);
+  const notes = [
+    reset &&
+      `The conversation "${decision.conversation}" was reset after this call, at ${reset.time}` +
+        `${reset.by ? ` by ${reset.by}` : ""}. What it had read until then no longer counts.`,
+    lostSources !== undefined &&
+      "Damaged lines of the log hide some of what the conversation had read.",
+  ];
+  return {
+    decision,
+    notes: notes.flatMap((message) => (message ? { about: "log" as const, message } : [])),
+  };
 }
 
 /** Where nothing has run yet, as in CI, a question about a policy makes no state directory. */
@@ -109,8 +138,11 @@ async function explain(
       "--after, --inside and --prompt need a call to explain, and exclude --conversation.",
     );
   }
-  if (words.length === 0)
-    return explainDecision(policy, loggedDecision(values), await withLabels());
+  if (words.length === 0) {
+    const { decision, notes } = loggedDecision(values);
+    const explanation = explainDecision(policy, decision, await withLabels());
+    return { ...explanation, notes: [...notes, ...(explanation.notes ?? [])] };
+  }
   if (values.decision !== undefined) throw new UsageError("give --decision or a call, not both.");
   const [call, vars] = [callOf(policy, words.join(" "), values.server), varsOf(values.var)];
   const { conversation, prompt } = values;

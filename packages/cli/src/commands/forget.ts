@@ -2,7 +2,7 @@ import { type Guard, visible } from "@chaincaps/core";
 import { defineCommand, UsageError } from "../command.ts";
 import { absolutePath } from "../home.ts";
 import { withState } from "../open-guard.ts";
-import { jsonOption, storeOption } from "../options.ts";
+import { auditOptions, jsonOption, storeOption } from "../options.ts";
 import { print, printJson } from "../output.ts";
 
 /** A name without a kind is a file, and a relative path starts where the person stands. */
@@ -26,6 +26,7 @@ export const command = defineCommand({
   options: {
     recursive: { type: "boolean", short: "r", help: "Also clear all that is beneath it" },
     ...storeOption,
+    ...auditOptions,
     ...jsonOption,
   },
   positionals: { name: "RESOURCE", min: 1, max: 1 },

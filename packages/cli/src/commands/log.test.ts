@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readAuditLog } from "@chaincaps/audit";
 import { expect, test } from "vitest";
 import { sandbox } from "../cli.test-helpers.ts";
-import { decisionFilter } from "../log/filter.ts";
+import { recordFilter } from "../log/filter.ts";
 import { policy, runningGuard } from "../state.test-helpers.ts";
 
 async function shadowLog() {
@@ -32,7 +32,7 @@ test("it prints decisions with their reasons, or as whole records", async () => 
 test("filters", async () => {
   const decisions = [...readAuditLog((await shadowLog()).path)];
   const select = (values) => {
-    const selects = decisionFilter({ tool: [], verdict: [], code: [], ...values });
+    const selects = recordFilter({ tool: [], verdict: [], code: [], ...values });
     return decisions.flatMap((decision, index) => (selects(decision) ? [index] : []));
   };
   expect(select({ tool: ["send"], conversation: "a" })).toEqual([1, 2]);

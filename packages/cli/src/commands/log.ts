@@ -1,19 +1,21 @@
 import { setImmediate } from "node:timers/promises";
-import { type AuditProblem, readAuditLog, summarizeDecisions } from "@chaincaps/audit";
+import { type AuditRecord, summarizeDecisions } from "@chaincaps/audit";
 import { type Decision, visible } from "@chaincaps/core";
 import { defineCommand, type Options, UsageError, type Values } from "../command.ts";
-import { describeDecision } from "../log/describe-decision.ts";
-import { decisionFilter, filterOptions } from "../log/filter.ts";
+import { describeRecord } from "../log/describe-decision.ts";
+import { filterOptions, recordFilter, where } from "../log/filter.ts";
 import { judgeAgain } from "../log/judge-again.ts";
+import { logFiles, readLogs } from "../log/read-logs.ts";
 import { describeSummary } from "../log/summary.ts";
 import { verifyLogs } from "../log/verify.ts";
-import { defaultAuditPath } from "../open-guard.ts";
+import { readAuditKey } from "../open-audit.ts";
 import { openPolicy } from "../open-policy.ts";
-import { jsonOption } from "../options.ts";
+import { auditKeyOption, jsonOption } from "../options.ts";
 import { outputClosed, print, printJson, warn } from "../output.ts";
 
 const options = {
   ...filterOptions,
+  actions: { type: "boolean", help: "Only resets, cleared labels, policy changes and the like" },
   last: { type: "string", short: "n", value: "N", help: "Only the last N records that match" },
   summary: { type: "boolean", help: "Count what each rule stopped, or would have stopped" },
   policy: {
@@ -29,6 +31,7 @@ const options = {
     help: "With --verify: an earlier head that must still be there",
   },
   audit: { type: "string", value: "FILE", multiple: true, help: "The same as giving FILE" },
+  ...auditKeyOption,
   ...jsonOption,
 } as const satisfies Options;
 
@@ -39,25 +42,27 @@ function checkCombination(values: Values<typeof options>): void {
   if (first && second) throw new UsageError(`--${first} and --${second} exclude each other.`);
   const [filter] = given(Object.keys(filterOptions));
   if (values.verify && filter) throw new UsageError(`--verify checks all: leave out --${filter}.`);
+  if (values.actions && first && first !== "last")
+    throw new UsageError(`--actions and --${first} exclude each other.`);
   if (values.head.length > 0 && !values.verify) throw new UsageError("--head needs --verify.");
   if (values.last && !/^[1-9]\d*$/.test(values.last)) {
     throw new UsageError("--last takes a number above 0.");
   }
 }
 
-function lastOf(decisions: Iterable<Decision>, amount: number): Decision[] {
-  let kept: Decision[] = [];
-  for (const decision of decisions) {
-    if (kept.push(decision) >= 2 * amount) kept = kept.slice(-amount);
+function lastOf(records: Iterable<AuditRecord>, amount: number): AuditRecord[] {
+  let kept: AuditRecord[] = [];
+  for (const record of records) {
+    if (kept.push(record) >= 2 * amount) kept = kept.slice(-amount);
   }
   return kept.slice(-amount);
 }
 
-async function list(decisions: Iterable<Decision>, json: boolean): Promise<void> {
+async function list(records: Iterable<AuditRecord>, json: boolean): Promise<void> {
   let listed = 0;
-  for (const decision of decisions) {
-    if (json) printJson(decision);
-    else print(...describeDecision(decision));
+  for (const record of records) {
+    if (json) printJson(record);
+    else print(...describeRecord(record));
     // Only between turns of the event loop do we learn that `head` has gone.
     if (++listed % 256 === 0) await setImmediate();
     if (outputClosed()) return;
@@ -80,33 +85,26 @@ export const command = defineCommand({
   ],
   async run(values, positionals) {
     checkCombination(values);
-    const named = [...values.audit, ...positionals];
-    const files = named.length > 0 ? named : [defaultAuditPath()];
-    if (values.verify) return verifyLogs(files, values);
+    const selects = recordFilter(values);
+    const files = logFiles([...values.audit, ...positionals]);
+    if (values.verify) return verifyLogs(files, { ...values, key: readAuditKey(values) });
 
     let problems = 0;
-    function* read(wanted: (decision: Decision) => boolean) {
-      for (const file of files) {
-        const onProblem = ({ line, message }: AuditProblem) => {
-          problems++;
-          warn(visible(`${file}:${line}: ${message}`));
-        };
-        for (const decision of readAuditLog(file, { onProblem })) {
-          if (wanted(decision)) yield decision;
-        }
-      }
-    }
-
-    const { json, policy, last } = values;
-    const selects = decisionFilter(values);
+    const records = readLogs(files, (text) => {
+      problems++;
+      warn(visible(text));
+    });
+    const { json, policy, last, actions } = values;
+    const selected = where(records, (one) => selects(one) && (!actions || "action" in one));
     if (policy) {
-      const all = read(() => true);
-      if (judgeAgain(all, openPolicy(policy), { selects, json })) return 1;
+      if (judgeAgain(records, openPolicy(policy), { selects, json })) return 1;
     } else if (values.summary) {
-      const summary = summarizeDecisions(read(selects));
+      const summary = summarizeDecisions(
+        where(selected, (one): one is Decision => !("action" in one)),
+      );
       if (json) printJson(summary);
       else print(...describeSummary(summary));
-    } else await list(last ? lastOf(read(selects), Number(last)) : read(selects), json);
+    } else await list(last ? lastOf(selected, Number(last)) : selected, json);
     return problems > 0 ? 1 : 0;
   },
 });

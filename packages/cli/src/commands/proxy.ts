@@ -92,9 +92,11 @@ export const command = defineCommand({
 
     const isSplit = values["split-conversations"] || values["conversation-header"] !== undefined;
     const flag = conversation === defaultConversation ? "" : ` --conversation ${conversation}`;
+    const audit = (["audit", "audit-key"] as const).filter((name) => values[name]);
+    const logged = audit.length > 0 ? ` (with the proxy's --${audit.join(" and --")})` : "";
     const newConversationHint = isSplit
       ? "The user can start a new chat to begin with a clean budget."
-      : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\`${where} and start a new chat.`;
+      : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\`${where}${logged} and start a new chat.`;
 
     let opened: WatchedGuard | undefined;
     const openGuard = async () => {

@@ -1,19 +1,23 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { type AuditProblem, readAuditLog } from "@chaincaps/audit";
+import { closeSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { visible } from "@chaincaps/core";
 import { renderReport } from "@chaincaps/report";
 import { defineCommand, UsageError } from "../command.ts";
-import { decisionFilter, filterOptions } from "../log/filter.ts";
-import { defaultAuditPath } from "../open-guard.ts";
+import { filterOptions, recordFilter, where } from "../log/filter.ts";
+import { logFiles, readLogs } from "../log/read-logs.ts";
 import { count, print, warn } from "../output.ts";
 
 const { conversation, since, until } = filterOptions;
+/** The page has room for these, and for a line that counts the others. */
+const listedProblems = 9;
 
 /** A slip such as `-o audit.jsonl` must not cost a log. */
 function holdsOtherData(path: string): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size === 0) return false;
-  return !/^\s*<!doctype html/i.test(readFileSync(path).subarray(0, 100).toString());
+  const [descriptor, start] = [openSync(path, "r"), Buffer.alloc(100)];
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return !/^\s*<!doctype html/i.test(start.toString());
 }
 
 function save(path: string, html: string): void {
@@ -47,24 +51,36 @@ export const command = defineCommand({
   examples: ["chaincaps report", "chaincaps report --since 7d -o week.html logs/audit.jsonl"],
   run({ out = "chaincaps-report.html", title, ...filters }, logs) {
     const all = { tool: [], verdict: [], code: [], origin: undefined, destination: undefined };
-    const selects = decisionFilter({ ...all, ...filters });
+    const selects = recordFilter({ ...all, ...filters });
+    const files = logFiles(logs);
     const warnings: string[] = [];
-    const files = logs.length > 0 ? new Set(logs) : [defaultAuditPath()];
-    const decisions = [...files].flatMap((file) => {
-      const onProblem = ({ line, message }: AuditProblem) =>
-        void warnings.push(`${file}:${line}: ${message}`);
-      const selected = [];
-      for (const one of readAuditLog(file, { onProblem })) if (selects(one)) selected.push(one);
-      return selected;
-    });
-    for (const warning of warnings) warn(visible(warning));
+    let [readings, records, problems] = [0, 0, 0];
+    function onProblem(text: string): void {
+      if (readings > 1) return;
+      warn(visible(text));
+      if (++problems <= listedProblems) warnings.push(text);
+      else
+        warnings[listedProblems] =
+          `The command named ${count(problems - listedProblems, "more problem")} like these.`;
+    }
+    function* read() {
+      readings++;
+      for (const record of where(readLogs(files, onProblem), selects)) {
+        if (readings === 1) records++;
+        yield record;
+      }
+    }
 
-    const html = renderReport(decisions, { title, warnings });
+    // A pipe can be read only once.
+    const isPipe = files.some(
+      (file) => statSync(file, { throwIfNoEntry: false })?.isFile() === false,
+    );
+    const html = renderReport(isPipe ? read() : read, { title, warnings });
     if (out === "-") print(html.trimEnd());
     else {
       save(out, html);
-      print(`Wrote ${count(decisions.length, "record")} to ${visible(out)}.`);
+      print(`Wrote ${count(records, "record")} to ${visible(out)}.`);
     }
-    return warnings.length > 0 ? 1 : 0;
+    return problems > 0 ? 1 : 0;
   },
 });

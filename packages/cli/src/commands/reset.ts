@@ -1,7 +1,13 @@
 import { visible } from "@chaincaps/core";
 import { defineCommand } from "../command.ts";
 import { withState } from "../open-guard.ts";
-import { conversationOption, defaultConversation, jsonOption, storeOption } from "../options.ts";
+import {
+  auditOptions,
+  conversationOption,
+  defaultConversation,
+  jsonOption,
+  storeOption,
+} from "../options.ts";
 import { print, printJson } from "../output.ts";
 
 export const command = defineCommand({
@@ -9,7 +15,7 @@ export const command = defineCommand({
   description:
     "Running proxies see it at once. Sealed values and approvals go too; labels on storage stay.\n" +
     "Start a new chat as well: the model in the old one still knows what it has read.",
-  options: { ...conversationOption, ...storeOption, ...jsonOption },
+  options: { ...conversationOption, ...storeOption, ...auditOptions, ...jsonOption },
   examples: ["chaincaps reset", "chaincaps reset --conversation support-17"],
   run: (values) =>
     withState(values, async (guard) => {

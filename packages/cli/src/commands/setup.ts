@@ -13,7 +13,9 @@ import { defineCommand, UsageError } from "../command.ts";
 import { absolutePath, homePath } from "../home.ts";
 import { hostNamed } from "../host-name.ts";
 import { ownLauncher } from "../launcher.ts";
+import { usableAuditKey } from "../open-audit.ts";
 import { withOwnPacks } from "../open-policy.ts";
+import { auditKeyOption } from "../options.ts";
 import { print, style } from "../output.ts";
 import { changedLines } from "./wrap-report.ts";
 
@@ -52,6 +54,7 @@ const options = {
   host: { type: "string", value: "HOST", multiple: true, help: "claude-code or codex (default: those that are found)" },
   policy: { type: "string", value: "FILE", help: "The policy, drafted if it is missing (default: chaincaps.yaml)" },
   shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
+  ...auditKeyOption,
   yes: { type: "boolean", short: "y", help: "Do not ask" },
   "dry-run": { type: "boolean", help: "Show each line that would change, and write nothing" },
   check: { type: "boolean", help: "Say whether the hooks are up to date and going to run" },
@@ -75,6 +78,7 @@ export const command = defineCommand({
       policyFile: values.policy && absolutePath(values.policy),
       policyOptions: withOwnPacks,
       shadow: values.shadow,
+      auditKey: values.undo ? undefined : await usableAuditKey(values),
     };
     if (values.check) return check(where);
 

@@ -2,8 +2,9 @@ import { homedir } from "node:os";
 import { wrapClientConfig } from "@chaincaps/mcp/client-config";
 import { defineCommand } from "../command.ts";
 import { absolutePath, homePath } from "../home.ts";
+import { usableAuditKey } from "../open-audit.ts";
 import { openPolicy } from "../open-policy.ts";
-import { conversationOption, policyOption, storeOption } from "../options.ts";
+import { auditKeyOption, conversationOption, policyOption, storeOption } from "../options.ts";
 import { warn } from "../output.ts";
 import { configFile, projectsOf } from "../policy-tools/hosts.ts";
 import { report, rewriteOptions } from "./wrap-report.ts";
@@ -19,6 +20,7 @@ export const command = defineCommand({
     ...rewriteOptions,
     ...conversationOption,
     ...storeOption,
+    ...auditKeyOption,
     shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
     hints: { type: "boolean", help: "Tell the model which reads close which destinations" },
     command: {
@@ -32,9 +34,10 @@ export const command = defineCommand({
     "chaincaps wrap --policy chaincaps.yaml --dry-run .cursor/mcp.json",
     "chaincaps wrap --policy chaincaps.yaml ~/.codex/config.toml",
   ],
-  run(values, [config = ""]) {
+  async run(values, [config = ""]) {
     // A policy that does not load would stop every server at the host's next start.
     openPolicy(values.policy);
+    const auditKey = await usableAuditKey(values);
     const { CHAINCAPS_STORE } = process.env;
     const store =
       values.store &&
@@ -54,6 +57,7 @@ export const command = defineCommand({
       network: host?.passesEnv ? undefined : process.env,
       flags: [
         ...(store ? ["--store", store] : []),
+        ...(auditKey ? ["--audit-key", auditKey] : []),
         ...(values.conversation ? ["--conversation", values.conversation] : []),
         ...(values.shadow ? ["--shadow"] : []),
         ...(values.hints ? ["--hints"] : []),

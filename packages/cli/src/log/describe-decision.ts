@@ -1,3 +1,4 @@
+import { type AuditRecord, describeAction } from "@chaincaps/audit";
 import { type Decision, type Verdict, visible } from "@chaincaps/core";
 import { describeList, describeRule, describeTool } from "../describe.ts";
 import { style } from "../output.ts";
@@ -34,7 +35,7 @@ function notes({ verdict, enforced, executed, approval, outcome, code }: Decisio
   ].filter(Boolean);
 }
 
-export function describeDecision(decision: Decision): string[] {
+function describeDecision(decision: Decision): string[] {
   const remarks = notes(decision);
   const reasons = decision.reasons.map(
     ({ message, source }) =>
@@ -48,4 +49,10 @@ export function describeDecision(decision: Decision): string[] {
     ...reasons.slice(0, listLength),
     ...(hidden > 0 ? [`    and ${hidden} more`] : []),
   ];
+}
+
+export function describeRecord(record: AuditRecord): string[] {
+  if (!("action" in record)) return describeDecision(record);
+  const text = `${describeAction(record)}${record.by ? `  (by ${record.by})` : ""}`;
+  return [`${style("dim", visible(record.time))}  ${style("bold", "action")} ${visible(text)}`];
 }

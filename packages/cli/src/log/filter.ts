@@ -1,4 +1,5 @@
-import type { Decision } from "@chaincaps/core";
+import type { AuditRecord } from "@chaincaps/audit";
+import type { Action, Decision } from "@chaincaps/core";
 import { type Options, UsageError, type Values } from "../command.ts";
 
 export const filterOptions = {
@@ -30,7 +31,13 @@ function parseTime(option: string, text: string): number {
   throw new UsageError(`--${option} takes a time such as 2026-03-01, 2026-03-01T14:30Z or 12h.`);
 }
 
-export function decisionFilter(values: Values<typeof filterOptions>) {
+function concerns(action: Action, conversation: string): boolean {
+  if (action.action === "retention") return action.conversations.includes(conversation);
+  return action.action === "reset" && action.conversation === conversation;
+}
+
+/** An action has a time, and maybe a conversation. Any other filter selects decisions alone. */
+export function recordFilter(values: Values<typeof filterOptions>) {
   const { conversation, tool: tools } = values;
   const split = (list: string[]) => list.flatMap((item) => item.toLowerCase().split(/\s*,\s*/));
   const [verdicts, codes] = [split(values.verdict), split(values.code)];
@@ -43,14 +50,14 @@ export function decisionFilter(values: Values<typeof filterOptions>) {
   const among = (wanted: string[], ...found: string[]) =>
     wanted.length === 0 || found.some((item) => wanted.includes(item));
 
-  return (decision: Decision): boolean => {
-    const time = Date.parse(decision.time);
+  const isForCalls = tools.length + verdicts.length + codes.length > 0 || origin || destination;
+
+  const selects = (decision: Decision): boolean => {
     const hasOrigin = (text: string) =>
       [decision.origins, decision.lineage].some((sources) =>
         sources.some((source) => source.origin.toLowerCase().includes(text)),
       );
     return (
-      !(time < since || time >= until) &&
       (!conversation || decision.conversation === conversation) &&
       among(tools, decision.tool, `${decision.server ?? ""}/${decision.tool}`) &&
       among(verdicts, decision.verdict) &&
@@ -59,4 +66,19 @@ export function decisionFilter(values: Values<typeof filterOptions>) {
       (!destination || decision.destinations.some((to) => to.toLowerCase().includes(destination)))
     );
   };
+  return (record: AuditRecord): boolean => {
+    const time = Date.parse(record.time);
+    if (time < since || time >= until) return false;
+    if (!("action" in record)) return selects(record);
+    return !isForCalls && (!conversation || concerns(record, conversation));
+  };
+}
+
+export function where<T, Some extends T>(
+  all: Iterable<T>,
+  is: (one: T) => one is Some,
+): Iterable<Some>;
+export function where<T>(all: Iterable<T>, is: (one: T) => boolean): Iterable<T>;
+export function* where<T>(all: Iterable<T>, is: (one: T) => boolean) {
+  for (const one of all) if (is(one)) yield one;
 }

@@ -1,3 +1,4 @@
+import type { AuditRecord } from "@chaincaps/audit";
 import { type Decision, type Policy, visible } from "@chaincaps/core";
 import { rejudge } from "@chaincaps/core/engine";
 import type { ExitCode } from "../command.ts";
@@ -6,14 +7,15 @@ import { describeCall, describeVerdict } from "./describe-decision.ts";
 
 /** Prints the verdicts that another policy changes. All records are judged, even if not selected. */
 export function judgeAgain(
-  decisions: Iterable<Decision>,
+  records: Iterable<AuditRecord>,
   policy: Policy,
   options: { selects: (decision: Decision) => boolean; json: boolean },
 ): ExitCode {
   let judged = 0;
   let changed = 0;
   let uncertain = 0;
-  for (const { decision, verdict, certain } of rejudge(decisions, policy)) {
+  let isDamaged = false;
+  for (const { decision, verdict, certain } of rejudge(records, policy)) {
     if (!options.selects(decision)) continue;
     judged++;
     const differs = verdict !== decision.verdict;
@@ -21,6 +23,7 @@ export function judgeAgain(
     if (!differs && (certain || decision.policy === policy.hash)) continue;
     if (differs) changed++;
     else uncertain++;
+    isDamaged ||= decision.lostSources !== undefined;
     if (options.json) printJson({ verdict, certain, decision });
     else if (differs) {
       const change = `${describeVerdict(decision.verdict)} -> ${describeVerdict(verdict)}`;
@@ -30,7 +33,7 @@ export function judgeAgain(
   if (!options.json) print(`${changed} of ${count(judged, "verdict")} would change.`);
   if (!options.json && uncertain > 0) {
     print(
-      `${uncertain} more may, as a log holds no arguments, messages, variables or folder listings.`,
+      `${uncertain} more may, as a log holds no arguments, messages, variables or folder listings${isDamaged ? ", and damaged lines hide some sources" : ""}.`,
       "--json lists them, and `chaincaps replay` can decide them.",
     );
   }

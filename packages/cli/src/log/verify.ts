@@ -4,9 +4,15 @@ import type { ExitCode } from "../command.ts";
 import { count, print, printJson, style } from "../output.ts";
 
 /** Verifies each file by itself. A head may be in any of them, as logs are rotated. */
-export function verifyLogs(files: string[], options: { head: string[]; json: boolean }): ExitCode {
+export function verifyLogs(
+  files: string[],
+  options: { head: string[]; json: boolean; key: string | undefined },
+): ExitCode {
   const heads = options.head.map((head) => head.toLowerCase());
-  const results = files.map((file) => ({ file, ...verifyAuditLog(file, { heads }) }));
+  const results = files.map((file) => ({
+    file,
+    ...verifyAuditLog(file, { heads, key: options.key }),
+  }));
   const missingHeads = heads.filter((head) =>
     results.every((result) => result.missingHeads.includes(head)),
   );
@@ -26,6 +32,12 @@ export function verifyLogs(files: string[], options: { head: string[]; json: boo
   }
   for (const head of missingHeads) {
     print(`No record has the hash ${visible(head)}: the log was cut off or made anew.`);
+  }
+  if (intact) {
+    const unseen = options.key
+      ? "Only"
+      : "No key was given, so anyone could have rewritten it. Only";
+    print(`${unseen} --head, with a head from an earlier check, shows an end that was cut off.`);
   }
   print(intact ? style("green", "Every chain is intact.") : style("red", "The log is not intact."));
   return intact ? 0 : 1;

@@ -65,6 +65,8 @@ export interface Decision {
   readonly origins: readonly Source[];
   /** What the conversation had read before. */
   readonly lineage: readonly Source[];
+  /** Only when read from a damaged log: how many sources `lineage` lacks. */
+  readonly lostSources?: number;
   readonly reasons: readonly Reason[];
   readonly routes: readonly Route[];
   readonly approval?: {
@@ -80,7 +82,7 @@ export interface DecisionListener {
   (decision: Decision): unknown;
   /** A listener that has this hears of actions too, as the guard's own `onAction` does. */
   readonly onAction?: ActionListener | undefined;
-  /** Hears which policy a guard is made with. It is not awaited. If it throws, no guard is made. */
+  /** Hears which policy a guard is made with. It is not awaited. If it throws, no enforcing guard is made. */
   readonly onPolicy?: ((action: Action & { readonly action: "policy" }) => void) | undefined;
 }
 

@@ -1,3 +1,4 @@
+import type { Action } from "../api/action.ts";
 import type { Decision, Reason } from "../api/decision.ts";
 import { revealTool } from "../api/reveal.ts";
 import type { Source } from "../budget/source.ts";
@@ -15,6 +16,7 @@ import {
   RecordJudge,
   stricter,
 } from "./rejudge-record.ts";
+import { Resets } from "./resets.ts";
 
 export interface Rejudged {
   readonly decision: Decision;
@@ -81,9 +83,11 @@ function rangeFor(decision: Decision, drift: Drift, judge: RecordJudge): Range {
   if (!isDecidedByPolicy(decision)) return [verdict, verdict];
   const range = judge.judge(decision, destinations.length > 0 ? contextOf(decision, drift) : []);
   const cap = capRange(decision, drift, judge);
+  // A source that a damaged log has lost might forbid any destination.
+  const strictest = decision.lostSources && destinations.length > 0 ? "deny" : range[1];
   const granted = (one: Verdict) =>
     one === "ask" && approval?.scope === "granted" ? "allow" : one;
-  return [stricter(granted(range[0]), cap[0]), stricter(granted(range[1]), cap[1])];
+  return [stricter(granted(range[0]), cap[0]), stricter(granted(strictest), cap[1])];
 }
 
 /** Whether the verdict could differ if the manifest's conditions came out otherwise than they did. */
@@ -134,17 +138,27 @@ function follow(
  * @example
  * for (const { decision, verdict } of rejudge(readAuditLog(path), policy)) console.log(decision.tool, verdict);
  */
-export function* rejudge(decisions: Iterable<Decision>, policy: Policy): Generator<Rejudged> {
+export function* rejudge(
+  records: Iterable<Decision | Action>,
+  policy: Policy,
+): Generator<Rejudged> {
   const judge = new RecordJudge(new Rulebook(compiledOf(policy), fileAccess(undefined)));
   const drifts = new Map<string, Drift>();
   const stopped = new Set<string | undefined>();
+  const resets = new Resets();
 
-  for (const decision of decisions) {
+  for (const decision of records) {
+    if ("action" in decision) {
+      resets.note(decision);
+      continue;
+    }
     const { id, conversation, phase, follows, child, approval } = decision;
-    const hasRead = decision.lineage.some(isRead);
-    // A lineage empties only when its conversation is reset.
-    if (phase === "call" && !hasRead && drifts.get(conversation)?.hadRead)
-      drifts.delete(conversation);
+    const hasRead = decision.lineage.some(isRead) || decision.lostSources !== undefined;
+    // Not every reset is in the log, but a lineage empties only by one.
+    const isEmptied = phase === "call" && !hasRead && drifts.get(conversation)?.hadRead;
+    // The call that opens a sub-agent sets its drift anew, which an earlier reset must not undo.
+    if (child !== undefined) resets.take(child);
+    if (resets.take(conversation) ?? isEmptied) drifts.delete(conversation);
     const drift = memo(drifts, conversation, noDrift);
     drift.hadRead ||= hasRead;
 

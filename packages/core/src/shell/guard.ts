@@ -146,7 +146,11 @@ export class Guard {
     this.approvals = this.#runtime.approvals;
     this.definitions = this.#runtime.definitions;
     this.seals = rules.policy.seals;
-    actions.start(policy);
+    try {
+      actions.start(policy);
+    } catch (error) {
+      if (!this.#runtime.shadow) throw error;
+    }
   }
 
   /**

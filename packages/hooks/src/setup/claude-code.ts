@@ -63,7 +63,7 @@ function ownSandbox(site: Site): { settings: Setting[]; notes: Note[] } {
   const paths = (...kinds: Access[]) =>
     profile.flatMap(([path, access]) => (kinds.includes(access) ? path : []));
   const lists = {
-    denyRead: [homedir(), site.state, ...paths("deny")],
+    denyRead: [homedir(), site.state, ...(site.auditKey ? [site.auditKey] : []), ...paths("deny")],
     allowRead: paths("read", "write").filter((path) =>
       [homedir(), site.state].some((folder) => isWithin(path, folder)),
     ),

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { loadPolicy, parsePolicy } from "@chaincaps/core";
-import { compiledOf } from "@chaincaps/core/engine";
+import { compiledOf, listOf } from "@chaincaps/core/engine";
 import { type HostName, hostNames } from "../hosts/host.ts";
+import { isWithin } from "../hosts/paths.ts";
 import { findProgram } from "../shell/toolchain.ts";
 import { installStep } from "./changes.ts";
 import { draftPolicy } from "./draft/draft.ts";
@@ -65,9 +66,15 @@ export async function planSetup(options: SetupOptions): Promise<SetupPlan> {
         `Add "@chaincaps/packs/${name}" to its extends, or have another drafted with --policy NEW.yaml.`,
     );
   }
-  const { launcher, shadow = false } = options;
-  const fence = await firstFence(policy, project);
-  const site = { project, state, launcher, policy, policyFile, shadow, fence };
+  const { launcher, shadow = false, auditKey = last.auditKey } = options;
+  if (auditKey && !existsSync(auditKey))
+    throw refusal(
+      `The audit key ${auditKey} is gone. Put it back, or name another with --audit-key.`,
+    );
+  if (auditKey && isWithin(realpathSync(auditKey), project))
+    throw refusal(`${auditKey} is in the project, where the agent works. Move the key out of it.`);
+  const fence = await firstFence(policy, project, listOf(auditKey));
+  const site = { project, state, launcher, policy, policyFile, shadow, auditKey, fence };
 
   const setups = hosts.map((name) => hostSetups[name]);
   const installs = setups.map((host) => host.install(site));
@@ -85,7 +92,7 @@ export async function planSetup(options: SetupOptions): Promise<SetupPlan> {
     hosts.includes(name) ? shadow : last.inShadow?.includes(name),
   );
   return {
-    ...planOf(where, steps, { hosts: all, policyFile, inShadow }),
+    ...planOf(where, steps, { hosts: all, policyFile, inShadow, ...(auditKey && { auditKey }) }),
     hosts,
     notes: [...installs.flatMap(({ notes }) => notes), ...notesOn(site, setups)],
   };

@@ -29,6 +29,8 @@ export interface SetupOptions extends Pick<Site, "state" | "launcher"> {
   readonly policyFile?: string | undefined;
   readonly policyOptions?: PolicyOptions | undefined;
   readonly shadow?: boolean | undefined;
+  /** The file with the audit log's key. By default that of the last set-up. */
+  readonly auditKey?: string | undefined;
 }
 
 export interface SetupPlan {

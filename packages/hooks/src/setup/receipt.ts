@@ -17,7 +17,9 @@ export interface FileReceipt {
 }
 
 export interface Receipt {
-  readonly version: 1;
+  /** 2 with an `auditKey`, which a release that does not know it would take out of the hooks. */
+  readonly version: 1 | 2;
+  readonly auditKey?: string;
   readonly hosts: readonly HostName[];
   readonly policyFile?: string;
   readonly inShadow?: readonly HostName[];
@@ -35,7 +37,8 @@ export function readReceipt(state: string, project: string): Receipt {
   const path = pathOf(state, project);
   const stored = peek(path);
   if (stored === undefined) return { version: 1, hosts: [], files: {} };
-  if (valueAt(stored, ["version"]) === 1) return stored as Receipt;
+  const version = valueAt(stored, ["version"]);
+  if (version === 1 || version === 2) return stored as Receipt;
   throw new ChainCapsError("invalid-input", `${path} is from a newer ChainCaps. Use that one.`);
 }
 
@@ -44,5 +47,5 @@ export function writeReceipt(state: string, project: string, receipt: Receipt): 
   if (receipt.hosts.length === 0) return rmSync(path, { force: true });
   // It holds copies of settings, which may hold keys.
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeText(path, JSON.stringify(receipt), 0o600);
+  writeText(path, JSON.stringify({ ...receipt, version: receipt.auditKey ? 2 : 1 }), 0o600);
 }

@@ -19,8 +19,12 @@ export function restrictedOf(site: Site, files: readonly string[]): string[] {
   );
 }
 
-export async function firstFence(policy: Policy, project: string): Promise<Fence | undefined> {
-  const guard = createGuard({ policy, readOnly: settingsOf(project) });
+export async function firstFence(
+  policy: Policy,
+  project: string,
+  protect: readonly string[] = [],
+): Promise<Fence | undefined> {
+  const guard = createGuard({ policy, protect, readOnly: settingsOf(project) });
   const call = { tool: "Bash", args: {}, folder: project, acts: true };
   const fence = await guard
     .conversation("setup")

@@ -12,6 +12,8 @@ export interface Site {
   readonly policyFile: string;
   readonly policy: Policy;
   readonly shadow: boolean;
+  /** The file with the audit log's key. */
+  readonly auditKey?: string | undefined;
   /** What a new chat's first command gets, unless it is refused. */
   readonly fence: Fence | undefined;
 }

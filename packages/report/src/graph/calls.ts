@@ -88,6 +88,71 @@ function isAnswerTo(call: TracedCall | undefined, { callId }: Decision): boolean
   return call?.state === "asked" && (!callId || !call.callId || callId === call.callId);
 }
 
+/** A call that more records may join. `order` counts from the first call. */
+interface Open<Owner> {
+  call: TracedCall;
+  readonly owner: Owner;
+  readonly order: number;
+  readonly requests: string[];
+}
+
+/** Folds records into calls, and lets go of each once `window` later ones have begun. */
+export class Tracer<Owner extends { readonly key: string }> {
+  readonly #window: number;
+  readonly #recent: Open<Owner>[] = [];
+  /** A person takes longer than a tool, so those that wait for one get a window of their own. */
+  readonly #waiting: Open<Owner>[] = [];
+  readonly #byRecord = new Map<string | undefined, Open<Owner>>();
+  readonly #byRequest = new Map<string, Open<Owner>>();
+  #begun = 0;
+
+  constructor(window: number) {
+    this.#window = window;
+  }
+
+  /** Gives the calls that no later record will join. */
+  add(record: Decision, owner: Owner): Open<Owner>[] {
+    const { approval, callId, tool } = record;
+    const keys = [
+      approval && `approval ${approval.id}`,
+      callId && `call ${callId} ${tool}`,
+    ].flatMap((key) => (key ? `${owner.key} ${key}` : []));
+    const request = keys
+      .map((key) => this.#byRequest.get(key))
+      .find((found) => isAnswerTo(found?.call, record));
+    let open = this.#byRecord.get(record.follows) ?? request;
+    if (open) open.call = extend(open.call, record);
+    else
+      this.#recent.push(
+        (open = { call: start(record), owner, order: this.#begun++, requests: [] }),
+      );
+    this.#byRecord.set(record.id, open);
+    if (record.verdict === "ask" && !record.executed) {
+      for (const key of keys) this.#byRequest.set(key, open);
+      open.requests.push(...keys);
+    }
+
+    const oldest = this.#recent.length > this.#window ? this.#recent.shift() : undefined;
+    if (!oldest) return [];
+    if (oldest.call.state !== "asked" || !oldest.call.enforced) return [this.#close(oldest)];
+    this.#waiting.push(oldest);
+    return this.#waiting
+      .splice(0, this.#waiting.length - this.#window)
+      .map((one) => this.#close(one));
+  }
+
+  end(): Open<Owner>[] {
+    return [...this.#waiting, ...this.#recent];
+  }
+
+  #close(open: Open<Owner>): Open<Owner> {
+    for (const { id } of open.call.records) this.#byRecord.delete(id);
+    for (const key of open.requests)
+      if (this.#byRequest.get(key) === open) this.#byRequest.delete(key);
+    return open;
+  }
+}
+
 /**
  * Folds the records of one conversation into calls: a result joins its call, and the answer to an
  * approval joins its request.
@@ -96,42 +161,15 @@ function isAnswerTo(call: TracedCall | undefined, { callId }: Decision): boolean
  * for (const { tool, state } of traceCalls(decisions)) console.log(tool, state);
  */
 export function traceCalls(decisions: Iterable<Decision>): TracedCall[] {
-  const calls: TracedCall[] = [];
-  const byRecord = new Map<string | undefined, number>();
-  const byRequest = new Map<string, number>();
-  for (const record of decisions) {
-    const { approval, callId, tool } = record;
-    const keys = [approval && `approval ${approval.id}`, callId && `call ${callId} ${tool}`];
-    const request = keys
-      .map((key) => (key ? byRequest.get(key) : undefined))
-      .find((found) => found !== undefined && isAnswerTo(calls[found], record));
-    const index = byRecord.get(record.follows) ?? request ?? calls.length;
-    const earlier = calls[index];
-    calls[index] = earlier ? extend(earlier, record) : start(record);
-    byRecord.set(record.id, index);
-    if (record.verdict !== "ask" || record.executed) continue;
-    for (const key of keys) if (key) byRequest.set(key, index);
-  }
-  return calls;
+  const tracer = new Tracer(Infinity);
+  for (const record of decisions) tracer.add(record, { key: "" });
+  return tracer.end().map(({ call }) => call);
 }
 
 export function isStopped({ state }: TracedCall): boolean {
   return looks[state][0] !== "good";
 }
 
-/** The stopped calls, the calls that read what stopped them, and then the earliest of the rest. */
-export function mostTelling(calls: readonly TracedCall[], limit: number): readonly TracedCall[] {
-  if (calls.length <= limit) return calls;
-  const firstReader = new Map<string | undefined, TracedCall>();
-  for (const call of calls.toReversed()) {
-    for (const { origin } of call.origins) firstReader.set(origin, call);
-  }
-  const explained = calls
-    .filter(isStopped)
-    .flatMap((call) => [
-      call,
-      ...call.reasons.slice(0, 3).flatMap(({ source }) => firstReader.get(source?.origin) ?? []),
-    ]);
-  const kept = new Set([...new Set([...explained, ...calls])].slice(0, limit));
-  return calls.filter((call) => kept.has(call));
+export function reachedModel(call: TracedCall): boolean {
+  return !call.enforced || call.state === "allowed" || call.state === "approved";
 }

@@ -119,3 +119,15 @@ test("a read that was refused shows its source", async () => {
   await run("read", { name: "keys/root" });
   expect(edgesOf(decisions)).toEqual(["doc:keys/root > read !"]);
 });
+
+test("in a long conversation too, a read from before a reset is not blamed", async () => {
+  const { guard, decisions, run } = recording();
+  await run("read", { name: "hr/pay" });
+  await guard.conversation("chat").reset();
+  for (let index = 0; index < 40; index++) await run("read", { name: `open/${index}` });
+  await run("read", { name: "hr/pay" });
+  await run("send", { to: "eve@out.example" });
+  const { edges } = lineageGraph(traceCalls(decisions));
+  const blamed = edges.filter(({ to }) => to === `call ${decisions.at(-1).id}`);
+  expect(blamed.map(({ from }) => from)).toEqual([`call ${decisions.at(-2).id}`]);
+});

@@ -1,5 +1,6 @@
 import type { Source } from "@chaincaps/core";
-import { describeState, isStopped, mostTelling, type Tone, type TracedCall } from "./calls.ts";
+import { describeState, isStopped, reachedModel, type Tone, type TracedCall } from "./calls.ts";
+import { mostTelling } from "./selection.ts";
 
 export interface GraphNode {
   readonly id: string;
@@ -31,9 +32,7 @@ const MOST_PER_CALL = 3;
 
 const originsOf = (sources: readonly Source[]) => sources.map(({ origin }) => origin);
 
-function reachedModel(call: TracedCall): boolean {
-  return !call.enforced || call.state === "allowed" || call.state === "approved";
-}
+const hasRead = ({ lineage }: TracedCall) => lineage.some(({ origin }) => origin !== "prompt");
 
 /** The blamed items first, cut to a readable number. */
 function leading<T>(items: readonly T[], blamed: (item: T) => boolean) {
@@ -45,7 +44,7 @@ function leading<T>(items: readonly T[], blamed: (item: T) => boolean) {
 class GraphBuilder {
   readonly nodes = new Map<string, GraphNode>();
   readonly edges: GraphEdge[] = [];
-  readonly #drawn: TracedCall[] = [];
+  #drawn: TracedCall[] = [];
   readonly #blamed: ReadonlySet<string | undefined>;
 
   constructor(calls: readonly TracedCall[]) {
@@ -56,6 +55,8 @@ class GraphBuilder {
   add(call: TracedCall): void {
     const { tone, text } = describeState(call);
     const id = `call ${call.id}`;
+    // A lineage empties only by a reset, and no call from before one feeds a later call.
+    if (!isStopped(call) && !hasRead(call) && this.#drawn.some(hasRead)) this.#drawn = [];
     this.#node({ id, type: "call", name: call.tool, caption: text, tone });
     // A read that was refused brings nothing in, so only its reason names the source.
     const refused = call.reasons.flatMap(({ source, through }) =>

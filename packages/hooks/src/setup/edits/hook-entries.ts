@@ -15,8 +15,10 @@ export function isOurs(handler: unknown): boolean {
   );
 }
 
-export function handlerFor(host: HostName, { launcher, policyFile, state, shadow }: Site): object {
+export function handlerFor(host: HostName, site: Site): object {
+  const { launcher, policyFile, state, shadow, auditKey } = site;
   const words = [...launcher, "hook", "--host", host, "--policy", policyFile, "--home", state];
+  if (auditKey) words.push("--audit-key", auditKey);
   return {
     type: "command",
     command: [...words, ...(shadow ? ["--shadow"] : [])].map(quoted).join(" "),

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from "node:fs";
+import { devNull, userInfo } from "node:os";
+import { join } from "node:path";
+import { isChainCapsError } from "@chaincaps/core";
+import { decodeText } from "@chaincaps/core/engine";
+import { UsageError } from "./command.ts";
+import { absolutePath, ensureHome, homePath } from "./home.ts";
+
+export interface AuditValues {
+  readonly audit?: string | undefined;
+  readonly "audit-key"?: string | undefined;
+  readonly "no-audit"?: boolean;
+}
+
+export function defaultAuditPath(): string {
+  return join(homePath(), "audit.jsonl");
+}
+
+/** Who is on record for what this process does. */
+export function userName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a user id that has no name.
+    return process.getuid && `uid ${process.getuid()}`;
+  }
+}
+
+export function auditKeyPath(values: Pick<AuditValues, "audit-key">): string | undefined {
+  if (values["audit-key"] === "") throw new UsageError("--audit-key needs a file.");
+  const given = values["audit-key"] ?? process.env.CHAINCAPS_AUDIT_KEY_FILE;
+  return given ? absolutePath(given) : undefined;
+}
+
+/** The text of the key file, without the white space around it. */
+export function readAuditKey(values: Pick<AuditValues, "audit-key">): string | undefined {
+  const path = auditKeyPath(values);
+  try {
+    return path && decodeText(readFileSync(path)).trim();
+  } catch (error) {
+    // Not the path, in case someone has given the key itself in its place.
+    const why = isChainCapsError(error) ? "it is no text" : (error as NodeJS.ErrnoException).code;
+    throw new UsageError(
+      `cannot read the file that --audit-key or CHAINCAPS_AUDIT_KEY_FILE names (${String(why)}). ` +
+        "Make one with: openssl rand -hex 32 > FILE",
+    );
+  }
+}
+
+/** Opens the audit log that the options ask for, if any. */
+export async function openAudit(values: AuditValues) {
+  if (values["no-audit"]) {
+    const other = (["audit", "audit-key"] as const).find((name) => values[name]);
+    if (other) throw new UsageError(`--${other} and --no-audit exclude each other.`);
+    return undefined;
+  }
+  const key = readAuditKey(values);
+  if (!values.audit) ensureHome();
+  const path = values.audit ? absolutePath(values.audit) : defaultAuditPath();
+  return { path, log: (await import("@chaincaps/audit")).auditLog(path, { key }) };
+}
+
+/** The key file to write into a host's settings. A key that does not fit would stop every call. */
+export async function usableAuditKey(values: Pick<AuditValues, "audit-key">) {
+  const key = readAuditKey(values);
+  if (key === undefined) return undefined;
+  const { auditLog } = await import("@chaincaps/audit");
+  auditLog(existsSync(defaultAuditPath()) ? defaultAuditPath() : devNull, { key }).close();
+  return auditKeyPath(values);
+}

@@ -1,0 +1,164 @@
+// What the page shows, gathered in two readings of the records so that few are held at a time.
+import { type AuditRecord, type RuleSummary, summarizeDecisions } from "@chaincaps/audit";
+import type { Action, Decision } from "@chaincaps/core";
+import { memo, Resets } from "@chaincaps/core/engine";
+import { describeState, isStopped, type Tone, type TracedCall, Tracer } from "./graph/calls.ts";
+import { blamedBy, Selection } from "./graph/selection.ts";
+import { clock } from "./parts.ts";
+
+const MOST_CONVERSATIONS = 200;
+const MOST_STEPS = 200;
+const MOST_ACTIONS = 100;
+/** A result, or an answer, that comes more than this many calls after its call is shown by itself. */
+const OPEN_CALLS = 2000;
+const REFUSED = "approval-refused";
+
+/** A conversation between two resets. The reset's reads count no longer, so each stands alone. */
+interface Life {
+  readonly key: string;
+  readonly id: string;
+  readonly reset: Action | undefined;
+}
+
+export interface Timeline extends Life {
+  /** How many calls and other steps it has, and how many of them are calls. */
+  steps: number;
+  calls: number;
+  readonly stopped: Map<string, { tone: Tone; amount: number }>;
+  readonly selection: Selection;
+}
+
+const noTotals = () => ({
+  allowed: 0,
+  asked: 0,
+  nobodyToAsk: 0,
+  blocked: 0,
+  wouldStop: 0,
+  shadowed: 0,
+  enforced: 0,
+});
+
+export interface Survey {
+  readonly records: number;
+  readonly times: { first?: string; last?: string };
+  readonly totals: ReturnType<typeof noTotals>;
+  readonly rules: readonly RuleSummary[];
+  readonly conversations: number;
+  /** Those with the most stopped calls, these first. */
+  readonly timelines: readonly Timeline[];
+  /** The latest, and how many there are. */
+  readonly actions: { readonly latest: Action[]; amount: number };
+}
+
+function* callsOf(records: Iterable<AuditRecord>, isWanted: (life: Life) => boolean) {
+  const [tracer, resets] = [new Tracer<Life>(OPEN_CALLS), new Resets()];
+  const afterReset = new Map<string, Life>();
+  for (const record of records) {
+    if ("action" in record) {
+      resets.note(record);
+      continue;
+    }
+    const id = record.conversation;
+    const reset = resets.take(id);
+    if (reset) afterReset.set(id, { key: `${id}\0${reset.id}`, id, reset });
+    const life = afterReset.get(id) ?? { key: id, id, reset };
+    if (isWanted(life) || record.follows) yield* tracer.add(record, life);
+  }
+  yield* tracer.end();
+}
+
+/** Other steps are text that came into the conversation, and results whose call is not here. */
+const isCall = (call: TracedCall) => call.records[0]?.phase === "call";
+
+function figureOf(call: TracedCall): keyof Survey["totals"] | undefined {
+  const { state, enforced, records } = call;
+  if (state === "allowed" || state === "sealed") return isCall(call) ? "allowed" : undefined;
+  if (!enforced) return "wouldStop";
+  if (state === "blocked" || state === "withheld") return "blocked";
+  return records.some(({ approval }) => approval) ? "asked" : "nobodyToAsk";
+}
+
+/** A rule stops a call once, however many records the call, its answer and its result have. */
+function decidingRecords({ records }: TracedCall, conversation: string): Decision[] {
+  const deciding = new Set([records[0], records.find(({ verdict }) => verdict === "deny")]);
+  return records
+    .filter((record) => deciding.has(record) && record.verdict !== "allow")
+    .filter((record) => record === records[0] || record.code !== REFUSED)
+    .map((record) => {
+      // A person's refusal is no second rule.
+      const reasons = record.reasons.filter(({ code }) => code !== REFUSED);
+      return { ...record, conversation, reasons };
+    });
+}
+
+/** The first reading counts everything, and finds the conversations and origins worth keeping. */
+function countAll(records: Iterable<AuditRecord>) {
+  const times: Survey["times"] = {};
+  const actions: Survey["actions"] = { latest: [], amount: 0 };
+  const [totals, stopped, blamed] = [noTotals(), new Map<string, number>(), new Set<string>()];
+  let length = 0;
+
+  function* counted() {
+    for (const record of records) {
+      length++;
+      const time = clock(record.time);
+      if (times.first === undefined || time < times.first) times.first = time;
+      if (times.last === undefined || time > times.last) times.last = time;
+      if ("action" in record) {
+        actions.amount++;
+        if (actions.latest.push(record) > MOST_ACTIONS) actions.latest.shift();
+      }
+      yield record;
+    }
+  }
+
+  function* deciding() {
+    for (const { call, owner } of callsOf(counted(), () => true)) {
+      const figure = figureOf(call);
+      if (figure) totals[figure]++;
+      if (isCall(call)) totals[call.enforced ? "enforced" : "shadowed"]++;
+      const before = stopped.get(owner.key) ?? 0;
+      stopped.set(owner.key, before + Number(isStopped(call)));
+      if (before < MOST_STEPS) for (const origin of blamedBy(call)) blamed.add(origin);
+      yield* decidingRecords(call, owner.key);
+    }
+  }
+
+  const { rules } = summarizeDecisions(deciding());
+  const ranked = [...stopped.keys()].sort((a, b) => (stopped.get(b) ?? 0) - (stopped.get(a) ?? 0));
+  const shown = ranked
+    .slice(0, MOST_CONVERSATIONS)
+    .map((key) => [key, stopped.get(key) ?? 0] as const);
+  const figures = { records: length, times, totals, rules, actions, conversations: stopped.size };
+  return { figures, shown: new Map(shown), blamed };
+}
+
+/** A log may grow between the readings. */
+function* firstOf<T>(items: Iterable<T>, amount: number) {
+  let left = amount;
+  for (const item of items) {
+    if (left-- === 0) return;
+    yield item;
+  }
+}
+
+export function survey(read: () => Iterable<AuditRecord>): Survey {
+  const { figures, shown, blamed } = countAll(read());
+  const timelines = new Map<string, Timeline>();
+  const isShown = ({ key }: Life) => shown.has(key);
+  for (const { call, owner, order } of callsOf(firstOf(read(), figures.records), isShown)) {
+    const stops = shown.get(owner.key);
+    if (stops === undefined) continue;
+    const timeline = memo(timelines, owner.key, () => {
+      const selection = new Selection(MOST_STEPS, { stops, mayBeBlamed: (one) => blamed.has(one) });
+      return { ...owner, steps: 0, calls: 0, stopped: new Map(), selection };
+    });
+    timeline.steps++;
+    if (isCall(call)) timeline.calls++;
+    timeline.selection.add(call, order);
+    if (!isStopped(call)) continue;
+    const { tone, text } = describeState(call);
+    memo(timeline.stopped, text, () => ({ tone, amount: 0 })).amount++;
+  }
+  return { ...figures, timelines: [...shown.keys()].flatMap((key) => timelines.get(key) ?? []) };
+}
