@@ -2,7 +2,13 @@ import { parseArgs } from "node:util";
 import { type Backend, backends, type Outage } from "./backends.ts";
 import { documentCount } from "./fixture.ts";
 import { expectedCodes, roundTrips, survive } from "./outages.ts";
-import { manyConversations, racedApproval, randomKills, sharedConversation } from "./scenarios.ts";
+import {
+  manyConversations,
+  parallelCalls,
+  racedApproval,
+  randomKills,
+  sharedConversation,
+} from "./scenarios.ts";
 
 interface Finding {
   readonly check: string;
@@ -16,6 +22,9 @@ async function* measure(backend: Backend, quick: boolean): AsyncGenerator<Findin
   yield { check: "four processes, one conversation", figures: shared, passed: !shared.lost };
   const many = await manyConversations(address, quick ? 500 : 10_000);
   yield { check: "concurrent conversations", figures: many, passed: !many.lost && !many.strayed };
+  const parallel = await parallelCalls(address, quick ? 600 : 10_000);
+  const isRight = !parallel.denied && !parallel.lost;
+  yield { check: "parallel calls in many chats", figures: parallel, passed: isRight };
   const raced = await racedApproval(address, 100);
   yield { check: "one approval, raced", figures: raced, passed: raced.runs === 1 };
   const killed = await randomKills(address, quick ? 6 : 200);

@@ -7,10 +7,14 @@ import { race, startWorker } from "./start-worker.ts";
 const processes = 4;
 
 /** A new guard on a new connection, so that nothing can come from a cache. */
-async function withGuard<T>(address: Address, work: (guard: Guard) => Promise<T>): Promise<T> {
+async function withGuard<T>(
+  address: Address,
+  work: (guard: Guard) => Promise<T>,
+  timeoutMs?: number,
+): Promise<T> {
   const { store, close } = await connect(address);
   try {
-    return await work(guardOn(store));
+    return await work(guardOn(store, timeoutMs));
   } finally {
     await close();
   }
@@ -51,6 +55,21 @@ export async function manyConversations(address: Address, conversations: number)
     );
     return { ...own, strayed: others.filter(({ verdict }) => verdict !== "allow").length };
   });
+}
+
+/** Each chat's model has emitted a read and a send together, so the send cannot hold what is read. */
+export function parallelCalls(address: Address, chats: number) {
+  const work = async (guard: Guard) => {
+    const all = range(chats).map((index) => guard.conversation(`parallel-${index}`));
+    const send = { ...call("send", 0), id: "send" };
+    await Promise.all(all.map(async (chat) => (await chat.beginTurn([])).issue(send)));
+    await Promise.all(all.map((chat) => perform(chat, call("read", 0))));
+    const sent = await Promise.all(all.map((chat) => chat.run(send, () => "sent")));
+    const { lost } = await tally(all.map((chat) => isRestricted(chat, 0)));
+    return { chats, denied: sent.filter(({ status }) => status !== "shown").length, lost };
+  };
+  // With the time limit that a guard has by default.
+  return withGuard(address, work, 5000);
 }
 
 /** One call is approved once; then callers in four processes all make it at once. */

@@ -1,4 +1,5 @@
 import { isChainCapsError, StoreError } from "../errors.ts";
+import { requestQueue } from "./request-queue.ts";
 import type { Store } from "./store.ts";
 
 function asStoreError(cause: unknown): never {
@@ -14,20 +15,16 @@ export function storeTime(store: Store): Promise<number> {
 
 /** A store whose every failure, a long silence included, is a {@link StoreError}. */
 export function timedStore(store: Store, timeoutMs: number): Store {
+  const inTurn = requestQueue(timeoutMs);
   function timed<T>(start: () => Promise<T>): Promise<T> {
-    let work: Promise<T>;
-    try {
-      work = start().catch(asStoreError);
-    } catch (error) {
-      return Promise.resolve(error).then(asStoreError);
+    function work(): Promise<T> {
+      try {
+        return start().catch(asStoreError);
+      } catch (error) {
+        return Promise.resolve(error).then(asStoreError);
+      }
     }
-    if (store.local) return work;
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        reject(new StoreError("store-timeout", `The store did not answer within ${timeoutMs} ms.`));
-      }, timeoutMs);
-      work.then(resolve, reject).finally(() => clearTimeout(timer));
-    });
+    return store.local ? work() : inTurn(work);
   }
   return {
     now: () => timed(() => storeTime(store)),
