@@ -29,6 +29,7 @@ export function sandbox(files: Record<string, string | Uint8Array> = {}) {
     ...process.env,
     CHAINCAPS_HOME: home,
     CHAINCAPS_STORE: "",
+    CHAINCAPS_STORE_KEY_FILE: "",
     NODE_COMPILE_CACHE: compileCache,
   };
   mkdirSync(directory);

@@ -36,6 +36,8 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     reset: entry("Clear a conversation's budget", () => import("./commands/reset.ts")),
     labels: entry("List the labels on files and other storage", () => import("./commands/labels.ts")),
     forget: entry("Clear the label on a resource, or all beneath a folder", () => import("./commands/forget.ts")),
+    prune: entry("Remove the conversations that have long been idle", () => import("./commands/prune.ts")),
+    "rotate-key": entry("Encrypt what is stored with the newest key", () => import("./commands/rotate-key.ts")),
   },
   "Answer what is waiting": {
     approvals: entry("List the calls that wait for a person", () => import("./commands/approvals.ts")),
@@ -54,6 +56,8 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
 export const forPeople: ReadonlySet<string> = new Set([
   "reset",
   "forget",
+  "prune",
+  "rotate-key",
   "approve",
   "accept",
   "wrap",

@@ -10,8 +10,9 @@ import { auditKeyPath, type AuditValues, openAudit, userName } from "./open-audi
 import { openPolicy } from "./open-policy.ts";
 import { openStore } from "./open-store.ts";
 import { warn } from "./output.ts";
+import { type KeyValues, readStoreKeys, storeKeyPath } from "./store-key.ts";
 
-interface StateValues {
+interface StateValues extends KeyValues {
   readonly policy?: string | undefined;
   readonly store?: string | undefined;
 }
@@ -35,6 +36,7 @@ export async function openGuardOptions(
   options: Omit<GuardOptions, "policy" | "store"> = {},
   policy = openPolicy(values.policy),
 ) {
+  const encryptionKeys = readStoreKeys(values);
   const audit = await openAudit(values);
   const opened = await openStore(values.store);
   const guard = {
@@ -42,12 +44,14 @@ export async function openGuardOptions(
     ...options,
     policy,
     store: opened.store,
+    encryptionKeys,
     onDecision: [audit ? loudly(audit.log) : [], options.onDecision ?? []].flat(),
     protect: [
       homePath(),
       opened.files,
       audit?.path ?? [],
       auditKeyPath(values) ?? [],
+      storeKeyPath(values) ?? [],
       options.protect ?? [],
     ].flat(),
   };
@@ -88,9 +92,10 @@ export async function withState<T>(
   work: (guard: Guard) => Promise<T>,
 ): Promise<T> {
   const policy = values.policy ? openPolicy(values.policy) : ({ version: 1 } as const);
+  const options = { ...recordingIn(values), policy, encryptionKeys: readStoreKeys(values) };
   const opened = await openStore(values.store, { existing: true });
   try {
-    return await work(createGuard({ ...recordingIn(values), policy, store: opened.store }));
+    return await work(createGuard({ ...options, store: opened.store }));
   } finally {
     await opened.close();
   }

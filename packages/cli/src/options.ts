@@ -15,12 +15,21 @@ export const conversationOption = {
   },
 } as const satisfies Options;
 
+export const storeKeyOption = {
+  "store-key": {
+    type: "string",
+    value: "FILE",
+    help: "The file with the keys that encrypt the store (default: CHAINCAPS_STORE_KEY_FILE)",
+  },
+} as const satisfies Options;
+
 export const storeOption = {
   store: {
     type: "string",
     value: "URL",
     help: "sqlite:PATH, redis://… or postgres://… (default: CHAINCAPS_STORE, else SQLite in the home)",
   },
+  ...storeKeyOption,
 } as const satisfies Options;
 
 export const auditKeyOption = {

@@ -44,6 +44,13 @@ export function noteLatest(store: Store, id: string, { project }: Chat): Promise
   return put(store, LATEST, project, { id });
 }
 
+export async function dropChats(store: Store, ids: ReadonlySet<string>): Promise<void> {
+  for (const [id, from] of await store.list(CHATS))
+    if (ids.has(id)) await store.swap(CHATS, id, { from });
+  for (const [project, from] of await store.list(LATEST))
+    if (ids.has(decode<{ id: string }>(from).id)) await store.swap(LATEST, project, { from });
+}
+
 /** The chat in which a user last wrote, in the project that holds this folder. */
 export async function latestChat(store: Store, folder: string): Promise<string | undefined> {
   for (const project of upFrom(realpathSync(folder))) {

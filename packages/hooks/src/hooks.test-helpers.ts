@@ -25,6 +25,7 @@ export function project({
   sources = {},
   tools = {},
   mode,
+  encryptionKeys,
   more,
 } = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), "chaincaps-")));
@@ -76,6 +77,7 @@ export function project({
           policy: loadPolicy(join(root, "chaincaps.yaml")),
           store,
           mode,
+          encryptionKeys,
           protect: [home],
           onDecision: (decision) => void decisions.push(decision),
         },

@@ -24,6 +24,7 @@ import { openStore } from "../open-store.ts";
 import { auditOptions, jsonOption, policyOption, storeOption } from "../options.ts";
 import { print, printJson, warn } from "../output.ts";
 import { explanationLines } from "../policy-tools/explanation-lines.ts";
+import { readStoreKeys } from "../store-key.ts";
 import { varsOf } from "./proxy-arguments.ts";
 
 const options = {
@@ -130,7 +131,7 @@ async function explain(
   store: Store,
 ): Promise<Explanation> {
   const policy = openPolicy(values.policy);
-  const guard = createGuard({ policy, store });
+  const guard = createGuard({ policy, store, encryptionKeys: readStoreKeys(values) });
   const withLabels = async () => ({ ...withOwnPacks, labels: await guard.labels() });
   const isInvented = values.after.length + values.inside.length > 0 || values.prompt !== undefined;
   if (isInvented && (words.length === 0 || values.conversation !== undefined)) {

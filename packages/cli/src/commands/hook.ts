@@ -36,7 +36,8 @@ export const command = defineCommand({
     const host = hostNamed(values.host);
     if (values.home) process.env.CHAINCAPS_HOME = values.home;
     const launcher = ownLauncher();
-    const where = values.store ? " with the hook's --store" : "";
+    const flags = (["store", "store-key"] as const).filter((name) => values[name]);
+    const where = flags.length > 0 ? ` with the hook's --${flags.join(" and --")}` : "";
     let close: (() => Promise<void>) | undefined;
     try {
       const input = readFileSync(0, "utf8");

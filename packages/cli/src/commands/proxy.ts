@@ -61,6 +61,7 @@ export const command = defineCommand({
     }
     const stop = new AbortController();
     const where = stateHint(values);
+    const keyed = values["store-key"] ? " (with the proxy's --store-key)" : "";
     const server = serverOf(values, positionals);
     // The server has its environment by now, and keeps its own HOME.
     const toolHome = values["user-home"] && adoptUserHome(values["user-home"]);
@@ -76,7 +77,7 @@ export const command = defineCommand({
       vars: varsOf(values.var),
       hints: values.hints,
       elicitation: !values["no-elicitation"],
-      approvalHint: `The user can answer in a terminal with \`chaincaps approvals\`${where}; once approved, the same call will run.`,
+      approvalHint: `The user can answer in a terminal with \`chaincaps approvals\`${where}${keyed}; once approved, the same call will run.`,
       silenceSeconds: numberOf(values.timeout, "--timeout", 0),
       messageBytes: numberOf(values["max-message-size"], "--max-message-size", 1024, 500_000_000),
       warn,
@@ -92,8 +93,8 @@ export const command = defineCommand({
 
     const isSplit = values["split-conversations"] || values["conversation-header"] !== undefined;
     const flag = conversation === defaultConversation ? "" : ` --conversation ${conversation}`;
-    const audit = (["audit", "audit-key"] as const).filter((name) => values[name]);
-    const logged = audit.length > 0 ? ` (with the proxy's --${audit.join(" and --")})` : "";
+    const files = (["audit", "audit-key", "store-key"] as const).filter((name) => values[name]);
+    const logged = files.length > 0 ? ` (with the proxy's --${files.join(" and --")})` : "";
     const newConversationHint = isSplit
       ? "The user can start a new chat to begin with a clean budget."
       : `To begin with a clean budget, the user can run \`chaincaps reset${flag}\`${where}${logged} and start a new chat.`;

@@ -15,8 +15,9 @@ import { hostNamed } from "../host-name.ts";
 import { ownLauncher } from "../launcher.ts";
 import { usableAuditKey } from "../open-audit.ts";
 import { withOwnPacks } from "../open-policy.ts";
-import { auditKeyOption } from "../options.ts";
+import { auditKeyOption, storeKeyOption } from "../options.ts";
 import { print, style } from "../output.ts";
+import { usableStoreKey } from "../store-key.ts";
 import { changedLines } from "./wrap-report.ts";
 
 function describeChange({ path, before, after, summary }: FileChange, inFull: boolean): string[] {
@@ -55,6 +56,7 @@ const options = {
   policy: { type: "string", value: "FILE", help: "The policy, drafted if it is missing (default: chaincaps.yaml)" },
   shadow: { type: "boolean", help: "Let every call run, and only record the decisions" },
   ...auditKeyOption,
+  ...storeKeyOption,
   yes: { type: "boolean", short: "y", help: "Do not ask" },
   "dry-run": { type: "boolean", help: "Show each line that would change, and write nothing" },
   check: { type: "boolean", help: "Say whether the hooks are up to date and going to run" },
@@ -79,6 +81,7 @@ export const command = defineCommand({
       policyOptions: withOwnPacks,
       shadow: values.shadow,
       auditKey: values.undo ? undefined : await usableAuditKey(values),
+      storeKey: values.undo ? undefined : usableStoreKey(values),
     };
     if (values.check) return check(where);
 

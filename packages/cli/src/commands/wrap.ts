@@ -7,6 +7,7 @@ import { openPolicy } from "../open-policy.ts";
 import { auditKeyOption, conversationOption, policyOption, storeOption } from "../options.ts";
 import { warn } from "../output.ts";
 import { configFile, projectsOf } from "../policy-tools/hosts.ts";
+import { usableStoreKey } from "../store-key.ts";
 import { report, rewriteOptions } from "./wrap-report.ts";
 
 export const command = defineCommand({
@@ -38,6 +39,7 @@ export const command = defineCommand({
     // A policy that does not load would stop every server at the host's next start.
     openPolicy(values.policy);
     const auditKey = await usableAuditKey(values);
+    const storeKey = usableStoreKey(values);
     const { CHAINCAPS_STORE } = process.env;
     const store =
       values.store &&
@@ -57,6 +59,7 @@ export const command = defineCommand({
       network: host?.passesEnv ? undefined : process.env,
       flags: [
         ...(store ? ["--store", store] : []),
+        ...(storeKey ? ["--store-key", storeKey] : []),
         ...(auditKey ? ["--audit-key", auditKey] : []),
         ...(values.conversation ? ["--conversation", values.conversation] : []),
         ...(values.shadow ? ["--shadow"] : []),

@@ -32,7 +32,7 @@ export class Activity {
     this.#until.set(conversation, now + LAG_MS);
     // No verdict rests on the time, so a failure denies nothing. The next use tries again.
     const noted = this.#note(conversation, now).catch(() => this.#until.delete(conversation));
-    return Promise.all([work, noted]).then(([result]) => result);
+    return work.finally(() => noted);
   }
 
   async #note(conversation: string, ourTime: number): Promise<void> {

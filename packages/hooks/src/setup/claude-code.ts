@@ -62,8 +62,9 @@ function ownSandbox(site: Site): { settings: Setting[]; notes: Note[] } {
   const profile = [...profileOf(site, site.fence)];
   const paths = (...kinds: Access[]) =>
     profile.flatMap(([path, access]) => (kinds.includes(access) ? path : []));
+  const keys = [site.auditKey ?? [], site.storeKey ?? []].flat();
   const lists = {
-    denyRead: [homedir(), site.state, ...(site.auditKey ? [site.auditKey] : []), ...paths("deny")],
+    denyRead: [homedir(), site.state, ...keys, ...paths("deny")],
     allowRead: paths("read", "write").filter((path) =>
       [homedir(), site.state].some((folder) => isWithin(path, folder)),
     ),

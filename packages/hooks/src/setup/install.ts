@@ -48,6 +48,15 @@ function openPolicy(project: string, last: Receipt, options: SetupOptions) {
   };
 }
 
+function requireKeyFile(kind: "audit" | "store", path: string, project: string): void {
+  if (!existsSync(path))
+    throw refusal(
+      `The ${kind} key ${path} is gone. Put it back, or name another with --${kind}-key.`,
+    );
+  if (isWithin(realpathSync(path), project))
+    throw refusal(`${path} is in the project, where the agent works. Move the key out of it.`);
+}
+
 /**
  * Plans to install the hooks in a project, or to bring them up to date.
  *
@@ -66,15 +75,12 @@ export async function planSetup(options: SetupOptions): Promise<SetupPlan> {
         `Add "@chaincaps/packs/${name}" to its extends, or have another drafted with --policy NEW.yaml.`,
     );
   }
-  const { launcher, shadow = false, auditKey = last.auditKey } = options;
-  if (auditKey && !existsSync(auditKey))
-    throw refusal(
-      `The audit key ${auditKey} is gone. Put it back, or name another with --audit-key.`,
-    );
-  if (auditKey && isWithin(realpathSync(auditKey), project))
-    throw refusal(`${auditKey} is in the project, where the agent works. Move the key out of it.`);
-  const fence = await firstFence(policy, project, listOf(auditKey));
-  const site = { project, state, launcher, policy, policyFile, shadow, auditKey, fence };
+  const { launcher, shadow = false, auditKey = last.auditKey, storeKey = last.storeKey } = options;
+  if (auditKey) requireKeyFile("audit", auditKey, project);
+  if (storeKey) requireKeyFile("store", storeKey, project);
+  const keys = { auditKey, storeKey };
+  const fence = await firstFence(policy, project, Object.values(keys).flatMap(listOf));
+  const site = { project, state, launcher, policy, policyFile, shadow, ...keys, fence };
 
   const setups = hosts.map((name) => hostSetups[name]);
   const installs = setups.map((host) => host.install(site));
@@ -92,7 +98,7 @@ export async function planSetup(options: SetupOptions): Promise<SetupPlan> {
     hosts.includes(name) ? shadow : last.inShadow?.includes(name),
   );
   return {
-    ...planOf(where, steps, { hosts: all, policyFile, inShadow, ...(auditKey && { auditKey }) }),
+    ...planOf(where, steps, { hosts: all, policyFile, inShadow, ...keys }),
     hosts,
     notes: [...installs.flatMap(({ notes }) => notes), ...notesOn(site, setups)],
   };

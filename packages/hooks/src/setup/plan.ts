@@ -31,6 +31,8 @@ export interface SetupOptions extends Pick<Site, "state" | "launcher"> {
   readonly shadow?: boolean | undefined;
   /** The file with the audit log's key. By default that of the last set-up. */
   readonly auditKey?: string | undefined;
+  /** The same for the keys that encrypt the store. */
+  readonly storeKey?: string | undefined;
 }
 
 export interface SetupPlan {

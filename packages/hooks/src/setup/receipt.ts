@@ -17,9 +17,10 @@ export interface FileReceipt {
 }
 
 export interface Receipt {
-  /** 2 with an `auditKey`, which a release that does not know it would take out of the hooks. */
+  /** 2 with a key's file, which a release that does not know it would take out of the hooks. */
   readonly version: 1 | 2;
-  readonly auditKey?: string;
+  readonly auditKey?: string | undefined;
+  readonly storeKey?: string | undefined;
   readonly hosts: readonly HostName[];
   readonly policyFile?: string;
   readonly inShadow?: readonly HostName[];
@@ -47,5 +48,6 @@ export function writeReceipt(state: string, project: string, receipt: Receipt): 
   if (receipt.hosts.length === 0) return rmSync(path, { force: true });
   // It holds copies of settings, which may hold keys.
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeText(path, JSON.stringify({ ...receipt, version: receipt.auditKey ? 2 : 1 }), 0o600);
+  const version = (receipt.auditKey ?? receipt.storeKey) ? 2 : 1;
+  writeText(path, JSON.stringify({ ...receipt, version }), 0o600);
 }

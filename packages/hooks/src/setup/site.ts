@@ -14,6 +14,8 @@ export interface Site {
   readonly shadow: boolean;
   /** The file with the audit log's key. */
   readonly auditKey?: string | undefined;
+  /** The file with the keys that encrypt the store. */
+  readonly storeKey?: string | undefined;
   /** What a new chat's first command gets, unless it is refused. */
   readonly fence: Fence | undefined;
 }

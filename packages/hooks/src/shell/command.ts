@@ -1,7 +1,7 @@
 // A command is never parsed. It is judged by what its sandbox lets it do.
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { admit, beforeCall } from "../calls.ts";
 import type { Answer, ToolUse } from "../event.ts";
 import type { Action } from "../hosts/host.ts";
@@ -75,11 +75,6 @@ export async function beforeCommand(
   const absent = readOnly.filter((path) => !statOf(path));
   const guarded = { writable, readOnly, absent, since: Date.now() };
   const sharesScratch = wider.some((run) => run.conversation === conversation.id);
-  const scratch = join(
-    runs.home,
-    "scratch",
-    createHash("sha256").update(conversation.id).digest("hex").slice(0, 32),
-  );
 
   const id = randomBytes(12).toString("hex");
   const plan = {
@@ -95,7 +90,7 @@ export async function beforeCommand(
   };
   const key = writeTicket(runs.ticketOf(id), {
     ...plan,
-    scratch: sharesScratch ? undefined : scratch,
+    scratch: sharesScratch ? undefined : runs.scratchOf(conversation.id),
   });
   mkdirSync(dirname(runs.foldersOf(id)), { recursive: true });
   writeFileSync(runs.foldersOf(id), foldersIn(writable).join("\0"));

@@ -1,4 +1,5 @@
 // Commands that have been let run, until what they changed has its label.
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "@chaincaps/core";
@@ -63,6 +64,12 @@ export class Runs {
   /** Where the folders that there were before it are listed. */
   foldersOf(id: string): string {
     return join(this.home, "folders", id);
+  }
+
+  /** The temporary folder that a chat's commands share. */
+  scratchOf(conversation: string): string {
+    const name = createHash("sha256").update(conversation).digest("hex").slice(0, 32);
+    return join(this.home, "scratch", name);
   }
 
   add(id: string, run: Run): Promise<void> {

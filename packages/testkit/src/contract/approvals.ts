@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "@chaincaps/core";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { Answered, Run } from "../driver.ts";
 import { parallel, steps } from "../model/steps.ts";
 import { counsel, mail, outside, read } from "./office.ts";
@@ -56,6 +56,16 @@ export function approvals(scenario: Scenario): void {
     expect(world.ran("send_email")).toMatchObject([{ body }]);
     expect(world.ran("read_doc")).toHaveLength(1);
     expect(chat.results().at(-1)?.text).toContain("Sent.");
+  });
+
+  scenario("with a key, a call that waits is encrypted, and resumes", ["pause"], async (world) => {
+    const swap = vi.spyOn(world.store, "swap");
+    world.guard({}, { encryptionKeys: ["a made-up key of thirty-two letters"] });
+    const chat = await world.chat(steps(merger, mail(counsel, "Walnut")), pause);
+    await chat.resume(answer(await chat.send()));
+    expect(world.ran("send_email")).toMatchObject([{ body: "Walnut" }]);
+    expect(JSON.stringify(swap.mock.calls)).toContain("encrypted");
+    expect(JSON.stringify(swap.mock.calls)).not.toMatch(/Walnut|Done/);
   });
 
   scenario("a refused call is answered, and costs nothing", ["pause"], async (world) => {

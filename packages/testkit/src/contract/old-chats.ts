@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { Message } from "../model/messages.ts";
 import { call, steps, turns } from "../model/steps.ts";
 import { docs, inside, mail, outside, read } from "./office.ts";
@@ -73,6 +73,18 @@ export function oldChats(scenario: Scenario): void {
     await conversation.reset();
     await conversation.adopt("*");
     expect(await mailedAfter(world, [hello, said("Ada earns 91000.")])).toEqual([]);
+  });
+
+  scenario("a chat that was removed as idle sends nothing until a reset", [], async (world) => {
+    const guard = world.guard({ sources: { "unlabelled:*": "*" } });
+    await (await world.chat(steps(read("hr/salaries")))).send();
+    vi.spyOn(world.store, "now").mockResolvedValueOnce(Date.now() + 2 * 86_400_000);
+    expect((await guard.removeIdle({ idleMs: 86_400_000 })).removed).toHaveLength(1);
+    await (await world.chat(steps(mail(outside), mail(inside)))).send();
+    expect(world.mailed).toEqual([]);
+    await guard.conversation("chat").reset();
+    await (await world.chat(steps(mail(outside)))).send();
+    expect(world.mailed).toEqual([outside]);
   });
 
   scenario("an adopted chat gets its budget and its tools' reads", ["history"], async (world) => {

@@ -16,9 +16,10 @@ export function isOurs(handler: unknown): boolean {
 }
 
 export function handlerFor(host: HostName, site: Site): object {
-  const { launcher, policyFile, state, shadow, auditKey } = site;
+  const { launcher, policyFile, state, shadow, auditKey, storeKey } = site;
   const words = [...launcher, "hook", "--host", host, "--policy", policyFile, "--home", state];
   if (auditKey) words.push("--audit-key", auditKey);
+  if (storeKey) words.push("--store-key", storeKey);
   return {
     type: "command",
     command: [...words, ...(shadow ? ["--shadow"] : [])].map(quoted).join(" "),
