@@ -38,6 +38,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     forget: entry("Clear the label on a resource, or all beneath a folder", () => import("./commands/forget.ts")),
     prune: entry("Remove the conversations that have long been idle", () => import("./commands/prune.ts")),
     "rotate-key": entry("Encrypt what is stored with the newest key", () => import("./commands/rotate-key.ts")),
+    store: entry("Check the store and show its identity, or start afresh after a loss", () => import("./commands/store.ts")),
   },
   "Answer what is waiting": {
     approvals: entry("List the calls that wait for a person", () => import("./commands/approvals.ts")),
@@ -58,6 +59,7 @@ export const forPeople: ReadonlySet<string> = new Set([
   "forget",
   "prune",
   "rotate-key",
+  "store",
   "approve",
   "accept",
   "wrap",

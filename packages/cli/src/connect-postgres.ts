@@ -1,9 +1,14 @@
+import type { StoreOptions } from "@chaincaps/core";
 import { postgresStore } from "@chaincaps/store-postgres";
 import pg from "pg";
-import type { OpenStore } from "./store-connection.ts";
+import type { FirstUse, OpenStore } from "./store-connection.ts";
 
 /** Fails at once if Postgres is unreachable now. The pool reconnects by itself after that. */
-export async function connectPostgres(url: string): Promise<OpenStore> {
+export async function connectPostgres(
+  url: string,
+  options: StoreOptions,
+  first: FirstUse,
+): Promise<OpenStore> {
   const pool = new pg.Pool({
     connectionString: url,
     max: 4,
@@ -15,8 +20,8 @@ export async function connectPostgres(url: string): Promise<OpenStore> {
   pool.on("error", () => undefined);
   try {
     const schema = new URL(url).searchParams.get("schema") ?? undefined;
-    const store = postgresStore(pool, { schema });
-    await store.read("");
+    const store = postgresStore(pool, { ...options, schema });
+    await first(store);
     return { store, files: [], close: () => pool.end() };
   } catch (error) {
     await pool.end();

@@ -1,15 +1,19 @@
 import { setTimeout } from "node:timers/promises";
-import { isChainCapsError, StoreError } from "@chaincaps/core";
+import { isChainCapsError, StoreError, type StoreOptions } from "@chaincaps/core";
 import { redisStore } from "@chaincaps/store-redis";
 import { createClient } from "@redis/client";
 import { UsageError } from "./command.ts";
-import type { OpenStore } from "./store-connection.ts";
+import type { FirstUse, OpenStore } from "./store-connection.ts";
 
 /** The client's own timeout does not cover a server that accepts the connection and says nothing. */
 const firstAnswerMs = 5000;
 
 /** Fails if Redis is unreachable or unsafe now, and reconnects for ever after that. */
-export async function connectRedis(url: string): Promise<OpenStore> {
+export async function connectRedis(
+  url: string,
+  options: StoreOptions,
+  first: FirstUse,
+): Promise<OpenStore> {
   const { host, pathname, searchParams } = new URL(url);
   if (!/^(\/\d*)?$/.test(pathname)) {
     throw new UsageError("the path of a Redis URL is the number of a database, such as /0.");
@@ -26,6 +30,7 @@ export async function connectRedis(url: string): Promise<OpenStore> {
   // A lost connection shows as the denial of the next call.
   client.on("error", () => undefined);
   const store = redisStore(client, {
+    ...options,
     prefix: searchParams.get("prefix") ?? undefined,
     assumeNoEviction: searchParams.get("assumeNoEviction") === "true",
   });
@@ -37,7 +42,7 @@ export async function connectRedis(url: string): Promise<OpenStore> {
     answered = await Promise.race([
       client
         .connect()
-        .then(() => store.read(""))
+        .then(() => first(store))
         .then(() => true),
       setTimeout(firstAnswerMs, false, { ref: false }),
     ]);

@@ -15,6 +15,7 @@ import { type KeyValues, readStoreKeys, storeKeyPath } from "./store-key.ts";
 interface StateValues extends KeyValues {
   readonly policy?: string | undefined;
   readonly store?: string | undefined;
+  readonly "store-id"?: string | undefined;
 }
 
 /** The model learns only that its call could not be recorded. The person needs to know why. */
@@ -38,7 +39,7 @@ export async function openGuardOptions(
 ) {
   const encryptionKeys = readStoreKeys(values);
   const audit = await openAudit(values);
-  const opened = await openStore(values.store);
+  const opened = await openStore(values.store, { pin: values["store-id"] });
   const guard = {
     by: userName(),
     ...options,

@@ -4,7 +4,7 @@ import { createGuard } from "@chaincaps/core";
 import { canStartRedis, serviceUrl, startRedis, tcpRelay } from "@chaincaps/testkit/databases";
 import { createClient } from "@redis/client";
 import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sandbox } from "./cli.test-helpers.ts";
 import { openStore } from "./open-store.ts";
 
@@ -12,6 +12,8 @@ const postgresUrl = serviceUrl("POSTGRES");
 const hasRedis = canStartRedis();
 
 async function expectSharedState(url) {
+  vi.stubEnv("CHAINCAPS_HOME", sandbox().home);
+  onTestFinished(() => vi.unstubAllEnvs());
   const { store, close } = await openStore(url);
   onTestFinished(close);
   const chat = createGuard({ store, policy: { version: 1 } }).conversation("default");

@@ -40,6 +40,14 @@ export const auditKeyOption = {
   },
 } as const satisfies Options;
 
+export const storeIdOption = {
+  "store-id": {
+    type: "string",
+    value: "ID",
+    help: "Refuse any store but this one (default: CHAINCAPS_STORE_ID, else the one last used)",
+  },
+} as const satisfies Options;
+
 export const auditOptions = {
   audit: {
     type: "string",

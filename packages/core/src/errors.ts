@@ -4,6 +4,7 @@ export type StoreErrorCode =
   | "store-timeout"
   | "store-full"
   | "store-corrupt"
+  | "store-lost"
   | "store-version"
   | "store-key"
   | "store-unsafe";

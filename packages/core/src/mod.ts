@@ -54,7 +54,7 @@ export {
 } from "./policy/policy.ts";
 export { memoryStore } from "./store/memory-store.ts";
 export { handlePattern } from "./sealed/handles.ts";
-export type { FactPage, LabelQuery, Store } from "./store/store.ts";
+export type { FactPage, LabelQuery, Store, StoreOptions } from "./store/store.ts";
 export { visible } from "./text/visible.ts";
 export type { ConfinedCall, Confinement } from "./api/confinement.ts";
 export type { Removal, RemovalOptions, Rotation, RotationOptions } from "./api/upkeep.ts";

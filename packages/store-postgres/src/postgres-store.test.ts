@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { serviceUrl, tcpRelay } from "@chaincaps/testkit/databases";
-import { storeContract } from "@chaincaps/testkit/store-contract";
+import { outcomesOf, storeContract } from "@chaincaps/testkit/store-contract";
 import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import * as exported from "./mod.ts";
@@ -21,7 +21,11 @@ function ownSchema() {
   const schema = `test_${crypto.randomUUID().slice(0, 8)}`;
   const admin = pool();
   onTestFinished(() => admin.query(`DROP SCHEMA IF EXISTS ${schema} CASCADE`));
-  return { schema, admin, open: (settings?) => postgresStore(pool(settings), { schema }) };
+  return {
+    schema,
+    admin,
+    open: (settings?, options?) => postgresStore(pool(settings), { schema, ...options }),
+  };
 }
 
 test("the package exports only the store", () => {
@@ -80,10 +84,10 @@ describe.skipIf(!url)("on a real server", () => {
     const { schema, admin, open } = ownSchema();
     const running = open();
     await running.add("c", ["a"]);
-    await admin.query(`UPDATE ${schema}.format SET version = 2`);
-    await expect(running.read("c")).rejects.toEqual(failure("store-version", "format 2"));
-    await expect(running.read("new")).rejects.toEqual(failure("store-version", "format 2"));
-    await expect(open().read("c")).rejects.toEqual(failure("store-version", "format 2"));
+    await admin.query(`UPDATE ${schema}.format SET version = 3`);
+    await expect(running.read("c")).rejects.toEqual(failure("store-version", "format 3"));
+    await expect(running.read("new")).rejects.toEqual(failure("store-version", "format 3"));
+    await expect(open().read("c")).rejects.toEqual(failure("store-version", "format 3"));
   });
 
   test("rows or tables that are lost never look like a clean conversation", async () => {
@@ -92,16 +96,56 @@ describe.skipIf(!url)("on a real server", () => {
     await store.add("c", ["a", "b"]);
     await admin.query(`DELETE FROM ${schema}.facts WHERE fact = 'a'`);
     await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
-    await admin.query(`DROP SCHEMA ${schema} CASCADE`);
+    await admin.query(`DROP TABLE ${schema}.facts`);
     await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
-    await expect(store.read("c")).rejects.toEqual(failure("store-corrupt"));
+  });
+
+  test.each([
+    ["dropped", "DROP SCHEMA $ CASCADE"],
+    ["emptied", "TRUNCATE $.format, $.conversations, $.facts, $.labels, $.records"],
+  ])("a schema that is %s is lost, also once it is made again", async (_, statement) => {
+    const { schema, admin, open } = ownSchema();
+    const store = open();
+    const identity = await store.identity();
+    expect(await outcomesOf(open({}, { identity }))).toEqual(["answered"]);
+    await admin.query(statement.replaceAll("$", schema));
+    for (const one of [store, open({}, { identity })])
+      expect(await outcomesOf(one)).toEqual(["store-lost"]);
+    const fresh = open();
+    await fresh.startAfresh();
+    expect(await outcomesOf(fresh)).toEqual(["answered"]);
+    for (const one of [store, open({}, { identity })])
+      expect(await outcomesOf(one)).toEqual(["store-lost"]);
+  });
+
+  test("a store that may not be made is not", async () => {
+    const { schema, admin, open } = ownSchema();
+    expect(await outcomesOf(open({}, { create: false }))).toEqual(["store-unavailable"]);
+    expect((await admin.query("SELECT to_regnamespace($1) AS made", [schema])).rows).toEqual([
+      { made: null },
+    ]);
+  });
+
+  // A real standby takes seconds to make, so here a function of ours hides the server's.
+  test("a primary that becomes a standby is refused, for reads too", async () => {
+    const { schema, admin, open } = ownSchema();
+    const settings = { options: `-c search_path=${schema},pg_catalog` };
+    const store = open(settings);
+    await store.add("c", ["a"]);
+    await admin.query(
+      `CREATE FUNCTION ${schema}.pg_is_in_recovery() RETURNS boolean LANGUAGE sql AS 'SELECT true'`,
+    );
+    for (const one of [store, open(settings)])
+      expect(await outcomesOf(one)).toEqual(["store-unsafe"]);
+    await admin.query(`DROP FUNCTION ${schema}.pg_is_in_recovery`);
+    expect((await store.read("c")).facts).toEqual(["a"]);
   });
 
   test("an error quotes no value, though the server's does", async () => {
     const { schema, admin, open } = ownSchema();
     const store = open();
     await store.read("c");
-    await admin.query(`ALTER TABLE ${schema}.records ADD CHECK (value = '')`);
+    await admin.query(`ALTER TABLE ${schema}.records ADD CHECK (value = '') NOT VALID`);
     const error = await store.swap("s", "k", { to: "CANARY" }).catch((error) => error);
     expect(error).toEqual(failure("store-unavailable", "23514"));
     expect(inspect(error, { depth: 9 })).not.toContain("CANARY");
@@ -120,7 +164,7 @@ describe.skipIf(!url)("on a real server", () => {
     await store.addLabels(["k"], ["l"]);
     await store.swap("s", "k", { to: "v" });
     for (const table of ["facts", "labels", "records"]) {
-      const { rows } = await admin.query(`SELECT mode FROM ${schema}.${table}`);
+      const { rows } = await admin.query(`SELECT DISTINCT mode FROM ${schema}.${table}`);
       expect(rows).toEqual([{ mode: "on" }]);
     }
   });

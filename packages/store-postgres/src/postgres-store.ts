@@ -1,16 +1,30 @@
-import { ChainCapsError, type Store, StoreError } from "@chaincaps/core";
+import { ChainCapsError, type Store, StoreError, type StoreOptions } from "@chaincaps/core";
+import { ExpectedIdentity } from "@chaincaps/core/engine";
 import type { PostgresClient } from "./client.ts";
-import { checkFormat, prepareSchema } from "./schema.ts";
-import { statementsFor } from "./statements.ts";
-import { isConflict, toStoreError } from "./store-error.ts";
+import { identityOn } from "./identity.ts";
+import { type Statements, statementsFor } from "./statements.ts";
+import { doubtsStore, isConflict, toStoreError } from "./store-error.ts";
 
-export interface PostgresStoreOptions {
+export interface PostgresStoreOptions extends StoreOptions {
   /** The schema that holds our tables, and nothing else. The default is `chaincaps`. */
   readonly schema?: string;
 }
 
 /** Conflicts arise only where the database's default isolation is above read committed. */
 const maximumAttempts = 30;
+
+const adding = new Set<keyof Statements>(["add", "addLabels", "create", "replace"]);
+
+async function retrying<T>(work: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isConflict(error) || attempt === maximumAttempts) throw toStoreError(error);
+    }
+    await new Promise((resolve) => setTimeout(resolve, Math.random() * attempt * 10));
+  }
+}
 
 /**
  * A store on Postgres 13 or later, through the application's own pool, which it never closes.
@@ -28,42 +42,40 @@ export function postgresStore(client: PostgresClient, options: PostgresStoreOpti
   if (!/^[\w-]{1,63}$/.test(schema)) {
     throw new ChainCapsError("invalid-input", "A schema is 1 to 63 letters, digits, _ or -.");
   }
-  const sql = statementsFor(`"${schema}"`);
-  // Once only: were the tables dropped later, new ones would make every conversation look clean.
-  let prepared: Promise<void> | undefined;
+  const database = identityOn(client, `"${schema}"`);
+  const expected = new ExpectedIdentity(options, database);
+  let prepared: { identity: string | undefined; sql: Statements } | undefined;
 
-  async function run<Row>(statement: string, ...values: unknown[]): Promise<Row[]> {
-    for (let attempt = 1; ; attempt++) {
+  const run = <Row>(name: keyof Statements, ...values: unknown[]) =>
+    retrying(async () => {
+      const identity = await expected.get({ adds: adding.has(name) });
+      if (!prepared || prepared.identity !== identity)
+        prepared = { identity, sql: statementsFor(`"${schema}"`, identity) };
       try {
-        await (prepared ??= prepareSchema(client, `"${schema}"`).catch((error: unknown) => {
-          prepared = undefined;
-          throw error;
-        }));
-        return (await client.query(statement, values)).rows as Row[];
+        return (await client.query(prepared.sql[name], values)).rows as Row[];
       } catch (error) {
-        if (!isConflict(error) || attempt === maximumAttempts) throw toStoreError(error);
+        if (doubtsStore(error)) await database.check(identity);
+        throw error;
       }
-      await new Promise((resolve) => setTimeout(resolve, Math.random() * attempt * 10));
-    }
-  }
-  const hits = async (statement: string, ...values: unknown[]) =>
-    (await run(statement, ...values)).length > 0;
+    });
+  const hits = async (name: keyof Statements, ...values: unknown[]) =>
+    (await run(name, ...values)).length > 0;
 
   return {
+    identity: () => run("now").then(() => expected.get({ adds: false })),
+    startAfresh: () => retrying(database.startAfresh),
     async now() {
-      return Number((await run<{ now: string }>(sql.now))[0]?.now);
+      return Number((await run<{ now: string }>("now"))[0]?.now);
     },
 
     async add(id, facts) {
-      if (facts.length > 0) await run(sql.add, id, facts);
+      if (facts.length > 0) await run("add", id, facts);
     },
     async read(id, cursor = ".0") {
-      type Row = { version: number; epoch: string; size: string; fact: string | null };
+      type Row = { epoch: string; size: string; fact: string | null };
       const [known, seen] = cursor.split(".");
-      const rows = await run<Row>(sql.read, id, known, seen);
-      const [head] = rows;
-      checkFormat(head, `"${schema}"`);
-      const { epoch, size } = head;
+      const rows = await run<Row>("read", id, known, seen);
+      const [{ epoch, size }] = rows as [Row];
       const whole = !epoch || epoch !== known;
       const facts = rows.flatMap(({ fact }) => fact ?? []);
       if (Number(size) !== facts.length + (whole ? 0 : Number(seen))) {
@@ -72,39 +84,39 @@ export function postgresStore(client: PostgresClient, options: PostgresStoreOpti
       return { facts, cursor: `${epoch}.${size}`, whole };
     },
     async delete(id) {
-      await run(sql.delete, id);
+      await run("delete", id);
     },
     async conversations() {
-      return (await run<{ id: string }>(sql.conversations)).map(({ id }) => id);
+      return (await run<{ id: string }>("conversations")).map(({ id }) => id);
     },
 
     async addLabels(keys, labels) {
-      await run(sql.addLabels, keys, labels);
+      await run("addLabels", keys, labels);
     },
     async findLabels({ keys, prefixes }) {
-      const rows = await run<{ key: string; label: string }>(sql.findLabels, keys, prefixes);
+      const rows = await run<{ key: string; label: string }>("findLabels", keys, prefixes);
       const sets = [...Map.groupBy(rows, ({ key }) => key)];
       return new Map(sets.map(([key, set]) => [key, set.map(({ label }) => label)]));
     },
-    deleteLabels: (key) => hits(sql.deleteLabels, key),
+    deleteLabels: (key) => hits("deleteLabels", key),
 
     async get(space, key) {
-      return (await run<{ value: string }>(sql.get, space, key))[0]?.value;
+      return (await run<{ value: string }>("get", space, key))[0]?.value;
     },
     async swap(space, key, { from, to }) {
       if (from === undefined) {
-        if (to === undefined) return !(await hits(sql.get, space, key));
-        return hits(sql.create, space, key, to);
+        if (to === undefined) return !(await hits("get", space, key));
+        return hits("create", space, key, to);
       }
-      if (to === undefined) return hits(sql.remove, space, key, from);
-      return hits(sql.replace, space, key, from, to);
+      if (to === undefined) return hits("remove", space, key, from);
+      return hits("replace", space, key, from, to);
     },
     async list(space) {
-      const rows = await run<{ key: string; value: string }>(sql.list, space);
+      const rows = await run<{ key: string; value: string }>("list", space);
       return new Map(rows.map(({ key, value }) => [key, value]));
     },
     async clear(space) {
-      await run(sql.clear, space);
+      await run("clear", space);
     },
   };
 }

@@ -1,7 +1,4 @@
-import { StoreError } from "@chaincaps/core";
 import type { PostgresClient } from "./client.ts";
-
-const formatVersion = 1;
 
 /** An index entry holds about 2,700 bytes and our names have no limit, so we index their hashes. */
 export const digest = (text: string) => `sha256(convert_to(${text}, 'UTF8'))`;
@@ -12,7 +9,7 @@ export const headLength = 256;
 // An epoch is one life of a conversation: a deletion ends it, and so voids its cursors.
 const definition = (schema: string) => `
   CREATE TABLE ${schema}.format (version integer NOT NULL);
-  INSERT INTO ${schema}.format VALUES (${formatVersion});
+  INSERT INTO ${schema}.format VALUES (1);
   CREATE TABLE ${schema}.conversations (
     id_hash bytea PRIMARY KEY, id text NOT NULL,
     epoch uuid NOT NULL UNIQUE DEFAULT gen_random_uuid(), size integer NOT NULL DEFAULT 0
@@ -92,42 +89,10 @@ const creation = (schema: string) => `
     END IF;
   END $create$`;
 
-/** Checks the server and the format, and makes the tables if there are none. */
-export async function prepareSchema(client: PostgresClient, schema: string): Promise<void> {
-  const { rows } = await client.query(
-    `SELECT pg_is_in_recovery() AS standby, current_setting('server_encoding') AS encoding,
-       to_regclass($1) IS NOT NULL AS made`,
-    [`${schema}.format`],
-  );
-  const [server] = rows as [{ standby: boolean; encoding: string; made: boolean }];
-  if (server.standby) {
-    throw new StoreError("store-unsafe", "Postgres is a standby, which may lag. Use the primary.");
-  }
-  if (server.encoding !== "UTF8") {
-    throw new StoreError("store-unsafe", `The database is in ${server.encoding}. It must be UTF8.`);
-  }
-  if (!server.made) {
-    await client.query(creation(schema)).catch((error: unknown) => {
-      // Under repeatable read, the loser of a race does not see the winner's tables, and collides.
-      if (!["42P06", "42P07", "23505"].includes((error as { code: string }).code)) throw error;
-    });
-  }
-
-  const formats = await client.query(`SELECT version FROM ${schema}.format`);
-  checkFormat((formats.rows as { version: number }[])[0], schema);
-}
-
-/** Throws unless a row of the table `format` has our version. */
-export function checkFormat(
-  format: { version: number } | undefined,
-  schema: string,
-): asserts format {
-  if (!format) throw new StoreError("store-corrupt", `${schema}.format is empty.`);
-  if (format.version !== formatVersion) {
-    throw new StoreError(
-      "store-version",
-      `The schema ${schema} has store format ${format.version}, and this release reads format ` +
-        `${formatVersion}. Upgrade @chaincaps/store-postgres.`,
-    );
-  }
+/** Makes the tables, in format 1, if there are none. */
+export async function createTables(client: PostgresClient, schema: string): Promise<void> {
+  await client.query(creation(schema)).catch((error: unknown) => {
+    // Under repeatable read, the loser of a race does not see the winner's tables, and collides.
+    if (!["42P06", "42P07", "23505"].includes((error as { code: string }).code)) throw error;
+  });
 }

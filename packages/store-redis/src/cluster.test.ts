@@ -55,4 +55,29 @@ describe.skipIf(!canStartRedis())("on a cluster of three", () => {
       expect((await node.keys("spread:*:facts:*")).length).toBeGreaterThan(60);
     }
   });
+
+  test.each([0, 1, 2])("what node %i held is lost when it is flushed", async (node) => {
+    const prefix = freshPrefix();
+    const open = () => redisStore(ioredis, { prefix });
+    const [store, ids] = [open(), Array.from({ length: 120 }, (_, index) => `chat-${index}`)];
+    const readAll = async (one) =>
+      new Set(
+        await Promise.all(
+          ids.map((id) =>
+            one.read(id).then(
+              ({ facts }) => facts[0] ?? "clean",
+              ({ code }) => code,
+            ),
+          ),
+        ),
+      );
+    for (const id of ids) await store.add(id, ["kept"]);
+    await nodes[node].flushall();
+    expect(await readAll(store)).toEqual(new Set(["kept", "store-lost"]));
+    expect(await readAll(open())).not.toContain("clean");
+    await expect(open().identity()).rejects.toMatchObject({ code: "store-lost" });
+    await open().startAfresh();
+    expect(await readAll(open())).toEqual(new Set(["kept", "clean"]));
+    expect(await readAll(store)).toEqual(new Set(["store-lost"]));
+  });
 });

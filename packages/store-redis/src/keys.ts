@@ -13,11 +13,13 @@ function shardOf(name: string): number {
 /** The keys of each script. They share a hash tag, so that a cluster keeps them on one node. */
 export function keyLayout(prefix: string) {
   const within = (shard: number | "labels", ...names: string[]) =>
-    ["format", ...names].map((name) => `${prefix}{${shard}}:${name}`);
+    ["format", ...names, "identity"].map((name) => `${prefix}{${shard}}:${name}`);
   return {
     conversation: (id: string) => within(shardOf(id), `facts:${id}`, "conversations"),
     indexes: () => Array.from({ length: shardCount }, (_, shard) => within(shard, "conversations")),
     labels: () => within("labels", "sets"),
+    /** Where the store's identity is agreed on. It is the shard of the labels. */
+    root: () => within("labels", "sets", "claim"),
     space: (space: string) => within(shardOf(space), `records:${space}`),
   };
 }

@@ -1,10 +1,12 @@
-import { ChainCapsError, type Store, StoreError } from "@chaincaps/core";
+import { ChainCapsError, type Store, StoreError, type StoreOptions } from "@chaincaps/core";
+import { ExpectedIdentity } from "@chaincaps/core/engine";
 import { driverFor, type RedisClient } from "./client.ts";
+import { identityOn, type Send } from "./identity.ts";
 import { keyLayout } from "./keys.ts";
 import { type Script, scripts } from "./scripts.ts";
 import { toStoreError } from "./store-error.ts";
 
-export interface RedisStoreOptions {
+export interface RedisStoreOptions extends StoreOptions {
   /** Starts every key, so that several stores can share a server. The default is `chaincaps:`. */
   readonly prefix?: string;
   /** Skips the check of `maxmemory-policy`, for a service that hides it. You then vouch for it. */
@@ -13,7 +15,8 @@ export interface RedisStoreOptions {
 
 /**
  * A store on Redis or Redis Cluster, through the application's own client, which it never closes.
- * Each method is one script, and one round trip. A server that may evict keys is refused.
+ * Each method is one script, and one round trip. A replica, or a server that may evict keys, is
+ * refused.
  *
  * @example
  * const redis = await createClient({ url: process.env.REDIS_URL }).connect();
@@ -27,11 +30,11 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   const driver = driverFor(client);
   const keys = keyLayout(prefix);
 
-  async function run(script: Script, names: string[], values: readonly string[] = []) {
+  const send: Send = async (script, names, values = [], identity = "") => {
     if (driver.isOffline()) {
       throw new StoreError("store-unavailable", "Redis cannot be used (no connection).");
     }
-    const args = [assumeNoEviction ? "0" : "1", ...values];
+    const args = [(assumeNoEviction ? "0" : "1") + identity, ...values];
     try {
       const reply = await driver.run("EVALSHA", script, names, args).catch((error: unknown) => {
         if (!(error instanceof Error && error.message.startsWith("NOSCRIPT"))) throw error;
@@ -42,9 +45,19 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     } catch (error) {
       throw toStoreError(error);
     }
-  }
+  };
+  const database = identityOn(send, keys);
+  const expected = new ExpectedIdentity(options, database);
+  const run = async (script: Script, names: string[], values: string[] = [], adds = false) =>
+    send(script, names, values, await expected.get({ adds }));
 
   return {
+    async identity() {
+      const identity = await expected.get({ adds: false });
+      await database.checkAll(identity);
+      return identity;
+    },
+    startAfresh: database.startAfresh,
     // Always of one node, as those of a cluster may disagree.
     async now() {
       const [seconds, microseconds] = await run(scripts.now, keys.labels());
@@ -53,7 +66,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
 
     async add(id, facts) {
       if (facts.length === 0) return;
-      await run(scripts.add, keys.conversation(id), [id, crypto.randomUUID(), ...facts]);
+      await run(scripts.add, keys.conversation(id), [id, crypto.randomUUID(), ...facts], true);
     },
     async read(id, cursor = "") {
       const [known = "", seen = "0"] = cursor.split(".");
@@ -70,13 +83,15 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     },
 
     async addLabels(names, labels) {
-      await run(scripts.addLabels, keys.labels(), [String(names.length), ...names, ...labels]);
+      const values = [String(names.length), ...names, ...labels];
+      await run(scripts.addLabels, keys.labels(), values, true);
     },
     async findLabels(query) {
       const starts = [...query.keys.map((key) => `${key}\0`), ...query.prefixes];
       const found = new Map<string, string[]>();
       for (const member of new Set(await run(scripts.findLabels, keys.labels(), starts))) {
-        const [key = "", label = ""] = member.split("\0");
+        const [key = "", label] = member.split("\0");
+        if (label === undefined) continue;
         const labels = found.get(key) ?? [];
         labels.push(label);
         found.set(key, labels);
@@ -92,7 +107,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     },
     async swap(space, key, { from, to }) {
       const values = [from, to].map((value) => (value === undefined ? "" : `=${value}`));
-      return (await run(scripts.swap, keys.space(space), [key, ...values])).length > 0;
+      return (
+        (await run(scripts.swap, keys.space(space), [key, ...values], to !== undefined)).length > 0
+      );
     },
     async list(space) {
       const flat = await run(scripts.list, keys.space(space));

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { canStartRedis, startRedis } from "@chaincaps/testkit/databases";
+import { outcomesOf } from "@chaincaps/testkit/store-contract";
 import { beforeEach, describe, expect, test } from "vitest";
 import { connectors } from "./clients.test-helpers.ts";
 import { redisStore } from "./mod.ts";
@@ -47,8 +48,45 @@ describe.skipIf(!canStartRedis()).each(Object.entries(connectors))("%s", (_name,
   });
 
   test("a newer format is refused by name", async () => {
-    for (const key of await admin.keys("*:format")) await admin.set(key, "2");
-    await expect(store.read("c")).rejects.toEqual(failure("store-version", "format 2"));
+    for (const key of await admin.keys("*:format")) await admin.set(key, "3");
+    await expect(store.read("c")).rejects.toEqual(failure("store-version", "format 3"));
+  });
+
+  test("a flushed server is lost, also once a new store is made in it", async () => {
+    const identity = await store.identity();
+    expect(await outcomesOf(redisStore(client, { identity }))).toEqual(["answered"]);
+    await admin.flushall();
+    for (const one of [store, redisStore(client, { identity })])
+      expect(await outcomesOf(one)).toEqual(["store-lost"]);
+    expect(await outcomesOf(redisStore(client, { create: false }))).toEqual(["store-unavailable"]);
+    expect(await admin.dbsize()).toBe(0);
+    expect(await outcomesOf(redisStore(client))).toEqual(["answered"]);
+    expect(await outcomesOf(store)).toEqual(["store-lost"]);
+  });
+
+  test("labels that are gone are noticed, and a set-up that was cut short is finished", async () => {
+    const identity = await store.identity();
+    await admin.del("chaincaps:{labels}:sets");
+    await expect(store.findLabels({ keys: ["k"], prefixes: [] })).rejects.toEqual(
+      failure("store-lost"),
+    );
+    await admin.del(
+      ["{labels}:identity", "{labels}:format", "{7}:identity"].map((key) => `chaincaps:${key}`),
+    );
+    await admin.set("chaincaps:{labels}:claim", identity);
+    expect(await redisStore(client).identity()).toBe(identity);
+  });
+
+  test("a primary that becomes a replica is refused, for reads too", async () => {
+    // Of itself, so that it never syncs and keeps its data.
+    await admin.replicaof("127.0.0.1", admin.options.port);
+    for (const one of [store, redisStore(client)])
+      expect(await outcomesOf(one)).toEqual(["store-unsafe"]);
+    await admin.acl("SETUSER", "default", "-info");
+    const blind = redisStore(client, { assumeNoEviction: true });
+    await expect(blind.read("c")).rejects.toEqual(failure("store-unsafe", "replica"));
+    await admin.replicaof("NO", "ONE");
+    expect((await blind.read("c")).facts).toEqual(["a"]);
   });
 
   test("a conversation that is lost never looks clean", async () => {

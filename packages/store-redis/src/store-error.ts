@@ -1,11 +1,15 @@
 import { StoreError } from "@chaincaps/core";
+import { lostStore } from "@chaincaps/core/engine";
 import { formatVersion } from "./scripts.ts";
+
+export const lostKeys = () =>
+  lostStore("Redis has lost all or part of the store, or holds another");
 
 /** Keeps nothing of the client's error but its kind: ioredis attaches the command's arguments. */
 export function toStoreError(error: unknown): StoreError {
   const { message = "", code } = error as { message?: string; code?: string };
   const [, kind, detail = ""] =
-    /\b(CHAINCAPS_[A-Z]+|OOM|WRONGTYPE)\b ?([\w.-]*)/.exec(message) ?? [];
+    /\b(CHAINCAPS_[A-Z]+|OOM|READONLY|WRONGTYPE)\b ?([\w.-]*)/.exec(message) ?? [];
   switch (kind) {
     case "CHAINCAPS_FORMAT":
       return new StoreError(
@@ -22,6 +26,10 @@ export function toStoreError(error: unknown): StoreError {
           : `Redis may evict our keys (maxmemory-policy ${detail}), and a lost conversation ` +
               "would look clean. Set maxmemory-policy to noeviction.",
       );
+    case "READONLY":
+      return new StoreError("store-unsafe", "Redis is a replica, which may lag. Use the primary.");
+    case "CHAINCAPS_GONE":
+      return lostKeys();
     case "CHAINCAPS_LOST":
       return new StoreError("store-corrupt", "Redis has lost all or part of this conversation.");
     case "WRONGTYPE":

@@ -1,7 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync, type Stats, statSync } from "node:fs";
+import { dirname } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
-import { StoreError } from "@chaincaps/core";
-import { createPrivateFile, openDatabase } from "./open-database.ts";
+import { StoreError, type StoreOptions } from "@chaincaps/core";
+import { lostStore, noStore, pinOf } from "@chaincaps/core/engine";
+import { createPrivateFile, identify, openDatabase } from "./open-database.ts";
 import { prepareQueries, type Queries } from "./queries.ts";
 import { isBusy, toStoreError } from "./store-error.ts";
 
@@ -13,18 +15,23 @@ export class Connection {
   readonly #path: string;
   readonly #fsync: boolean;
   readonly #timeoutMs: number;
-  #open: { database: DatabaseSync; queries: Queries; inode: number } | undefined;
+  #open: { database: DatabaseSync; queries: Queries; file: Stats } | undefined;
+  /** Once it is known, no other store will do, and none is made. */
+  #identity: string | undefined;
+  #setUp: boolean;
   #checkedAt = 0;
   /** When a call last got through after waiting: a long queue that moves is no timeout. */
   #movedAt = 0;
   #closed = false;
 
-  constructor(path: string, options: { fsync: boolean; timeoutMs: number }) {
+  constructor(path: string, options: StoreOptions & { fsync: boolean; timeoutMs: number }) {
     this.#path = path;
     this.#fsync = options.fsync;
     this.#timeoutMs = options.timeoutMs;
+    this.#identity = pinOf(options);
+    this.#setUp = options.create ?? true;
     try {
-      createPrivateFile(path);
+      if (this.#setUp && this.#identity === undefined) createPrivateFile(path);
       this.#queries();
     } catch (error) {
       if (!isBusy(error)) throw toStoreError(error, path);
@@ -51,30 +58,58 @@ export class Connection {
     }
   }
 
+  /** For work that may store something, which an older release could misread. */
+  runAdding<T>(work: (queries: Queries) => T): Promise<T> {
+    if (this.#identity === undefined) {
+      this.#setUp = true;
+      this.#disconnect();
+    }
+    return this.run(work);
+  }
+
+  identity(): Promise<string | undefined> {
+    this.#checkedAt = -Infinity;
+    return this.run(() => this.#identity);
+  }
+
   close(): void {
     this.#closed = true;
     this.#disconnect();
   }
 
-  // Were the file replaced under us, we would go on with a budget that no other process sees.
-  // Were it removed, a new one would make every conversation look clean, so that is an error.
   #queries(): Queries {
     const now = performance.now();
     if (this.#open && now - this.#checkedAt < recheckMs) return this.#open.queries;
     if (this.#closed) throw new StoreError("store-unavailable", "The store has been closed.");
-    const inode = statSync(this.#path).ino;
-    if (this.#open?.inode !== inode) {
+    const file = this.#file();
+    const wanted = { identity: this.#identity, setUp: this.#setUp };
+    if (this.#open?.file.ino !== file.ino) {
       this.#disconnect();
-      const database = openDatabase(this.#path, this.#fsync);
+      const { database, identity } = openDatabase(this.#path, this.#fsync, wanted);
+      this.#identity = identity;
       try {
-        this.#open = { database, queries: prepareQueries(database), inode };
+        this.#open = { database, queries: prepareQueries(database, identity ? 2 : 1), file };
       } catch (error) {
         database.close();
         throw error;
       }
+    } else if (this.#open.file.mtimeMs !== file.mtimeMs) {
+      // Mostly a checkpoint. But another file may have been copied over ours, which the cache hides.
+      this.#open.database.exec("PRAGMA shrink_memory");
+      identify(this.#open.database, this.#path, wanted);
+      this.#open.file = file;
     }
     this.#checkedAt = now;
     return this.#open.queries;
+  }
+
+  #file(): Stats {
+    const file = statSync(this.#path, { throwIfNoEntry: false });
+    if (file && (file.size > 0 || (this.#setUp && this.#identity === undefined))) return file;
+    if (this.#identity === undefined) throw noStore(`at ${this.#path}`);
+    // Without its folder, it may be on a disk that will come back.
+    const code = existsSync(dirname(this.#path)) ? "store-lost" : "store-unavailable";
+    throw lostStore(`The store at ${this.#path} is ${file ? "an empty file" : "gone"}`, code);
   }
 
   #disconnect(): void {

@@ -4,7 +4,8 @@ import { transaction } from "./open-database.ts";
 export type Queries = ReturnType<typeof prepareQueries>;
 
 /** Every statement of the store, compiled once for a connection. */
-export function prepareQueries(database: DatabaseSync) {
+export function prepareQueries(database: DatabaseSync, format: 1 | 2) {
+  const size = format === 1 ? "size" : "fact_count";
   const sql = (text: string) => database.prepare(text);
   return {
     transaction: <T>(work: () => T) => transaction(database, work),
@@ -12,16 +13,17 @@ export function prepareQueries(database: DatabaseSync) {
     now: sql("SELECT round(unixepoch('subsec') * 1000) AS now"),
 
     hasFact: sql("SELECT 1 FROM conversations JOIN facts USING (epoch) WHERE id = ? AND fact = ?"),
-    cursor: sql("SELECT epoch || '.' || size AS cursor FROM conversations WHERE id = ?"),
-    conversation: sql("SELECT epoch, size FROM conversations WHERE id = ?"),
+    cursor: sql(`SELECT epoch || '.' || ${size} AS cursor FROM conversations WHERE id = ?`),
+    conversation: sql(`SELECT epoch, ${size} AS size FROM conversations WHERE id = ?`),
     // 52 random bits, so that an epoch is exact as a JavaScript number.
     createConversation: sql(
-      "INSERT INTO conversations VALUES (?, (random() & 0xfffffffffffff) + 1, 0) RETURNING epoch, size",
+      `INSERT INTO conversations VALUES (?, (random() & 0xfffffffffffff) + 1, 0)
+       RETURNING epoch, ${size} AS size`,
     ),
     addFact: sql("INSERT INTO facts VALUES (?, ?, ?) ON CONFLICT (epoch, fact) DO NOTHING"),
-    resize: sql("UPDATE conversations SET size = ? WHERE id = ?"),
+    resize: sql(`UPDATE conversations SET ${size} = ? WHERE id = ?`),
     factsSince: sql(
-      `SELECT c.epoch, size, fact FROM conversations c
+      `SELECT c.epoch, ${size} AS size, fact FROM conversations c
        LEFT JOIN facts f ON f.epoch = c.epoch AND position > iif(c.epoch = ?, ?, 0)
        WHERE id = ? ORDER BY position`,
     ),

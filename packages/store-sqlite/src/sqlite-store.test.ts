@@ -1,9 +1,18 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { storeContract } from "@chaincaps/testkit/store-contract";
+import { outcomesOf, storeContract } from "@chaincaps/testkit/store-contract";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as exported from "./mod.ts";
 
@@ -62,8 +71,8 @@ test.skipIf(process.platform === "win32")("its files are for their owner alone",
 test("a newer format is refused by name", () => {
   const path = freshPath();
   sqliteStore(path).close();
-  rawConnection(path).exec("PRAGMA user_version = 2");
-  expect(() => sqliteStore(path)).toThrow(failure("store-version", "format 2"));
+  rawConnection(path).exec("PRAGMA user_version = 3");
+  expect(() => sqliteStore(path)).toThrow(failure("store-version", "format 3"));
 });
 
 test("a file that is not ours is refused and left as it was", () => {
@@ -111,17 +120,75 @@ test("a fact that has gone missing is an error, until the conversation is delete
   expect((await store.read("c")).facts).toEqual([]);
 });
 
-test("a file that is taken away is an error, and one that replaces it is followed", async () => {
+const soon = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+const remove = (path) => {
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+};
+
+function another() {
+  const path = freshPath();
+  sqliteStore(path).close();
+  return path;
+}
+
+test("a folder that is taken away is an error, until it is back", async () => {
   const directory = join(dirname(freshPath()), "home");
-  const path = join(directory, "state.db");
-  const store = open(path);
+  const store = open(join(directory, "state.db"));
   await store.add("c", ["old"]);
   renameSync(directory, `${directory}.away`);
-  await vi.waitFor(() => expect(store.read("c")).rejects.toEqual(failure("store-unavailable")), {
-    timeout: 30_000,
-  });
-  await open(path).add("c", ["new"]);
-  expect((await store.read("c")).facts).toEqual(["new"]);
+  await soon(() => expect(store.read("c")).rejects.toEqual(failure("store-unavailable")));
+  renameSync(`${directory}.away`, directory);
+  expect((await store.read("c")).facts).toEqual(["old"]);
+});
+
+test.each([
+  ["removed", remove],
+  ["replaced by an empty one", (path) => (remove(path), writeFileSync(path, ""))],
+  ["made again", (path) => (remove(path), sqliteStore(path).close())],
+  ["overwritten with another store", (path) => copyFileSync(another(), path)],
+])("a file that is %s is lost, also after a restart with a pin", async (_, lose) => {
+  const path = another();
+  const store = open(path);
+  const identity = await store.identity();
+  await store.add("c", ["a"]);
+  lose(path);
+  await soon(() =>
+    expect(store.read("c")).rejects.toEqual(failure("store-lost", "--start-afresh")),
+  );
+  expect(await outcomesOf(store)).toEqual(["store-lost"]);
+  expect(() => sqliteStore(path, { identity })).toThrow(failure("store-lost"));
+});
+
+test("a file that is emptied in place is refused from then on", async () => {
+  const path = another();
+  const store = open(path);
+  await store.add("c", ["a"]);
+  writeFileSync(path, "");
+  await expect(store.identity()).rejects.toEqual(failure("store-lost"));
+  // On closing, SQLite has written its log into the file.
+  expect(await outcomesOf(store)).toEqual(["store-corrupt"]);
+});
+
+test("a backup is the same store", async () => {
+  const [path, backup] = [freshPath(), freshPath()];
+  const store = open(path);
+  await store.add("c", ["a"]);
+  const identity = await store.identity();
+  const database = new DatabaseSync(path);
+  database.prepare("VACUUM INTO ?").run(backup);
+  database.close();
+  remove(path);
+  await expect(store.identity()).rejects.toEqual(failure("store-lost"));
+  copyFileSync(backup, path);
+  for (const one of [store, open(path, { identity: ` ${identity}\r\n` })])
+    expect((await one.read("c")).facts).toEqual(["a"]);
+});
+
+test("a store that may not be made is not", () => {
+  const folder = dirname(freshPath());
+  for (const options of [{ create: false }, { identity: "abc" }, { identity: "" }])
+    expect(() => sqliteStore(join(folder, "new", "state.db"), options)).toThrow(/store/);
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 test("a cleared record leaves no trace in the file", async () => {

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ChainCapsError, type Store } from "@chaincaps/core";
+import { ChainCapsError, type Store, type StoreOptions } from "@chaincaps/core";
 import { Connection } from "./connection.ts";
 import { addFacts, readFacts } from "./facts.ts";
 
-export interface SqliteStoreOptions {
+export interface SqliteStoreOptions extends StoreOptions {
   /** Flush each write to the disk, so that it survives a power cut as well as `kill -9`. */
   readonly fsync?: boolean;
   /** How long to wait for a lock that another process holds. The default is 5,000. */
@@ -18,7 +18,7 @@ export interface SqliteStore extends Store {
 
 /**
  * A store in one SQLite file, which any number of processes on one machine may share.
- * The file and its folder are made, for this user alone, if they are missing.
+ * The file and its folder are made, for this user alone, if they are missing at the start.
  *
  * @example
  * const guard = createGuard({ policy: "policy.yaml", store: sqliteStore("state/chaincaps.db") });
@@ -32,14 +32,15 @@ export function sqliteStore(path: string | URL, options: SqliteStoreOptions = {}
   }
   const { fsync = false, timeoutMs = 5000 } = options;
   const file = typeof path === "string" ? resolve(path) : fileURLToPath(path);
-  const connection = new Connection(file, { fsync, timeoutMs });
+  const connection = new Connection(file, { ...options, fsync, timeoutMs });
 
   return {
     local: true,
     close: () => connection.close(),
+    identity: () => connection.identity(),
     now: () => connection.run(({ now }) => now.get()?.now as number),
 
-    add: (id, facts) => connection.run((queries) => addFacts(queries, id, facts)),
+    add: (id, facts) => connection.runAdding((queries) => addFacts(queries, id, facts)),
     read: (id, cursor) => connection.run((queries) => readFacts(queries, id, cursor)),
     delete: (id) =>
       connection.run(({ transaction, deleteFacts, deleteConversation }) =>
@@ -52,7 +53,7 @@ export function sqliteStore(path: string | URL, options: SqliteStoreOptions = {}
       connection.run(({ conversations }) => conversations.all().map(({ id }) => id as string)),
 
     addLabels: (keys, labels) =>
-      connection.run(({ transaction, hasLabel, addLabel }) => {
+      connection.runAdding(({ transaction, hasLabel, addLabel }) => {
         if (keys.every((key) => labels.every((label) => hasLabel.get(key, label)))) return;
         transaction(() => {
           for (const key of keys) for (const label of labels) addLabel.run(key, label);
@@ -72,7 +73,7 @@ export function sqliteStore(path: string | URL, options: SqliteStoreOptions = {}
     get: (space, key) =>
       connection.run(({ get }) => get.get(space, key)?.value as string | undefined),
     swap: (space, key, { from, to }) =>
-      connection.run(({ get, create, remove, replace }) => {
+      connection[to === undefined ? "run" : "runAdding"](({ get, create, remove, replace }) => {
         if (from === undefined) {
           return to === undefined ? !get.get(space, key) : create.run(space, key, to).changes > 0;
         }

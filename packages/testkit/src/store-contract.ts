@@ -34,6 +34,42 @@ const range = (length: number) => Array.from({ length }, (_, index) => String(in
 const sorted = (texts: Iterable<string>) => [...texts].sort();
 
 /**
+ * What each method says: the code of its error, or `answered`. A store that is lost or unsafe must
+ * answer none.
+ *
+ * @example
+ * expect(await outcomesOf(store)).toEqual(["store-lost"]);
+ */
+export async function outcomesOf(store: Store): Promise<unknown[]> {
+  const changes = [{}, { to: "v" }, { from: "v", to: "w" }, { from: "w" }];
+  const requests = [
+    () => store.read("unknown"),
+    () => store.add("c", ["a"]),
+    () => store.delete("unknown"),
+    () => store.conversations(),
+    () => store.addLabels(["k"], ["l"]),
+    () => store.findLabels({ keys: ["unknown"], prefixes: [] }),
+    () => store.findLabels({ keys: [], prefixes: ["unknown"] }),
+    () => store.deleteLabels("unknown"),
+    () => store.get("s", "unknown"),
+    ...changes.map((change) => () => store.swap("s", "k", change)),
+    () => store.list("unknown"),
+    () => store.clear("unknown"),
+    () => store.identity?.(),
+  ];
+  const outcomes = new Set();
+  for (const request of requests) {
+    try {
+      await request();
+      outcomes.add("answered");
+    } catch (error) {
+      outcomes.add((error as { code?: string }).code);
+    }
+  }
+  return [...outcomes];
+}
+
+/**
  * Tests all that the `Store` interface promises. `open` returns a new, empty store, twice: if it
  * can, as two connections to the same data.
  *
@@ -61,6 +97,18 @@ export function storeContract(name: string, open: () => [Store, Store] | Promise
     test("a clock counts milliseconds since 1970", async ({ skip }) => {
       if (!store.now) return skip();
       expect(Math.abs((await store.now()) - Date.now())).toBeLessThan(3_600_000);
+    });
+
+    test("an identity is the same for every user, and starting afresh keeps a whole store", async ({
+      skip,
+    }) => {
+      if (!store.identity) return skip();
+      const identities = await Promise.all([store.identity(), other.identity?.()]);
+      await store.add("c", ["a"]);
+      await other.startAfresh?.();
+      expect(identities).toEqual([expect.any(String), await store.identity()]);
+      expect(identities[0]).toBe(identities[1]);
+      expect((await other.read("c")).facts).toEqual(["a"]);
     });
 
     test("an unknown conversation has no facts, and adding none makes none", async () => {

@@ -41,7 +41,24 @@ function sqlite() {
   const stores = [];
   let path = join(folder, "state.db");
   return {
-    store: () => (stores.push(sqliteStore(path)), stores.at(-1)),
+    store: (options?) => (stores.push(sqliteStore(path, options)), stores.at(-1)),
+    formatOneReader() {
+      const database = new DatabaseSync(path);
+      stores.push(database);
+      const cursor = database.prepare(
+        "SELECT epoch || '.' || size FROM conversations WHERE id = ?",
+      );
+      return async () => {
+        const starts = database.prepare("PRAGMA user_version").get().user_version === 1;
+        const goesOn = await Promise.resolve()
+          .then(() => cursor.get("c"))
+          .then(
+            () => true,
+            () => false,
+          );
+        return starts || goesOn;
+      };
+    },
     dump: () => dumpSqlite(path),
     load: (dump) => loadSqlite((path = join(folder, `${randomUUID()}.db`)), dump),
     stop() {
@@ -63,7 +80,12 @@ async function redis() {
       (await client.zRangeWithScores(key, 0, -1)).map((m) => ["ZADD", key, `${m.score}`, m.value]),
   };
   return {
-    store: () => redisStore(client),
+    store: (options?) => redisStore(client, options),
+    formatOneReader: () => async () => {
+      const shards = ["labels", ...Array(128).keys()];
+      const formats = await client.mGet(shards.map((shard) => `chaincaps:{${shard}}:format`));
+      return formats.some((format) => format === null || format === "1");
+    },
     async dump() {
       const commands = [];
       for (const key of (await client.keys("*")).sort())
@@ -90,7 +112,9 @@ async function postgres() {
   url.pathname = name;
   const pool = new pg.Pool({ connectionString: url.href });
   return {
-    store: () => postgresStore(pool),
+    store: (options?) => postgresStore(pool, options),
+    formatOneReader: () => async () =>
+      (await pool.query("SELECT version FROM chaincaps.format LIMIT 1")).rows[0].version === 1,
     // Less comments, and the lines that only psql or one version of the server understands.
     dump: () =>
       execFileSync("pg_dump", ["--inserts", "--no-owner", url.href], { encoding: "utf8" }).replace(
@@ -108,7 +132,10 @@ async function postgres() {
   };
 }
 
-/** `load` replaces all that a database holds by what `dump` once gave. */
+/**
+ * `load` replaces all that a database holds by what `dump` once gave. `formatOneReader` gives a function
+ * that makes the checks of a release of format 1, running or new, and says whether any would pass.
+ */
 export const databases = [
   { file: "sqlite.sql", start: sqlite, isThere: () => true },
   { file: "redis.jsonl", start: redis, isThere: canStartRedis },

@@ -87,6 +87,26 @@ for (const { name, text, json, file, start, skip } of fixtures) {
       guard = open(policy);
     });
 
+    test.runIf(name === "ea506c6")(
+      "reading changes nothing, and use locks the release out",
+      async () => {
+        await database.load(text(file));
+        const [before, releaseReads] = [await database.dump(), database.formatOneReader()];
+        const store = database.store({ create: false });
+        const reader = office.officeGuard(policy, { store });
+        expect((await reader.conversations()).sort()).toEqual(conversations);
+        expect((await reader.conversation("file").status()).sources).not.toEqual([]);
+        expect(await reader.labels()).toHaveLength(4);
+        expect([await store.identity(), await releaseReads()]).toEqual([undefined, true]);
+        expect(await database.dump()).toBe(before);
+
+        await Promise.all([store.add("new", ["a"]), database.store().read("new")]);
+        expect(await releaseReads()).toBe(false);
+        const pinned = database.store({ identity: await store.identity() });
+        expect((await pinned.conversations()).sort()).toEqual([...conversations, "new"].sort());
+      },
+    );
+
     test("conversations are listed, and a reset takes children and sealed values along", async () => {
       expect((await guard.conversations()).sort()).toEqual(conversations);
       await chat("parent").reset();

@@ -1,22 +1,14 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import {
   explainCall,
   explainDecision,
   type Explanation,
   type ReplayStep,
 } from "@chaincaps/analysis";
-import {
-  createGuard,
-  type Decision,
-  memoryStore,
-  type Policy,
-  type Store,
-  visible,
-} from "@chaincaps/core";
+import { createGuard, type Decision, type Policy, type Store, visible } from "@chaincaps/core";
 import { compiledOf, Resets } from "@chaincaps/core/engine";
 import { defineCommand, UsageError, type Values } from "../command.ts";
-import { absolutePath, homePath } from "../home.ts";
+import { absolutePath } from "../home.ts";
 import { readLogs } from "../log/read-logs.ts";
 import { defaultAuditPath } from "../open-audit.ts";
 import { openPolicy, withOwnPacks } from "../open-policy.ts";
@@ -119,12 +111,6 @@ function loggedDecision({ audit, decision: id, conversation }: Values<typeof opt
   };
 }
 
-/** Where nothing has run yet, as in CI, a question about a policy makes no state directory. */
-async function storeOf({ store }: Values<typeof options>) {
-  const exists = store || process.env.CHAINCAPS_STORE || existsSync(join(homePath(), "state.db"));
-  return exists ? openStore(store, { existing: true }) : { store: memoryStore(), close() {} };
-}
-
 async function explain(
   values: Values<typeof options>,
   words: string[],
@@ -176,7 +162,7 @@ export const command = defineCommand({
     `chaincaps explain --policy chaincaps.yaml --conversation default files/write_file '{"path":"/tmp/a"}'`,
   ],
   async run(values, words) {
-    const opened = await storeOf(values);
+    const opened = await openStore(values.store, { existing: true });
     const explanation = await explain(values, words, opened.store).finally(() => opened.close());
     if (values.json) printJson({ version: 1, ...explanation });
     else print(...explanationLines(explanation));

@@ -6,7 +6,7 @@ import { ensureHome } from "../home.ts";
 import { hostNamed } from "../host-name.ts";
 import { ownLauncher } from "../launcher.ts";
 import { openGuardOptions } from "../open-guard.ts";
-import { auditOptions, policyOption, storeOption } from "../options.ts";
+import { auditOptions, policyOption, storeIdOption, storeOption } from "../options.ts";
 import { warn } from "../output.ts";
 
 /** Our own code, if it is installed where a tool could reach it. */
@@ -30,7 +30,7 @@ export const command = defineCommand({
   description:
     "The host runs this for each event, which it reads as JSON from standard input.\n" +
     "Any failure blocks the call. `chaincaps setup` installs it.",
-  options: { ...hookOptions, ...policyOption, ...storeOption, ...auditOptions },
+  options: { ...hookOptions, ...policyOption, ...storeOption, ...storeIdOption, ...auditOptions },
   examples: ["chaincaps hook --host claude-code --policy chaincaps.yaml < event.json"],
   async run(values) {
     const host = hostNamed(values.host);

@@ -32,7 +32,7 @@ export function serverOf(
   if (command !== undefined) {
     if (Object.keys(headers).length) throw new UsageError("headers can only be sent to a --url.");
     // The store's URL may hold its password.
-    const { CHAINCAPS_STORE, ...env } = process.env;
+    const { CHAINCAPS_STORE, CHAINCAPS_STORE_ID, ...env } = process.env;
     return { command, args, env };
   }
   return { url: urlOf(values.url, "--url"), headers };

@@ -7,6 +7,7 @@ import {
   conversationOption,
   defaultConversation,
   policyOption,
+  storeIdOption,
   storeOption,
 } from "../options.ts";
 import { warn } from "../output.ts";
@@ -44,6 +45,7 @@ export const command = defineCommand({
     ...conversationOption,
     ...proxyOptions,
     ...storeOption,
+    ...storeIdOption,
     ...auditOptions,
   },
   positionals: { name: "COMMAND", min: 0 },

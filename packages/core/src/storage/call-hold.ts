@@ -1,15 +1,14 @@
 // When a call needs a hold, and how another process finds it.
 import type { Call } from "../api/call.ts";
 import type { Case } from "../plan/call.ts";
-import { randomHex } from "../random.ts";
 import { namesOf } from "../scope/target.ts";
 import type { Store } from "../store/store.ts";
 import { shortDigest } from "../text/digest.ts";
 import { Hold } from "./holds.ts";
 import { labelKey } from "./label-keys.ts";
 
-function prefixOf(conversation: string, call: Call): string {
-  return `${shortDigest(JSON.stringify([conversation, call.id]))}:`;
+function nameOf(conversation: string, call: Call): string {
+  return shortDigest(JSON.stringify([conversation, call.id]));
 }
 
 /** Keeps other calls from racing this one on storage, if they could. */
@@ -19,12 +18,12 @@ export async function holdFor(store: Store, conversation: string, { call, plan, 
   if (!restricts && moved.length === 0) return undefined;
   const writes = restricts ? labelled.flatMap(namesOf).map(labelKey) : [];
   const reads = moved.flatMap(namesOf).map(labelKey);
-  const id = (reads.length > 0 ? prefixOf(conversation, call) : "") + randomHex(8);
+  const name = call.id === undefined ? undefined : nameOf(conversation, call);
   const context = plan.context.digest;
-  return Hold.take(store, id, { conversation, context, reads, writes, bringsMore });
+  return Hold.take(store, { conversation, context, reads, writes, bringsMore }, name);
 }
 
 /** Ends the hold of a call that another process admitted. One that cannot be removed lapses. */
 export async function releaseHoldOf(store: Store, conversation: string, call: Call): Promise<void> {
-  await Hold.releaseAll(store, prefixOf(conversation, call)).catch(() => undefined);
+  await Hold.releaseAll(store, nameOf(conversation, call)).catch(() => undefined);
 }

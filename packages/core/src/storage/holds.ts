@@ -1,32 +1,51 @@
 import { ChainCapsError } from "../errors.ts";
-import { decode, encode } from "../store/format.ts";
+import { randomHex } from "../random.ts";
 import type { Store } from "../store/store.ts";
+import { storeTime } from "../store/timed-store.ts";
+import {
+  announce,
+  callPrefix,
+  type Entry,
+  findHolds,
+  holdKey,
+  isOn,
+  prefixesAround,
+  type Side,
+  tidyHolds,
+  withdraw,
+} from "./hold-index.ts";
 
-const SPACE = "holds";
 /** How long the hold of a process that died keeps writers out. */
 const LEASE_MS = 30_000;
+const RENEWAL_MS = LEASE_MS / 3;
 const MAX_RENEWALS = 360;
 const PATIENCE_MS = 5000;
 
-/** What a call is reading and writing, as label keys. */
-export interface Claim {
+interface Holder {
   readonly conversation: string;
   /** The digest of the budget against which the call was judged. */
   readonly context: string;
-  readonly reads: readonly string[];
-  readonly writes: readonly string[];
   /** Whether its writes carry more than that budget. */
   readonly bringsMore: boolean;
 }
 
-type Stored = Claim & { readonly until: number };
+/** What a call is reading and writing, as label keys. */
+export type Claim = Holder & Readonly<Record<Side, readonly string[]>>;
 
-function overtakes(writer: Claim, reader: Claim): boolean {
+/** `isWriting` until its labels are stored. */
+type Rival = Holder & { readonly isWriting: boolean };
+type CallEntry = Entry & { readonly keys: readonly string[] };
+
+function overtakes(writer: Holder, reader: Holder): boolean {
   // The reader was already judged against everything that such a writer can put there.
   const sameBudget =
     writer.conversation === reader.conversation && writer.context === reader.context;
-  if (sameBudget && !writer.bringsMore) return false;
-  return writer.writes.some((a) => reader.reads.some((b) => a.startsWith(b) || b.startsWith(a)));
+  return !sameBudget || writer.bringsMore;
+}
+
+function conflicts(writer: Claim, reader: Claim): boolean {
+  const meets = (a: string) => reader.reads.some((b) => a.startsWith(b) || b.startsWith(a));
+  return overtakes(writer, reader) && writer.writes.some(meets);
 }
 
 /**
@@ -35,33 +54,39 @@ function overtakes(writer: Claim, reader: Claim): boolean {
  */
 export class Hold {
   readonly #store: Store;
-  readonly #id: string;
-  #claim: Claim;
-  #text: string | undefined;
+  readonly #claim: Claim;
+  readonly #id = randomHex(8);
+  readonly #call: string | undefined;
+  /** The keys that may be in the store. */
+  #held: Record<Side | "call", string[]> = { reads: [], writes: [], call: [] };
+  #takenAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  #renewal: Promise<unknown> | undefined;
 
-  private constructor(store: Store, id: string, claim: Claim) {
+  private constructor(store: Store, claim: Claim, call: string | undefined) {
     this.#store = store;
-    this.#id = id;
     this.#claim = claim;
+    this.#call = call;
   }
 
-  /** Waits a little for a conflicting call of another conversation, then throws `resource-busy`. */
-  static async take(store: Store, id: string, claim: Claim): Promise<Hold> {
-    const hold = new Hold(store, id, claim);
+  /**
+   * Waits a little for a conflicting call of another conversation, then throws `resource-busy`.
+   * Another process can release the hold by the name `call`.
+   */
+  static async take(store: Store, claim: Claim, call?: string): Promise<Hold> {
+    const hold = new Hold(store, claim, call);
     const deadline = Date.now() + PATIENCE_MS;
     for (let pause = 2; ; pause = Math.min(pause * 2, 200)) {
-      await hold.#write(true);
-      const rivals = await hold.#rivals().catch(async (error: unknown) => {
-        await hold.release();
+      const rivals = await hold.#attempt().catch((error: unknown) => {
+        // A store that is silent would keep the denial waiting once more.
+        void hold.release();
         throw error;
       });
       if (rivals.length === 0) return hold;
-      await hold.#write(false);
+      await hold.release();
       // A running sibling may be waiting for this very decision.
       const sibling = rivals.some(
-        (rival) => rival.conversation === claim.conversation && rival.writes.length === 0,
+        (rival) => rival.conversation === claim.conversation && !rival.isWriting,
       );
       if (sibling || Date.now() > deadline) {
         throw new ChainCapsError(
@@ -73,60 +98,95 @@ export class Hold {
     }
   }
 
-  /** Releases the holds with this id prefix that another process took. */
-  static async releaseAll(store: Store, prefix: string): Promise<void> {
-    for (const [id, from] of await store.list(SPACE)) {
-      if (id.startsWith(prefix)) await store.swap(SPACE, id, { from });
+  /** Releases the holds that another process took for a call. */
+  static async releaseAll(store: Store, call: string): Promise<void> {
+    for (const [key, entries] of await findHolds<CallEntry>(store, [callPrefix(call)], 0)) {
+      // This goes first: a renewal looks for it last, and so cannot bring the hold back.
+      await withdraw(store, [key]);
+      await withdraw(
+        store,
+        entries.flatMap(({ keys }) => keys),
+      );
     }
   }
 
-  async #rivals(): Promise<Claim[]> {
-    const rivals: Claim[] = [];
-    for (const [id, text] of await this.#store.list(SPACE)) {
-      if (id === this.#id) continue;
-      const other = decode<Stored>(text);
-      if (other.until < Date.now()) await this.#store.swap(SPACE, id, { from: text });
-      else if (overtakes(other, this.#claim) || overtakes(this.#claim, other)) rivals.push(other);
+  /** Announces the hold, and gives those that are in its way. */
+  async #attempt(): Promise<Rival[]> {
+    const [store, claim] = [this.#store, this.#claim];
+    const now = (this.#takenAt = await storeTime(store));
+    const old = await tidyHolds<Claim & Entry>(store, now);
+    const rivals: Rival[] = old
+      .filter((other) => conflicts(other, claim) || conflicts(claim, other))
+      .map((other) => ({ ...other, isWriting: other.writes.length > 0 }));
+
+    for (const side of ["reads", "writes"] as const)
+      this.#held[side] = [...new Set(claim[side])].map((key) => holdKey(side, key, this.#id));
+    await this.#announce(now);
+    const around = [
+      ...prefixesAround("writes", claim.reads),
+      ...prefixesAround("reads", claim.writes),
+    ];
+    for (const [key, entries] of await findHolds<Rival & Entry>(store, around, now)) {
+      const other = entries.find(({ isWriting }) => !isWriting) ?? entries[0];
+      if (!other || key.endsWith(this.#id)) continue;
+      if (isOn("writes", key) ? overtakes(other, claim) : overtakes(claim, other))
+        rivals.push(other);
     }
     return rivals;
   }
 
-  #write(held: boolean): Promise<boolean> {
-    const step = async () => {
-      const to = held
-        ? encode<Stored>({ ...this.#claim, until: Date.now() + LEASE_MS })
-        : undefined;
-      const swapped = await this.#store.swap(SPACE, this.#id, { from: this.#text, to });
-      if (swapped) this.#text = to;
-      return swapped;
-    };
-    const done = this.#queue.then(step);
-    this.#queue = done.catch(() => undefined);
-    return done;
+  #announce(now: number): Promise<void> {
+    const { conversation, context, bringsMore } = this.#claim;
+    const { reads, writes } = this.#held;
+    const rival: Rival = { conversation, context, bringsMore, isWriting: writes.length > 0 };
+    return announce(this.#store, [...reads, ...writes], { ...rival, until: now + LEASE_MS });
   }
 
   /** The labels are stored, so only the reads need holding while the tool runs. */
   async keepReads(): Promise<void> {
-    if (this.#claim.reads.length === 0) return this.release();
-    const hadWrites = this.#claim.writes.length > 0;
-    this.#claim = { ...this.#claim, writes: [] };
-    if (hadWrites) await this.#write(true);
-    this.#renew(MAX_RENEWALS);
+    const { reads, writes } = this.#held;
+    if (reads.length === 0) return this.release();
+    if (writes.length > 0) {
+      await withdraw(this.#store, writes);
+      this.#held.writes = [];
+      await this.#announce(this.#takenAt);
+    }
+    if (this.#call !== undefined) {
+      this.#held.call = [callPrefix(this.#call) + this.#id];
+      const until = this.#takenAt + LEASE_MS + MAX_RENEWALS * RENEWAL_MS;
+      await announce<CallEntry>(this.#store, this.#held.call, { keys: reads, until });
+    }
+    this.#renewLater(MAX_RENEWALS);
   }
 
-  #renew(times: number): void {
-    const renew = async () => {
-      const held = await this.#write(true).catch(() => true);
-      if (held && times > 1 && this.#timer !== undefined) this.#renew(times - 1);
-    };
-    this.#timer = setTimeout(() => void renew(), LEASE_MS / 3);
+  #renewLater(times: number): void {
+    this.#timer = setTimeout(() => {
+      this.#renewal = this.#renew()
+        .catch(() => true)
+        .then((isHeld) => {
+          if (isHeld && times > 1 && this.#timer !== undefined) this.#renewLater(times - 1);
+        });
+    }, RENEWAL_MS);
     (this.#timer as { unref?: () => void }).unref?.();
+  }
+
+  /** False if another process has released the hold. */
+  async #renew(): Promise<boolean> {
+    const { call, reads } = this.#held;
+    await this.#announce(await storeTime(this.#store));
+    if (call.length === 0) return true;
+    if ((await this.#store.findLabels({ keys: call, prefixes: [] })).size > 0) return true;
+    await withdraw(this.#store, reads);
+    return false;
   }
 
   /** Never rejects: a hold that cannot be removed lapses. */
   async release(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#text !== undefined) await this.#write(false).catch(() => undefined);
+    await this.#renewal;
+    const keys = Object.values(this.#held).flat();
+    this.#held = { reads: [], writes: [], call: [] };
+    await withdraw(this.#store, keys).catch(() => undefined);
   }
 }

@@ -1,4 +1,5 @@
 import { memo } from "../text/values.ts";
+import { SortedKeys } from "./sorted-keys.ts";
 import type { FactPage, LabelQuery, Store } from "./store.ts";
 
 interface Log {
@@ -11,6 +12,7 @@ class MemoryStore implements Store {
   readonly local = true;
   readonly #logs = new Map<string, Log>();
   readonly #labels = new Map<string, Set<string>>();
+  readonly #labelKeys = new SortedKeys();
   readonly #spaces = new Map<string, Map<string, string>>();
   #generations = 0;
 
@@ -50,6 +52,7 @@ class MemoryStore implements Store {
 
   addLabels(keys: readonly string[], labels: readonly string[]): Promise<void> {
     for (const key of labels.length > 0 ? keys : []) {
+      this.#labelKeys.add(key);
       const set = memo(this.#labels, key, () => new Set());
       for (const label of labels) set.add(label);
     }
@@ -58,11 +61,8 @@ class MemoryStore implements Store {
 
   findLabels({ keys, prefixes }: LabelQuery): Promise<Map<string, string[]>> {
     const found = new Map<string, string[]>();
-    const beneath = prefixes.length === 0 ? [] : [...this.#labels.keys()];
-    for (const key of [
-      ...keys,
-      ...beneath.filter((one) => prefixes.some((p) => one.startsWith(p))),
-    ]) {
+    const beneath = prefixes.flatMap((prefix) => this.#labelKeys.startingWith(prefix));
+    for (const key of [...keys, ...beneath]) {
       const labels = this.#labels.get(key);
       if (labels) found.set(key, [...labels]);
     }
@@ -70,6 +70,7 @@ class MemoryStore implements Store {
   }
 
   deleteLabels(key: string): Promise<boolean> {
+    this.#labelKeys.delete(key);
     return Promise.resolve(this.#labels.delete(key));
   }
 

@@ -19,6 +19,20 @@ export interface LabelQuery {
   readonly prefixes: readonly string[];
 }
 
+/** What the SQLite, Redis and Postgres stores all take. */
+export interface StoreOptions {
+  /**
+   * The store that must be there, as {@link Store.identity} gave it. Any other, or none, is
+   * `store-lost`. The default is the first one that is found, which a restart forgets.
+   */
+  readonly identity?: string;
+  /**
+   * With `false`, a missing store is an error, and one of an older format stays so until something
+   * is added to it. By default the store is made, or migrated, on first use.
+   */
+  readonly create?: boolean;
+}
+
 /**
  * Where a guard keeps its state. A store understands none of it: every id, key and value is opaque,
  * well-formed text without NUL, of any length, compared exactly.
@@ -36,6 +50,16 @@ export interface Store {
    * whatever their own clocks say. Without it, each instance uses its own.
    */
   now?(): Promise<number>;
+  /**
+   * Checks that the store is the expected one, and gives the random name that it got when it was
+   * made. One that awaits its migration has none.
+   */
+  identity?(): Promise<string | undefined>;
+  /**
+   * For a person who accepts a loss: gives a store of which a part is gone a new identity, and keeps
+   * what is left. Whoever expects the old identity, this object too, goes on refusing it.
+   */
+  startAfresh?(): Promise<void>;
 
   /** Adds facts to a conversation's grow-only set. A fact that is already there keeps its place. */
   add(conversation: string, facts: readonly string[]): Promise<void>;
@@ -48,7 +72,7 @@ export interface Store {
 
   /** Adds every one of `labels` to the grow-only set under each of `keys`. */
   addLabels(keys: readonly string[], labels: readonly string[]): Promise<void>;
-  /** The sets that the query selects, by key. Order within a set is free. */
+  /** The sets that the query selects, by key, in any order. A prefix should be a range of an index. */
   findLabels(query: LabelQuery): Promise<Map<string, string[]>>;
   /** Drops the set under `key`, and says whether there was one. */
   deleteLabels(key: string): Promise<boolean>;
