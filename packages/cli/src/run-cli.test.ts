@@ -74,7 +74,7 @@ test.each([
 
 test("the home is made private, and nothing warns", async () => {
   const box = sandbox();
-  expect(await box.run(["status"])).toMatchObject({ code: 0, stderr: "" });
+  expect(await box.run(["store", "--start-afresh"])).toMatchObject({ code: 0, stderr: "" });
   if (process.platform !== "win32") expect(statSync(box.home).mode & 0o777).toBe(0o700);
 });
 

@@ -31,14 +31,18 @@ export function statementsFor(schema: string, identity: string | undefined) {
       SELECT ${digest("key")}, ${digest("label")}, key, label
       FROM unnest($1::text[]) key, unnest($2::text[]) label WHERE ${ours} ORDER BY 1, 2
       ON CONFLICT DO NOTHING`,
+    // OFFSET 0 keeps each prefix a range. As a join, the planner expects it to find a ninth of all rows.
     findLabels: `
       SELECT key, label FROM ${schema}.labels
       WHERE ${ours} AND key_hash = ANY (ARRAY(SELECT ${digest("name")} FROM unnest($1::text[]) name))
       UNION
-      SELECT key, label FROM unnest($2::text[]) prefix JOIN ${schema}.labels
-        ON ${head("key")} BETWEEN ${head("prefix")}
-          AND ${head("prefix")} || repeat(chr(1114111), ${headLength})
-        AND starts_with(key, prefix)`,
+      SELECT key, label FROM unnest($2::text[]) prefix, LATERAL (
+        SELECT key, label FROM ${schema}.labels
+        WHERE ${head("key")} BETWEEN ${head("prefix")}
+            AND ${head("prefix")} || repeat(chr(1114111), ${headLength})
+          AND starts_with(key, prefix)
+        OFFSET 0
+      ) beneath`,
     deleteLabels: `DELETE FROM ${schema}.labels WHERE ${ours} AND key_hash = ${digest("$1")} RETURNING 1`,
 
     get: `SELECT value FROM ${schema}.records WHERE ${record}`,

@@ -31,8 +31,11 @@ export function toStoreError(error: unknown, path: string): Error {
   }
   // Our statements are fixed, so a plain error means that a table is gone or changed.
   if ([sqlite.corrupt, sqlite.notADatabase, sqlite.error].includes(result)) {
-    return new StoreError("store-corrupt", `${store} is damaged (${reason}). A person must restore it, or else move it away and run ` +
-        "`chaincaps store --start-afresh`.");
+    return new StoreError(
+      "store-corrupt",
+      `${store} is damaged (${reason}). A person must restore it, or else move it away and run ` +
+        "`chaincaps store --start-afresh`.",
+    );
   }
   return new StoreError("store-unavailable", `${store} cannot be used (${reason}).`);
 }

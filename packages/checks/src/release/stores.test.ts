@@ -91,14 +91,15 @@ for (const { name, text, json, file, start, skip } of fixtures) {
       "reading changes nothing, and use locks the release out",
       async () => {
         await database.load(text(file));
-        const [before, releaseReads] = [await database.dump(), database.formatOneReader()];
+        const lines = async () => (await database.dump()).split("\n").sort();
+        const [before, releaseReads] = [await lines(), database.formatOneReader()];
         const store = database.store({ create: false });
         const reader = office.officeGuard(policy, { store });
         expect((await reader.conversations()).sort()).toEqual(conversations);
         expect((await reader.conversation("file").status()).sources).not.toEqual([]);
         expect(await reader.labels()).toHaveLength(4);
         expect([await store.identity(), await releaseReads()]).toEqual([undefined, true]);
-        expect(await database.dump()).toBe(before);
+        expect(await lines()).toEqual(before);
 
         await Promise.all([store.add("new", ["a"]), database.store().read("new")]);
         expect(await releaseReads()).toBe(false);
