@@ -36,8 +36,8 @@ export function isOn(side: Side, key: string): boolean {
   return key.startsWith(`${ALL}${side}:`);
 }
 
-export function announce<T extends Entry>(store: Store, keys: readonly string[], entry: T) {
-  return store.addLabels(keys, [encode<T>(entry)]);
+export function announce(store: Store, keys: readonly string[], entry: Entry) {
+  return store.addLabels(keys, [encode(entry)]);
 }
 
 export async function withdraw(store: Store, keys: readonly string[]): Promise<void> {

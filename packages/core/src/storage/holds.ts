@@ -154,7 +154,8 @@ export class Hold {
     if (this.#call !== undefined) {
       this.#held.call = [callPrefix(this.#call) + this.#id];
       const until = this.#takenAt + LEASE_MS + MAX_RENEWALS * RENEWAL_MS;
-      await announce<CallEntry>(this.#store, this.#held.call, { keys: reads, until });
+      const entry: CallEntry = { keys: reads, until };
+      await announce(this.#store, this.#held.call, entry);
     }
     this.#renewLater(MAX_RENEWALS);
   }
