@@ -73,7 +73,7 @@ function pinInEnvironment(): string | undefined {
   return pin === "" ? undefined : pin;
 }
 
-export async function remember(address: Address, store: Store): Promise<void> {
+async function remember(address: Address, store: Store): Promise<void> {
   const identity = await store.identity?.();
   if (identity !== undefined) rememberIdentity(address, identity);
 }

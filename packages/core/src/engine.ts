@@ -42,6 +42,7 @@ export { asStored } from "./storage/label-entries.ts";
 export { keysDownTo, labelKey } from "./storage/label-keys.ts";
 export { storeLabels } from "./storage/labels.ts";
 export { decode, encode } from "./store/format.ts";
+export { Actions } from "./records/actions.ts";
 export { ExpectedIdentity, lostStore, noStore, pinOf } from "./store/identity.ts";
 export { stableJson } from "./text/digest.ts";
 export { following } from "./text/words.ts";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sandbox } from "../cli.test-helpers.ts";
@@ -51,6 +51,8 @@ test.each([false, true])(
     const [, json] = await run("store", "--start-afresh", "--json");
     expect(JSON.parse(json)).toEqual({ store: path, identity: await use() });
     expect(json).not.toContain(identity);
+    const record = readFileSync(join(home, "audit.jsonl"), "utf8");
+    for (const part of ['"new-store"', await use()]) expect(record).toContain(part);
   },
 );
 

@@ -1,7 +1,10 @@
 import { visible } from "@chaincaps/core";
+import { Actions } from "@chaincaps/core/engine";
 import { defineCommand } from "../command.ts";
-import { openAfresh, openStore, remember } from "../open-store.ts";
-import { jsonOption, storeIdOption, storeOption } from "../options.ts";
+import { rememberIdentity } from "../known-stores.ts";
+import { openAudit, userName } from "../open-audit.ts";
+import { openAfresh, openStore } from "../open-store.ts";
+import { auditOptions, jsonOption, storeIdOption, storeOption } from "../options.ts";
 import { columns, print, printJson } from "../output.ts";
 import { addressOf } from "../store-address.ts";
 
@@ -17,18 +20,26 @@ export const command = defineCommand({
     },
     ...storeOption,
     ...storeIdOption,
+    ...auditOptions,
     ...jsonOption,
   },
   examples: ["chaincaps store", "chaincaps store --start-afresh"],
   async run(values) {
     const address = addressOf(values.store);
     const afresh = values["start-afresh"];
+    // First, so that nothing is made if the log cannot be opened.
+    const audit = afresh ? await openAudit(values) : undefined;
     const opened = await (afresh
       ? openAfresh(address)
       : openStore(values.store, { existing: true, pin: values["store-id"] }));
     try {
       const identity = await opened.store.identity?.();
-      if (afresh) await remember(address, opened.store);
+      if (afresh && identity !== undefined) {
+        const actions = new Actions(audit ? [audit.log] : [], [], userName());
+        await actions.perform({ action: "new-store", store: identity }, {}, () =>
+          Promise.resolve().then(() => rememberIdentity(address, identity)),
+        );
+      }
       if (values.json) printJson({ store: address.name, identity: identity ?? null });
       else {
         print(
@@ -41,6 +52,7 @@ export const command = defineCommand({
       }
       return 0;
     } finally {
+      audit?.log.close();
       await opened.close();
     }
   },
