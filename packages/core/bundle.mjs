@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build } from "rolldown";
 import { notices } from "../../scripts/notices.mjs";
 
-const file = join(import.meta.dirname, "dist/policy/document.js");
+const file = join(import.meta.dirname, "dist/policy/yaml.js");
 
 await build({
   input: file,

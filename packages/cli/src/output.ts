@@ -26,18 +26,21 @@ export function print(...lines: readonly string[]): void {
   if (!closed) process.stdout.write(`${lines.join("\n")}\n`);
 }
 
-/** Prints one line of JSON, escaping the characters that a terminal would act on or hide. */
-export function printJson(value: unknown): void {
+/** Escapes what a terminal would act on or hide. A proxy starts its server before the core loads. */
+function escaped(text: string): string {
   const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  print(
-    JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
-      character.split("").map(escape).join(""),
-    ),
+  return text.replace(/(?![ \n])[\p{C}\p{Default_Ignorable_Code_Point}\u2800\s]/gu, (character) =>
+    character.split("").map(escape).join(""),
   );
 }
 
+/** Prints one line of JSON. */
+export function printJson(value: unknown): void {
+  print(escaped(JSON.stringify(value)));
+}
+
 export function warn(message: string): void {
-  process.stderr.write(`chaincaps: ${message}\n`);
+  process.stderr.write(`chaincaps: ${escaped(message)}\n`);
 }
 
 /** Colours text, but only for a terminal that has colours and a person who wants them. */

@@ -1,7 +1,7 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isChainCapsError, type Policy, visible } from "@chaincaps/core";
-import { localFiles } from "@chaincaps/core/engine";
+import { isChainCapsError, limits, type Policy, visible } from "@chaincaps/core";
+import { localFiles, readWhole } from "@chaincaps/core/engine";
 import { openPolicy } from "./open-policy.ts";
 
 /** How each file looked when a policy was read from it, or failed to be. */
@@ -22,7 +22,7 @@ const NO_FILE = "";
 function lookAt(path: string): string {
   try {
     if (!statSync(path).isFile()) return NO_FILE;
-    return `${realpathSync(path)}\0${readFileSync(path, "latin1")}`;
+    return `${realpathSync(path)}\0${readWhole(path, limits.policyBytes).toString("latin1")}`;
   } catch (error) {
     return String((error as NodeJS.ErrnoException).code);
   }
@@ -97,7 +97,7 @@ export class WatchedPolicy {
     const files = localFiles();
     const read = (path: string) => {
       if (!looks.has(path)) looks.set(path, lookAt(path));
-      return readFileSync(path);
+      return readWhole(path, limits.policyBytes);
     };
     return openPolicy(this.#path, { files: files && { ...files, read } });
   }

@@ -4,7 +4,7 @@ export { Budget, type Grant, grantText } from "./budget/budget.ts";
 export { Restriction } from "./budget/restriction.ts";
 export { DEFAULT_RULE, Rulebook } from "./plan/rulebook.ts";
 export { Reach } from "./confine/reach.ts";
-export { localFiles } from "./files.ts";
+export { localFiles, readWhole } from "./files.ts";
 export { rejudge, type Rejudged } from "./records/rejudge.ts";
 export { Resets } from "./records/resets.ts";
 export { fateOf, mayRelease, mayShow } from "./kernel/show.ts";
@@ -18,6 +18,7 @@ export { budgetsOf, clausesOf, fieldsOf, searchesAmongOthers } from "./policy/sp
 export type { BudgetSpec, Clause, Condition, GrantSpec, Literal } from "./policy/specs.ts";
 export type { Manifest, SourceSpec } from "./policy/specs.ts";
 export type { CompiledPolicy } from "./policy/compiled.ts";
+export { literally } from "./policy/look-alikes.ts";
 export { compiledOf } from "./policy/policy.ts";
 export { policySchema } from "./policy/schema.ts";
 export {
@@ -37,7 +38,8 @@ export { itemsOf } from "./template/result.ts";
 export { type Field, type Hole, parseTemplate, type Template } from "./template/parse.ts";
 export { decodeText } from "./text/decode.ts";
 export { closest } from "./text/suggest.ts";
-export { isRecord, listOf, memo } from "./text/values.ts";
+export { isRecord, listOf, memo, nestsDeeperThan } from "./text/values.ts";
+export { visiblyQuoted } from "./text/visible.ts";
 export { asStored } from "./storage/label-entries.ts";
 export { keysDownTo, labelKey } from "./storage/label-keys.ts";
 export { storeLabels } from "./storage/labels.ts";

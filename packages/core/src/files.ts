@@ -1,3 +1,6 @@
+import { ChainCapsError } from "./errors.ts";
+import { limits } from "./limits.ts";
+
 /** What is at a path, without following a link in its last component. */
 export type FileEntry =
   { readonly type: "file" | "directory" } | { readonly type: "link"; readonly target: string };
@@ -47,6 +50,31 @@ function mastraProject(): string | undefined {
   return told === root || told === root + suffix ? root : undefined;
 }
 
+/**
+ * Reads a file, or with 0 standard input. Past `limit` it throws `limit-exceeded` and reads no
+ * further, so a pipe or device that never ends is refused too.
+ */
+export function readWhole(file: string | 0, limit: number = limits.inputBytes): Buffer {
+  const fs = builtin?.("node:fs");
+  if (!fs) throw new ChainCapsError("unsupported", "This runtime has no files.");
+  const descriptor = file === 0 ? file : fs.openSync(file, "r");
+  try {
+    const { size } = fs.fstatSync(descriptor);
+    const chunks: Buffer[] = [];
+    const buffer = Buffer.allocUnsafe(65_536);
+    for (let total = 0; Math.max(size, total) <= limit;) {
+      const length = fs.readSync(descriptor, buffer);
+      if (length === 0) return Buffer.concat(chunks);
+      chunks.push(Buffer.from(buffer.subarray(0, length)));
+      total += length;
+    }
+  } finally {
+    if (file !== 0) fs.closeSync(descriptor);
+  }
+  const name = file === 0 ? "Standard input" : file;
+  throw new ChainCapsError("limit-exceeded", `${name} is larger than ${limit / 2 ** 20} MiB.`);
+}
+
 /** The runtime's own files, where it has any. */
 export function localFiles(): FileAccess | undefined {
   const fs = builtin?.("node:fs");
@@ -74,6 +102,6 @@ export function localFiles(): FileAccess | undefined {
       fs
         .readdirSync(directory, { withFileTypes: true })
         .map((entry) => ({ name: entry.name, type: typeOf(entry) })),
-    read: (path) => fs.readFileSync(path),
+    read: (path) => readWhole(path, limits.policyBytes),
   };
 }

@@ -4,6 +4,12 @@ export const limits = Object.freeze({
   policyBytes: 8 * 1024 * 1024,
   /** Files that one policy is made of. */
   policyFiles: 256,
+  /** Levels of nesting in a policy file, and of budgets that name budgets. */
+  policyDepth: 256,
+  /** Bytes in any other file that is read whole: a list of tools, cases, a host's config. */
+  inputBytes: 128 * 1024 * 1024,
+  /** Levels of nesting in such a file. */
+  inputDepth: 1024,
   /** Characters in a pattern or template. */
   patternLength: 1024,
   /** Patterns in one budget, once names are expanded. */

@@ -1,5 +1,6 @@
 import { ChainCapsError } from "@chaincaps/core";
 import { decodeText, isRecord, toJsonSchema } from "@chaincaps/core/engine";
+import { parseJson } from "../parse-json.ts";
 
 /** A tool as its server or framework describes it. Nothing in it is trusted. */
 export interface CatalogTool {
@@ -62,14 +63,6 @@ function listIn(value: unknown): unknown[] | undefined {
   return items.flatMap((item) => isPage(item) || [item]);
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Where the text stops being JSON. The parser's own message would quote it. */
 function faultIn(text: string): string {
   if (text === "") return ": it is empty";
@@ -85,12 +78,12 @@ function faultIn(text: string): string {
 }
 
 /** A saved session has a message a line, of which some are pages of the list. */
-function listInLines(text: string): unknown[] | undefined {
+function listInLines(text: string, file: string): unknown[] | undefined {
   const messages = text
     .split(/\r\n|\r|\n/)
     .map((line) => line.replace(/^data:|^(event|id):.*/, "").trim())
     .filter(Boolean)
-    .map(parseJson);
+    .map((line) => parseJson(line, file));
   if (messages.includes(undefined)) return undefined;
   const pages = messages.flatMap((message) => [listIn(message)].filter((page) => !!page));
   return pages.length > 0 ? pages.flat() : undefined;
@@ -120,8 +113,8 @@ export function parseCatalog(
   } catch (cause) {
     throw new ChainCapsError("invalid-input", `${file}: ${(cause as Error).message}`, { cause });
   }
-  const whole = parseJson(text);
-  const list = whole === undefined ? listInLines(text) : listIn(whole);
+  const whole = parseJson(text, file);
+  const list = whole === undefined ? listInLines(text, file) : listIn(whole);
   if (list === undefined) {
     const problem = whole === undefined ? `is not JSON${faultIn(text)}` : "holds no list of tools";
     const message = `${file} ${problem}. Give a tools/list result, or its array of tools.`;

@@ -7,7 +7,13 @@ import { checkAssertions } from "./assertions.ts";
 import type { Finding } from "./finding.ts";
 import { checkManifests, withServers } from "./manifests.ts";
 import { linkedPages, namedSecrets, unboundedReleases } from "./opt-ins.ts";
-import { bareFolders, deadRules, unlabelledHistory, wildcardBudgets } from "./rules.ts";
+import {
+  bareFolders,
+  deadRules,
+  falseWildcards,
+  unlabelledHistory,
+  wildcardBudgets,
+} from "./rules.ts";
 import { uncoveredOrigins, unusableTools } from "./tools.ts";
 
 export interface CheckOptions {
@@ -70,6 +76,7 @@ export async function checkPolicy(
   const all = [
     ...(await checkAssertions(model)),
     ...checkManifests(compiled, tools),
+    ...falseWildcards(model),
     ...deadRules(declared),
     ...bareFolders(model, isFolder),
     ...unlabelledStorage(flows),

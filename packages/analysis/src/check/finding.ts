@@ -12,6 +12,7 @@ export const findingCodes = [
   "role-mismatch",
   "uncovered-origin",
   "dead-rule",
+  "false-wildcard",
   "wildcard-budget",
   "unusable-tool",
   "unlabelled-storage",

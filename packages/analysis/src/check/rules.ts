@@ -101,6 +101,16 @@ export function deadRules(model: Model): Finding[] {
   return dead.findings;
 }
 
+export function falseWildcards({ compiled }: Model): Finding[] {
+  return compiled.warnings.map(({ message, fix, rule }) => ({
+    code: "false-wildcard",
+    severity: "error",
+    message,
+    fix,
+    rule,
+  }));
+}
+
 /** A folder's own name, in a source, an exception or an assertion, says nothing of the files in it. */
 export function bareFolders(
   { compiled, rules }: Model,

@@ -56,7 +56,10 @@ function edited(policy: Policy, edit: PolicyEdit, options: PolicyOptions): Polic
   const [root] = policy.files;
   return root === undefined
     ? undefined
-    : definePolicy({ version: 1, extends: root, ...edit }, options);
+    : definePolicy(
+        { version: 1, extends: root, ...edit },
+        { ...options, onWarning: () => undefined },
+      );
 }
 
 function manifestOf(policy: Policy, tool: string, server: string | undefined) {

@@ -1,10 +1,11 @@
 import { visible } from "@chaincaps/core";
+import { literally, visiblyQuoted as quote } from "@chaincaps/core/engine";
 import { type PackName, packNames } from "@chaincaps/packs";
 import { type CatalogTool, fullName, type ToolRegistry, toolsOf } from "../catalog/catalog.ts";
 import { type Guess, guessManifest } from "../infer/manifest.ts";
 import { placeOf } from "../infer/templates.ts";
 import { matchPacks, type PackMatch } from "./match-packs.ts";
-import { type DraftAnswers, quote, sourceLines } from "./sources.ts";
+import { type DraftAnswers, sourceLines } from "./sources.ts";
 import { type PlacedGuess, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
 export interface DraftOptions extends DraftAnswers {
@@ -24,8 +25,11 @@ export interface Draft {
   readonly kinds: readonly string[];
 }
 
-/** A `*` in a key would match other tools as well. */
-const canBeKey = (key: string) => key.length <= 1024 && !/\*|\p{Cc}|^[\s/]|[\s/]$/u.test(key);
+/** With a `*` or a quoted part, a key would match other tools. YAML limits its length as written. */
+const canBeKey = (key: string) =>
+  key.length <= 1024 &&
+  quote(literally(key)).length <= 1024 &&
+  !/\*|\{["']|\p{Cc}|^[\s/]|[\s/]$/u.test(key);
 
 /** A guess for each name that a pack does not get right. Tools that share a name share all templates. */
 function guessesFor(
@@ -81,8 +85,7 @@ function kindLines({ writes }: Vocabulary): string[] {
 function toolLines(guesses: ReadonlyMap<string, Guess>): string[] {
   const lines = [...guesses].flatMap(
     ([key, { reads, mayRead = [], writes, readModes, labels, reason }]) => {
-      if (!canBeKey(key))
-        return [`  # ${visible(quote(key))} cannot be a key, so that tool stays denied.`];
+      if (!canBeKey(key)) return [`  # ${quote(key)} cannot be a key, so that tool stays denied.`];
       const clause = (scope: string) =>
         readModes && scope.startsWith("action:")
           ? `{ scope: ${quote(scope)}, when: { ${quote(readModes.argument)}: { not: [${readModes.values.map(quote).join(", ")}] } } }`
@@ -96,8 +99,8 @@ function toolLines(guesses: ReadonlyMap<string, Guess>): string[] {
         .map(([role, templates]) => `${role}: [${templates.join(", ")}]`)
         .concat(labels ? [`labels: [${labels.map(quote).join(", ")}]`] : []);
       return [
-        `  # guess: ${reason}`,
-        `  ${quote(key)}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,
+        `  # guess: ${visible(reason)}`,
+        `  ${quote(literally(key))}: {${fields.map((field) => ` ${field}`).join()}${fields.length > 0 ? " " : ""}}`,
       ];
     },
   );

@@ -1,5 +1,5 @@
 import { ChainCapsError } from "@chaincaps/core";
-import { parseTemplate } from "@chaincaps/core/engine";
+import { literally, parseTemplate, visiblyQuoted as quote } from "@chaincaps/core/engine";
 import { exampleFiles, filesThatRun, hostSettings, secretFiles } from "./known-files.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -25,7 +25,6 @@ export interface DraftAnswers {
  */
 const namedKinds = ["url", "email", "phone", "user", "channel", "slack", "pay", "order"];
 
-export const quote = (text: string): string => JSON.stringify(text);
 export const listText = (items: readonly string[]): string =>
   `[${items.map((item) => (/^[a-z]+$/.test(item) ? item : quote(item))).join(", ")}]`;
 
@@ -52,7 +51,7 @@ const items = (indent: string, texts: readonly string[]) =>
 
 /** The answers as patterns. */
 function placesOf(answers: DraftAnswers, { reads, writes, packs }: Vocabulary) {
-  const named = patterns(answers.folders, folder);
+  const named = patterns(answers.folders, (path) => literally(folder(path), "file"));
   const hasFiles = reads.has("file") || writes.has("file") || named.length > 0;
   const secrets = [...(hasFiles ? files(secretFiles) : []), ...patterns(answers.secrets, folder)];
   const repos = patterns(answers.repos, repo);
@@ -70,7 +69,7 @@ function placesOf(answers: DraftAnswers, { reads, writes, packs }: Vocabulary) {
     // A wildcard for a character that means something in a pattern only restricts more.
     configs: files(
       (answers.hostConfigs ?? []).map((path) => path.replaceAll("\\", "/").replace(/[{}$]+/g, "*")),
-    ),
+    ).map((pattern) => literally(pattern, "file")),
   };
 }
 

@@ -1,5 +1,6 @@
 import { ChainCapsError, type Verdict } from "@chaincaps/core";
 import { decodeText, isRecord } from "@chaincaps/core/engine";
+import { parseJson } from "../parse-json.ts";
 import { addressOf, referencesIn } from "./address.ts";
 import { strayKeys } from "./stray-keys.ts";
 
@@ -119,15 +120,6 @@ function toCase(value: unknown, place: string, { onWarning }: ParseOptions): Rep
   };
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the line, which may hold recorded data.
-    return undefined;
-  }
-}
-
 /**
  * Reads cases from JSON Lines, or from one JSON value that is a case or a list of them. Throws
  * `invalid-input`, with the line, at the first that is malformed.
@@ -146,13 +138,13 @@ export function parseCases(
   } catch (cause) {
     throw new ChainCapsError("invalid-input", `${file}: ${(cause as Error).message}`, { cause });
   }
-  const whole = parseJson(text.trim());
+  const whole = parseJson(text.trim(), file);
   if (Array.isArray(whole))
     return whole.map((one, at) => toCase(one, `${file}: case ${at + 1}`, options));
   if (whole !== undefined) return [toCase(whole, `${file}:1`, options)];
   return text.split(/\r\n|\r|\n/).flatMap((line, at) => {
     if (line.trim() === "") return [];
-    const value = parseJson(line.trim());
+    const value = parseJson(line.trim(), `${file}:${at + 1}`);
     if (value !== undefined) return [toCase(value, `${file}:${at + 1}`, options)];
     const message = `${file}:${at + 1}: this line is not JSON. Write each case whole on one line.`;
     throw new ChainCapsError("invalid-input", message);

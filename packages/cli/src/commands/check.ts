@@ -72,7 +72,8 @@ export const command = defineCommand({
   ],
   async run(values) {
     const isIgnored = ignoring(values.ignore);
-    const policy = openPolicy(values.policy);
+    // Its warnings are among the findings.
+    const policy = openPolicy(values.policy, { onWarning: () => undefined });
     const { tools, entries } = await gatherAllTools(values);
     const report = await checkPolicy(policy, { tools });
     const unguarded = await unguardedOf(entries);

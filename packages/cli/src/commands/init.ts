@@ -118,7 +118,7 @@ export const command = defineCommand({
       ...withAbsolutePaths(answers),
       hostConfigs: values.config.map((path) => absolutePath(path)),
     });
-    parsePolicy(text, withOwnPacks);
+    parsePolicy(text, { ...withOwnPacks, onWarning: warn });
     if (!output) print(text.trimEnd());
     else {
       writeFileSync(output, text, { flag: "wx" });

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { parseCases, replay, type ReplayedCase, type ReplayedStep } from "@chaincaps/analysis";
 import { type Reason, visible } from "@chaincaps/core";
+import { readWhole } from "@chaincaps/core/engine";
 import { defineCommand, UsageError } from "../command.ts";
 import { openPolicy } from "../open-policy.ts";
 import { jsonOption, policyOption } from "../options.ts";
@@ -61,7 +61,7 @@ export const command = defineCommand({
   async run({ policy: path, json }, files) {
     const policy = openPolicy(path);
     const cases = files.flatMap((file) => {
-      const found = parseCases(readFileSync(file === "-" ? 0 : file), file, { onWarning: warn });
+      const found = parseCases(readWhole(file === "-" ? 0 : file), file, { onWarning: warn });
       if (found.length === 0) throw new UsageError(`${file} holds no cases.`);
       return found;
     });

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { CatalogTool } from "@chaincaps/analysis";
 import { visible } from "@chaincaps/core";
+import { readWhole } from "@chaincaps/core/engine";
 import type { ClientServer } from "@chaincaps/mcp/client-config";
 import { type Options, UsageError } from "../command.ts";
 import { absolutePath } from "../home.ts";
@@ -40,7 +41,7 @@ export interface Gathered {
 function readCatalog(option: string): CatalogTool[] {
   const named = existsSync(option) ? null : /^([^=/\\]+)=(.+)$/s.exec(option);
   const file = named?.[2] ?? option;
-  const content = readFileSync(file === "-" ? 0 : absolutePath(file));
+  const content = readWhole(file === "-" ? 0 : absolutePath(file));
   const tools = soundTools(content, file, named?.[1]);
   if (tools.length === 0) throw new UsageError(`${file} lists no tools.`);
   return tools;

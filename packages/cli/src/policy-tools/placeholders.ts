@@ -1,15 +1,12 @@
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, resolve, sep } from "node:path";
-import { decodeText } from "@chaincaps/core/engine";
+import { decodeText, readWhole } from "@chaincaps/core/engine";
 import { absolutePath } from "../home.ts";
 import type { ConfigFile } from "./hosts.ts";
 
 /** A file that a config names, from the folder that a relative name starts in. */
 export function readNamed(folder: string, name: string): string {
-  return decodeText(
-    readFileSync(name.startsWith("~") ? absolutePath(name) : resolve(folder, name)),
-  );
+  return decodeText(readWhole(name.startsWith("~") ? absolutePath(name) : resolve(folder, name)));
 }
 
 /**

@@ -25,6 +25,7 @@ export class BudgetCompiler {
   readonly #named: ReadonlyMap<string, { value: BudgetInput | undefined; site: Site }>;
   readonly #context: ScopeContext;
   readonly #done = new Map<string, BudgetSpec | "in progress">();
+  #depth = 0;
 
   constructor(
     named: ReadonlyMap<string, { value: BudgetInput | undefined; site: Site }>,
@@ -51,8 +52,15 @@ export class BudgetCompiler {
       usedAt.report(`The budget "${name}" includes itself.`, "Break the cycle.");
       return EMPTY;
     }
+    if (this.#depth >= limits.policyDepth) {
+      const message = `Budgets include each other more than ${limits.policyDepth} levels deep.`;
+      usedAt.report(message, "List their patterns in fewer budgets.");
+      return EMPTY;
+    }
     this.#done.set(name, "in progress");
+    this.#depth++;
     const budget = this.compile(entry.value, entry.site);
+    this.#depth--;
     this.#done.set(name, budget);
     return budget;
   }
@@ -94,6 +102,7 @@ export class BudgetCompiler {
       if (ask.length > 0 || allow.some((grant) => grant.except.length > 0 || grant.pattern.bound)) {
         at.report(`"${text}" is more than a list of patterns.`, "List the patterns to take away.");
       }
+      for (const { pattern } of allow) at.warnOfLookAlike(pattern.written, pattern.kind);
       return allow.map((grant) => grant.pattern);
     });
   }

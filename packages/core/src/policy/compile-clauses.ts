@@ -36,9 +36,13 @@ function conditionsOn(field: Field, input: ConditionInput, site: Site, compiling
   }
   if (over !== undefined) conditions.push({ field, test: "over", limit: over });
   if (within !== undefined) {
-    // This reports a bound scope, which no condition can test.
-    for (const [text, at] of site.at("within").each(within))
+    for (const [text, at] of site.at("within").each(within)) {
+      // This reports a bound scope, which no condition can test.
       if (!isBudgetName(text.trim())) at.template(text, "pattern", compiling.context);
+      else
+        for (const { pattern } of compiling.budgets.named(text.trim(), at).allow)
+          at.warnOfLookAlike(pattern.written, pattern.kind);
+    }
     const budget = compiling.budgets.compile(within, site.at("within"));
     conditions.push({ field, test: "within", budget });
   }

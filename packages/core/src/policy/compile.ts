@@ -5,12 +5,12 @@ import type { KindInput } from "../names/context.ts";
 import { isAbsolutePath } from "../names/file-path.ts";
 import { hasNumbers } from "../names/numbers.ts";
 import { expand } from "../template/expand.ts";
-import { parseTemplate } from "../template/parse.ts";
+import { parseTemplate, QUOTED } from "../template/parse.ts";
 import { digest } from "../text/digest.ts";
 import { BudgetCompiler, isBudgetName } from "./compile-budget.ts";
 import { compileManifest } from "./compile-manifest.ts";
 import type { CompiledPolicy } from "./compiled.ts";
-import type { Diagnostic } from "./diagnostic.ts";
+import { type Diagnostic, isWarning } from "./diagnostic.ts";
 import type { AssertionInput } from "./input.ts";
 import type { Layer } from "./layers.ts";
 import { type Entry, meaningOf, Merger } from "./merge.ts";
@@ -79,7 +79,9 @@ function toolKey({ key, layer, site }: Entry<"tools">): string {
   if (key.trim() !== key || key === "" || key.startsWith("/") || key.endsWith("/")) {
     site.report(`"${key}" is not a tool's name.`, 'Write "tool" or "server/tool".', { key: true });
   }
-  return layer.server === undefined || key.includes("/") ? key : `${layer.server}/${key}`;
+  site.warnOfLookAlike(key);
+  const name = key.replace(QUOTED, "$2");
+  return layer.server === undefined || name.includes("/") ? name : `${layer.server}/${name}`;
 }
 
 function compileAssertions(
@@ -98,7 +100,7 @@ function compileAssertions(
   );
 }
 
-/** Merges and compiles the layers. The result is sound only if no diagnostic was added. */
+/** Merges and compiles the layers. The result is sound only if no mistake was added. */
 export function compile(
   layers: readonly Layer[],
   diagnostics: Diagnostic[],
@@ -170,5 +172,6 @@ export function compile(
     ),
     namedKinds: compiler.namedKinds,
     bounds: compiler.bounds,
+    warnings: diagnostics.filter(isWarning),
   };
 }

@@ -1,6 +1,7 @@
 import type { Bound } from "../budget/budget.ts";
 import type { RuleLocation } from "../budget/source.ts";
 import type { KindInput } from "../names/context.ts";
+import type { Warning } from "./diagnostic.ts";
 import type { AssertionInput, ServerInput } from "./input.ts";
 import type { BudgetSpec, SourceSpec } from "./specs.ts";
 import type { ToolTable } from "./tool-table.ts";
@@ -30,4 +31,5 @@ export interface CompiledPolicy {
   readonly namedKinds: ReadonlySet<string>;
   /** The bound scopes that some budget has. */
   readonly bounds: ReadonlySet<Bound>;
+  readonly warnings: readonly Warning[];
 }

@@ -1,3 +1,4 @@
+import type { RuleLocation } from "../budget/source.ts";
 import { ChainCapsError } from "../errors.ts";
 import { visible } from "../text/visible.ts";
 
@@ -16,10 +17,27 @@ export interface Diagnostic extends Position {
   readonly fix: string;
 }
 
-function format({ file, line, column, path, message, fix }: Diagnostic): string {
+/** A rule that loads, but hardly means what it seems to. */
+export interface Warning extends Diagnostic {
+  readonly rule: RuleLocation;
+}
+
+export function isWarning(diagnostic: Diagnostic): diagnostic is Warning {
+  return "rule" in diagnostic;
+}
+
+export function format(diagnostic: Diagnostic): string {
+  const { file, line, column, path, message, fix } = diagnostic;
+  const severity = isWarning(diagnostic) ? "warning" : "error";
   const place =
     line === undefined ? `${file}${path && `: ${path}`}` : `${file}:${line}:${column ?? 1}`;
-  return `${visible(`${place}: error: ${message}`)}\n  fix: ${visible(fix)}`;
+  return `${visible(`${place}: ${severity}: ${message}`)}\n  fix: ${visible(fix)}`;
+}
+
+/** Throws if any of these is a mistake, and not only a warning. */
+export function refuseMistakes(diagnostics: readonly Diagnostic[]): void {
+  const mistakes = diagnostics.filter((one) => !isWarning(one));
+  if (mistakes.length > 0) throw new PolicyError(mistakes);
 }
 
 /** A policy could not be loaded. The message lists every mistake, as a compiler would. */

@@ -4,7 +4,7 @@ import { lexicalContext } from "./compile.ts";
 import { BudgetCompiler } from "./compile-budget.ts";
 import { compileManifest } from "./compile-manifest.ts";
 import type { CompiledPolicy } from "./compiled.ts";
-import { type Diagnostic, PolicyError } from "./diagnostic.ts";
+import { type Diagnostic, refuseMistakes } from "./diagnostic.ts";
 import { objectDocument } from "./document.ts";
 import type { BudgetInput, ManifestInput } from "./input.ts";
 import { Site } from "./site.ts";
@@ -31,10 +31,10 @@ class Extras {
     const diagnostics: Diagnostic[] = [];
     const document = objectDocument({ version: 1, [section]: { given: value } }, "(application)");
     validate(document, diagnostics);
-    if (diagnostics.length > 0) throw new PolicyError(diagnostics);
+    refuseMistakes(diagnostics);
     const budgets = new BudgetCompiler(new Map(), this.#context, this.#policy.budgets);
     const compiled = step(new Site(document, [section, "given"], diagnostics), budgets);
-    if (diagnostics.length > 0) throw new PolicyError(diagnostics);
+    refuseMistakes(diagnostics);
     return compiled;
   }
 

@@ -82,6 +82,11 @@ export class LayerLoader {
     return undefined;
   }
 
+  #tooLarge(file: string): undefined {
+    const message = `It is larger than ${limits.policyBytes} bytes.`;
+    return this.#report({ file }, message, 'Split it into files joined with "extends".');
+  }
+
   object(data: unknown, parent?: Layer, server?: string): Layer | undefined {
     const file = parent ? `(object in ${parent.document.file})` : "(policy)";
     if (this.#loading.has(data))
@@ -99,10 +104,7 @@ export class LayerLoader {
     path?: string,
     server?: string,
   ): Layer | undefined {
-    if (content.length > limits.policyBytes) {
-      const message = `It is larger than ${limits.policyBytes} bytes.`;
-      return this.#report({ file }, message, 'Split it into files joined with "extends".');
-    }
+    if (content.length > limits.policyBytes) return this.#tooLarge(file);
     let text: string;
     try {
       text = typeof content === "string" ? content : decodeText(content);
@@ -139,6 +141,7 @@ export class LayerLoader {
       bytes = files.read(path);
     } catch (error) {
       const reason = (error as { code?: string }).code ?? "unreadable";
+      if (reason === "limit-exceeded") return this.#tooLarge(from ? path : name);
       const where = isAbsolutePath(name)
         ? ""
         : ` It means ${path} here; an absolute one holds in any folder.`;

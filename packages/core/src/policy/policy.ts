@@ -2,7 +2,7 @@ import { builtin, type FileAccess, localFiles } from "../files.ts";
 import { isRecord, listOf } from "../text/values.ts";
 import { compile } from "./compile.ts";
 import type { CompiledPolicy } from "./compiled.ts";
-import { PolicyError } from "./diagnostic.ts";
+import { format, refuseMistakes } from "./diagnostic.ts";
 import type { PolicyInput } from "./input.ts";
 import { LayerLoader } from "./layers.ts";
 
@@ -11,6 +11,8 @@ export interface PolicyOptions {
   readonly resolve?: ((specifier: string) => string) | undefined;
   /** By default the runtime's own files, where it has any. */
   readonly files?: FileAccess | false | undefined;
+  /** Told of each rule that loads, but hardly means what it seems to. By default `console.warn`. */
+  readonly onWarning?: ((message: string) => void) | undefined;
 }
 
 /** A policy that has been checked and is ready for `createGuard`. */
@@ -43,7 +45,9 @@ function build(options: PolicyOptions, load: (loader: LayerLoader) => unknown): 
   const loader = new LayerLoader(files, options.resolve);
   load(loader);
   const compiled = compile(loader.layers, loader.diagnostics, files);
-  if (loader.diagnostics.length > 0) throw new PolicyError(loader.diagnostics);
+  refuseMistakes(loader.diagnostics);
+  const { onWarning = (message) => console.warn(`ChainCaps: ${message}`) } = options;
+  for (const warning of compiled.warnings) onWarning(format(warning));
   const policy: Policy = {
     get hash() {
       return compiled.hash;

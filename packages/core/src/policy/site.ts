@@ -1,10 +1,12 @@
 import type { RuleLocation } from "../budget/source.ts";
+import { limits } from "../limits.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { parseTemplate, SyntaxProblem, type Template } from "../template/parse.ts";
 import { isList, listOf } from "../text/values.ts";
-import type { Diagnostic } from "./diagnostic.ts";
+import type { Diagnostic, Warning } from "./diagnostic.ts";
 import type { KeyPath, PolicyDocument } from "./document.ts";
+import { lookAlikeIn } from "./look-alikes.ts";
 
 /** What a string is written as, which decides the syntax that it may use. */
 export type Role = "grant" | "pattern" | "source" | "read" | "write" | "reader";
@@ -66,6 +68,20 @@ export class Site {
     this.#diagnostics.push({ ...position, path: this.#path.join("."), message, fix });
   }
 
+  /** For a text that restricts: if it matches less than was meant, nothing else would tell. */
+  warnOfLookAlike(written: string, kind?: string): void {
+    const found = written.length <= limits.patternLength && lookAlikeIn(written, kind);
+    if (!found) return;
+    const warning: Warning = {
+      ...this.#document.locate(this.#path, true),
+      path: this.#path.join("."),
+      rule: this.location(String(this.#path[0] === "assert" ? written : this.#path[1])),
+      message: `In "${written}", "${found.sign}" is no wildcard: the rule applies only to a name that is spelled so.`,
+      fix: `${found.fix}. If the name really is spelled so, write "${found.literal}".`,
+    };
+    this.#diagnostics.push(warning);
+  }
+
   /** Each string of a value that is one or a list, with its own place. */
   each(value: string | readonly (string | undefined)[] | undefined): [string, Site][] {
     return listOf(value).flatMap((text, index): [string, Site][] =>
@@ -87,6 +103,8 @@ export class Site {
           true,
         );
       }
+      if (role !== "grant" && role !== "reader")
+        this.warnOfLookAlike(template.written, template.kind);
       return template;
     } catch (error) {
       if (error instanceof SyntaxProblem) this.report(error.message, error.fix, { key });

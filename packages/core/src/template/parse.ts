@@ -37,7 +37,9 @@ export interface Hole {
 
 /** A pattern or a manifest's template: one grammar serves both. */
 export interface Template {
+  /** Without the marks around what is {@link QUOTED}. */
   readonly text: string;
+  readonly written: string;
   readonly kind: string;
   /** Literal scope text, with {@link STAR} for each wildcard, and holes. */
   readonly parts: readonly (string | Hole)[];
@@ -47,6 +49,9 @@ export interface Template {
   /** Whether the policy, and not a caller, wrote the shape of the scope. */
   readonly isPattern: boolean;
 }
+
+/** `{'[0-9]'}` is just those characters. It tells a name from the wildcard that it looks like. */
+export const QUOTED = /(?<!\$)\{(["'])((?:[^{}*$]|\$(?!\w))+)\1\}/g;
 
 /** A mistake in a pattern or template. */
 export class SyntaxProblem extends Error {
@@ -135,7 +140,7 @@ function parseLiteral(text: string, kind: string): string {
   return text.replaceAll("*", STAR);
 }
 
-function parseBound(text: string, kind: string, name: string): Template {
+function parseBound(text: string, kind: string, name: string): Omit<Template, "written"> {
   const bound = bounds.find((known) => known === name);
   if (bound === undefined) {
     const likely = closest(name, bounds);
@@ -193,11 +198,15 @@ function placeOf(kind: string, parts: Template["parts"], at: number): Hole["plac
 }
 
 /** Parses `kind:scope`, with holes. Throws a {@link SyntaxProblem}. */
-export function parseTemplate(written: string): Template {
-  const text = written.trim();
-  if (text.length > limits.patternLength) {
+export function parseTemplate(given: string): Template {
+  const written = given.trim();
+  if (written.length > limits.patternLength) {
     throw new SyntaxProblem(`It is longer than ${limits.patternLength} characters.`, "Shorten it.");
   }
+  return { written, ...parseUnquoted(written.replace(QUOTED, "$2")) };
+}
+
+function parseUnquoted(text: string): Omit<Template, "written"> {
   if (isScopeless(text.toLowerCase())) {
     return {
       text,

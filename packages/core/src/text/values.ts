@@ -22,6 +22,15 @@ export function parseStructure(text: string): object | undefined {
   }
 }
 
+/** Whether parsed data has more levels than `most`. It does not recurse, so any depth is safe. */
+export function nestsDeeperThan(most: number, value: unknown): boolean {
+  const isNest = (one: unknown) => typeof one === "object" && one !== null;
+  let level = [value].filter(isNest);
+  for (let depth = 0; depth < most && level.length > 0; depth++)
+    level = level.flatMap((nest): unknown[] => Object.values(nest)).filter(isNest);
+  return level.length > 0;
+}
+
 /** The value under `key`, made and kept at first use. */
 export function memo<K, V>(
   map: { get(key: K): V | undefined; set(key: K, value: V): unknown },

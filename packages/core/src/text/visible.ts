@@ -14,3 +14,11 @@ export function visible(text: string): string {
     .replace(unseen, (char) => named[char] ?? `\\u{${(char.codePointAt(0) ?? 0).toString(16)}}`)
     .replace(/ {4,}/g, (run) => `\\{${run.length} spaces}`);
 }
+
+/** A string in double quotes, for JSON or YAML, with the same characters written as escapes. */
+export function visiblyQuoted(text: string): string {
+  const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text)
+    .replace(unseen, (char) => char.split("").map(escape).join(""))
+    .replace(/ {4,}/g, (run) => escape(" ").repeat(run.length));
+}

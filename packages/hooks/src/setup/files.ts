@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { ChainCapsError } from "@chaincaps/core";
+import { readWhole } from "@chaincaps/core/engine";
 import { parseSyntax, replaceFile } from "@chaincaps/mcp/client-config";
 import { splitBom } from "./edits/edit.ts";
 
@@ -10,7 +11,7 @@ export function readText(path: string): string | undefined {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) return undefined;
   if (!found.isFile()) throw new ChainCapsError("invalid-input", `${path} is not a file.`);
-  const bytes = readFileSync(path);
+  const bytes = readWhole(path);
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
   throw new ChainCapsError("invalid-input", `${path} is not in UTF-8. Save it as UTF-8.`);
 }

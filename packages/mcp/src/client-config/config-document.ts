@@ -4,22 +4,28 @@ import { type Format, parseSyntax, type Place, type Range, type Syntax } from ".
 
 type Path = readonly string[];
 
+/** Part of a document's text. In an excerpt, one without an `origin` is there only so that it parses. */
+interface Piece {
+  text: string;
+  readonly origin?: Range;
+}
+
 /** A config's text, with edits that touch nothing but the characters that they are about. */
 export class ConfigDocument {
   readonly format: Format;
   readonly file: string;
-  #text: string;
-  #syntax: Syntax;
+  readonly #pieces: readonly Piece[];
+  #lineBreak: string;
+  #text = "";
+  #syntax: Syntax = { value: undefined, places: [] };
+  #byPath = new Map<string, Place[]>();
 
-  constructor(text: string, file: string) {
+  constructor(text: string | readonly Piece[], file: string) {
     this.format = /\.toml$/i.test(file) ? "toml" : "json";
     this.file = file;
-    this.#text = text;
-    this.#syntax = parseSyntax(text, this.format, file);
-  }
-
-  get text(): string {
-    return this.#text;
+    this.#pieces = typeof text === "string" ? [{ text, origin: [0, text.length] }] : text;
+    this.#parse();
+    this.#lineBreak = this.#text.includes("\r\n") ? "\r\n" : "\n";
   }
 
   get(path: Path): unknown {
@@ -57,8 +63,8 @@ export class ConfigDocument {
     const sign = this.format === "toml" ? " = " : `:${space}`;
     const pair = `${dotted}${this.#key(name)}${sign}${source}`;
     if (inBraces) return this.#splice([[whole[1], whole[1]]], `,${indent ?? space}${pair}`);
-    const end = whole[1] + this.#text.slice(whole[1]).search(/\r?\n|$/);
-    this.#splice([[end, end]], `${indent ?? this.#lineBreak()}${pair}`);
+    const end = this.#lineEnd(whole[1]);
+    this.#splice([[end, end]], `${indent ?? this.#lineBreak}${pair}`);
   }
 
   remove(path: Path): void {
@@ -96,6 +102,56 @@ export class ConfigDocument {
     this.#splice([[start, kept[0]]], sources.map((source) => `${source},${gap}`).join(""));
   }
 
+  /**
+   * Lets `edit` work inside each entry, and gives the text that results. Every edit parses its
+   * document again, so an entry gets one that holds nothing else.
+   */
+  editEach<Entry extends { readonly path: Path }, Result>(
+    entries: readonly Entry[],
+    edit: (document: ConfigDocument, entry: Entry) => Result,
+  ): { results: Result[]; text: string } {
+    const excerpts = entries.map(({ path }) => this.#excerpt(path));
+    if (!excerpts.every((pieces) => pieces !== undefined))
+      return { results: entries.map((entry) => edit(this, entry)), text: this.#text };
+    const results = entries.map((entry, index) => {
+      const excerpt = new ConfigDocument(excerpts[index] ?? [], this.file);
+      excerpt.#lineBreak = this.#lineBreak;
+      return edit(excerpt, entry);
+    });
+    const edited = excerpts.flat().flatMap(({ text, origin }) => (origin ? { text, origin } : []));
+    let [text, done] = ["", 0];
+    for (const piece of edited.sort((a, b) => a.origin[0] - b.origin[0])) {
+      text += this.#text.slice(done, piece.origin[0]) + piece.text;
+      done = piece.origin[1];
+    }
+    return { results, text: text + this.#text.slice(done) };
+  }
+
+  /** All that is written at a path. Nothing if it shares commas with its neighbours. */
+  #excerpt(path: Path): Piece[] | undefined {
+    const places = this.#placesOf(path);
+    const cut = (...origin: Range) => ({ text: this.#text.slice(...origin), origin });
+    const names = (keys: Path) => keys.map((key) => JSON.stringify(key));
+    const braced = places.find(({ inBraces }) => inBraces);
+    if (braced) {
+      if (places.length > 1 || !braced.value) return undefined;
+      const keys = names(braced.parent);
+      const [open, close] =
+        this.format === "toml"
+          ? [`${keys.join(".")} = {`, "}"]
+          : [`{${keys.map((key) => `${key}:{`).join("")}`, "}".repeat(keys.length + 1)];
+      return [{ text: open }, cut(...braced.whole), { text: close }];
+    }
+    return places.flatMap(({ parent, whole: [start, end] }, index) => {
+      const lineStart = this.#text.lastIndexOf("\n", start) + 1;
+      const lineBreak = lineStart === 0 ? 0 : this.#text[lineStart - 2] === "\r" ? 2 : 1;
+      const lines = cut(lineStart - lineBreak, this.#lineEnd(end));
+      const isInSameTable = parent.length === (places[index - 1]?.parent.length ?? 0);
+      if (isInSameTable || parent.length === 0) return [lines];
+      return [{ text: `\n[${names(parent).join(".")}]` }, lines];
+    });
+  }
+
   // A comma at the end of a comment is not the one that separates two pairs.
   #endsWithComma({ whole, path }: Place): boolean {
     const previous = this.#syntax.places.findLast(
@@ -105,10 +161,7 @@ export class ConfigDocument {
   }
 
   #placesOf(path: Path): Place[] {
-    return this.#syntax.places.filter(
-      (place) =>
-        place.path.length === path.length && place.path.every((key, index) => key === path[index]),
-    );
+    return this.#byPath.get(JSON.stringify(path)) ?? [];
   }
 
   #pair(path: Path): Place & { value: Range } {
@@ -124,11 +177,11 @@ export class ConfigDocument {
   #indentAt(offset: number): string | undefined {
     const start = this.#text.lastIndexOf("\n", offset - 1) + 1;
     const indent = this.#text.slice(start, offset);
-    return start > 0 && /^[ \t]*$/.test(indent) ? this.#lineBreak() + indent : undefined;
+    return start > 0 && /^[ \t]*$/.test(indent) ? this.#lineBreak + indent : undefined;
   }
 
-  #lineBreak(): string {
-    return this.#text.includes("\r\n") ? "\r\n" : "\n";
+  #lineEnd(offset: number): number {
+    return offset + this.#text.slice(offset).search(/\r?\n|$/);
   }
 
   #key(name: string): string {
@@ -137,8 +190,21 @@ export class ConfigDocument {
 
   #splice(ranges: readonly Range[], source: string): void {
     for (const [start, end] of ranges.toSorted((a, b) => b[0] - a[0])) {
-      this.#text = this.#text.slice(0, start) + source + this.#text.slice(end);
+      let offset = 0;
+      const piece = this.#pieces.find(({ text, origin }) => {
+        if (origin && offset <= start && end <= offset + text.length) return true;
+        offset += text.length;
+        return false;
+      });
+      if (!piece) throw new Error("An edit reaches outside its entry.");
+      piece.text = piece.text.slice(0, start - offset) + source + piece.text.slice(end - offset);
     }
+    this.#parse();
+  }
+
+  #parse(): void {
+    this.#text = this.#pieces.map(({ text }) => text).join("");
     this.#syntax = parseSyntax(this.#text, this.format, this.file);
+    this.#byPath = Map.groupBy(this.#syntax.places, ({ path }) => JSON.stringify(path));
   }
 }

@@ -4,7 +4,6 @@ import {
   constants,
   copyFileSync,
   existsSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -12,8 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { ChainCapsError } from "@chaincaps/core";
-import { decodeText } from "@chaincaps/core/engine";
+import { decodeText, readWhole } from "@chaincaps/core/engine";
 import { ConfigDocument } from "./config-document.ts";
+import { parseSyntax } from "./syntax.ts";
 
 const utf16 = (text: string) => Buffer.from(text, "utf16le");
 const encoders = [
@@ -30,11 +30,13 @@ export function openConfig(path: string) {
       `${path} is a directory. Give the config file itself.`,
     );
   }
-  const bytes = readFileSync(path);
+  const bytes = readWhole(path);
   const original = decodeText(bytes);
   const document = new ConfigDocument(original, path);
 
-  function save(): string {
+  function save(text: string): string {
+    // What a host could not read is never written.
+    parseSyntax(text, document.format, path);
     const encode = encoders.find((candidate) => candidate(original).equals(bytes));
     if (!encode) throw new ChainCapsError("invalid-input", `${path} is not in UTF-8 or UTF-16.`);
     let backup = `${path}.chaincaps-backup`;
@@ -42,7 +44,7 @@ export function openConfig(path: string) {
       backup = `${path}.chaincaps-backup-${number}`;
     copyFileSync(path, backup, constants.COPYFILE_EXCL);
 
-    replaceFile(path, encode(document.text));
+    replaceFile(path, encode(text));
     return backup;
   }
   return { document, original, save };

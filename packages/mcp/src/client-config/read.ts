@@ -119,7 +119,7 @@ function describe(document: ConfigDocument, entry: Entry): ConfigEntry {
 export function readConfigEntries(path: string, { optional = false } = {}): ConfigEntry[] {
   const { document } = openConfig(path);
   if (!optional) requireServers(document);
-  return entriesOf(document).map((entry) => describe(document, entry));
+  return document.editEach(entriesOf(document), describe).results;
 }
 
 /**

@@ -1,4 +1,5 @@
-import { ChainCapsError } from "@chaincaps/core";
+import { ChainCapsError, limits } from "@chaincaps/core";
+import { nestsDeeperThan } from "@chaincaps/core/engine";
 import {
   getNodeValue,
   type Node,
@@ -20,6 +21,8 @@ export type Range = readonly [start: number, end: number];
 export interface Place {
   readonly path: readonly string[];
   readonly key: Range;
+  /** The path of the object or table that it is written in. */
+  readonly parent: readonly string[];
   /** The pair or table that the key is part of. */
   readonly whole: Range;
   readonly value?: Range | undefined;
@@ -35,6 +38,18 @@ export interface Syntax {
 
 /** Parses JSON with comments, or TOML. An error names the line, and never quotes it. */
 export function parseSyntax(text: string, format: Format, file: string): Syntax {
+  try {
+    const { value, findPlaces } = parse(text, format, file);
+    if (!nestsDeeperThan(limits.inputDepth, value)) return { value, places: findPlaces() };
+  } catch (error) {
+    // The parsers recurse, and have no limit of their own.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  const message = `${file}: it nests more than ${limits.inputDepth} levels deep.`;
+  throw new ChainCapsError("invalid-input", message);
+}
+
+function parse(text: string, format: Format, file: string) {
   const invalid = (offset: number, problem: string) => {
     const lines = text.slice(0, offset).split("\n");
     const position = `${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
@@ -48,7 +63,7 @@ export function parseSyntax(text: string, format: Format, file: string): Syntax 
       const program = parseTOML(text, { tomlVersion: "1.1" });
       return {
         value: getStaticTOMLValue(program),
-        places: program.body[0].body.flatMap(tomlPlaces),
+        findPlaces: () => program.body[0].body.flatMap(tomlPlaces),
       };
     } catch (error) {
       throw error instanceof TomlError ? invalid(error.index, error.message) : error;
@@ -63,7 +78,7 @@ export function parseSyntax(text: string, format: Format, file: string): Syntax 
       .toLowerCase();
     throw invalid(first?.offset ?? 0, problem);
   }
-  return { value: getNodeValue(root), places: jsonPlaces(root, []) };
+  return { value: getNodeValue(root) as unknown, findPlaces: () => jsonPlaces(root, []) };
 }
 
 function jsonPlaces(node: Node, parent: readonly string[]): Place[] {
@@ -75,6 +90,7 @@ function jsonPlaces(node: Node, parent: readonly string[]): Place[] {
     const items = value.type === "array" ? value.children?.map(rangeOf) : undefined;
     const place = {
       path,
+      parent,
       key: rangeOf(key),
       whole: rangeOf(property),
       value: rangeOf(value),
@@ -93,6 +109,7 @@ function tomlPlaces(node: AST.TOMLKeyValue | AST.TOMLTable): Place[] {
       const isLast = index === at.key.keys.length - 1;
       return {
         path: path.slice(0, parent.length + index + 1),
+        parent,
         key: key.range,
         whole: at.range,
         value: isLast ? value?.range : undefined,

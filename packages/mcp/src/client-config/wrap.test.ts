@@ -516,3 +516,26 @@ test("an entry that has since got a HOME is told the user's", () => {
   expect(bare.args).toEqual([...ours("bare"), "--user-home", "/me", "--", "srv"]);
   expect(files.args).not.toContain("--user-home");
 });
+
+test.each([
+  '[mcp_servers.a]\r\nurl = "https://a.test"\r\n[mcp_servers.b] # b\r\ncommand = "b"\r\n[mcp_servers.a.http_headers]\r\nX = "1"\r\n',
+  '[mcp_servers]\n  a.url = "https://a.test" # a\n  b.command = "b"\n  a.http_headers.X = "1"',
+  'mcp_servers.a.url = "https://a.test"\nmcp_servers.b = { command = "b" }\n',
+  'mcp_servers = { a = { url = "https://a.test" }, b = { command = "b" } }\n',
+  'mcp_servers = { a.url = "https://a.test", b.command = "b", a.enabled = true }\n',
+])("edits entries whose lines lie between each other's: %j", (text) => {
+  const path = file("config.toml", text);
+  wrapClientConfig(path, options);
+  expect(readClientConfig(path)).toMatchObject([
+    { name: "a", wrapped: true, url: "https://a.test" },
+    { name: "b", wrapped: true, command: "b" },
+  ]);
+  unwrapClientConfig(path);
+  expect(read(path)).toBe(text);
+});
+
+test.each([1100, 50_000])("refuses a config that is %i levels deep, by name", (depth) => {
+  const lists = "[".repeat(depth) + "]".repeat(depth);
+  for (const path of [file("deep.json", `{"a": ${lists}}`), file("deep.toml", `a = ${lists}`)])
+    expect(() => wrapClientConfig(path, options)).toThrow(`${path}: it nests more than`);
+});

@@ -209,9 +209,10 @@ function rewrite(
       `${path} has no server "${unknown}". It has: ${names}.`,
     );
   }
-  const servers = entries
-    .filter((entry) => !chosen.length || chosen.some((name) => isNamed(entry, name)))
-    .map((entry) => ({ name: entry.name, project: entry.project, ...change(document, entry) }));
-  const backup = dryRun || document.text === original ? undefined : save();
-  return { servers, before: original, after: document.text, backup };
+  const { results: servers, text: after } = document.editEach(
+    entries.filter((entry) => !chosen.length || chosen.some((name) => isNamed(entry, name))),
+    (own, entry) => ({ name: entry.name, project: entry.project, ...change(own, entry) }),
+  );
+  const backup = dryRun || after === original ? undefined : save(after);
+  return { servers, before: original, after, backup };
 }

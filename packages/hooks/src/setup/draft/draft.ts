@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
+import { literally, visiblyQuoted as quote } from "@chaincaps/core/engine";
 import { commonDocs, commonToolchain, exampleNames, secretNames, secretsAtHome } from "./known.ts";
 import { lookAt } from "./look.ts";
 
@@ -14,8 +15,6 @@ const besideProjects = [
   "/usr/share/**",
 ];
 
-// A JSON string is a valid YAML string too.
-const quote = (text: string) => JSON.stringify(text);
 const unique = <T>(items: readonly T[]) => [...new Set(items)];
 
 function budget(name: string, hosts: readonly string[]): string {
@@ -24,7 +23,7 @@ function budget(name: string, hosts: readonly string[]): string {
 }
 
 function sources(comment: string, paths: readonly string[], value: string): string {
-  const lines = paths.map((path) => `  ${quote(`file:${path}`)}: ${value}\n`);
+  const lines = paths.map((path) => `  ${quote(literally(`file:${path}`, "file"))}: ${value}\n`);
   return `\n  # ${comment}\n${lines.join("")}`;
 }
 
