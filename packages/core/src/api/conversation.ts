@@ -88,7 +88,7 @@ export interface ConversationStatus {
   readonly askable: readonly string[];
   /** Patterns taken away from `allowed`. */
   readonly except: readonly string[];
-  /** Destinations that a person has granted for the rest of the conversation. */
+  /** Destinations that a person has granted for the conversation, less those that a later read has closed. */
   readonly grants: readonly string[];
 }
 

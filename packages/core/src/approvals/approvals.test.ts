@@ -120,6 +120,18 @@ test.each([0, limits.originsPerRule, limits.namedOriginsPerRule + 1])(
   },
 );
 
+test("the status lists a grant until a later read closes its destination", async () => {
+  const sources = { ...policy.sources, "db:staff": ["display", "email:*@corp.test"] };
+  const approve = () => ({ allow: true, scope: "conversation" });
+  const { call, conversation } = setUp({ sources }, { approve });
+  await call("query", { table: "pay" });
+  await call("mail", args);
+  await call("query", { table: "staff" });
+  expect((await conversation.status()).grants).toEqual(["email:a@corp.test"]);
+  await call("query", { table: "new" });
+  expect((await conversation.status()).grants).toEqual([]);
+});
+
 test.each([
   [() => false, "approval-refused"],
   [() => ({}), "approval-refused"],

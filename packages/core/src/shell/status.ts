@@ -1,13 +1,40 @@
 import type { ConversationStatus } from "../api/conversation.ts";
 import { grantText } from "../budget/budget.ts";
+import { isChainCapsError } from "../errors.ts";
 import { markReset, wasRemoved } from "../history/resets.ts";
+import { boundsOf } from "../kernel/bound.ts";
+import type { Write } from "../kernel/planned.ts";
 import { fold, State } from "../kernel/state.ts";
+import { canonicalise } from "../names/canonical.ts";
+import type { Rulebook } from "../plan/rulebook.ts";
 import { NO_TERMS } from "../plan/terms.ts";
 import { reachOf } from "../records/reach.ts";
 import { erase, relativesOf } from "../retention/family.ts";
 import { decodeFacts } from "../store/facts.ts";
 import { look } from "./load.ts";
 import type { Opening, Runtime, Scene } from "./scene.ts";
+
+function writesTo(destination: string, rules: Rulebook): Write[] {
+  const [kind = "", ...rest] = destination.split(":");
+  const written = rest.join(":");
+  try {
+    return canonicalise(kind, written, rules).map((one) => rules.asWrite({ ...one, written }));
+  } catch (error) {
+    if (isChainCapsError(error)) return [];
+    throw error;
+  }
+}
+
+/** A grant lifts only what had been read by then, so a later read can stand in its way. */
+function stillHolds(destination: string, state: State, rules: Rulebook): boolean {
+  const writes = writesTo(destination, rules);
+  return state.context.restrictions.every(
+    (one) =>
+      state.grants.get(destination)?.has(one.id) === true ||
+      one.budget.unrestricted ||
+      writes.some((write) => one.budget.allows(write, boundsOf(state, write, one))),
+  );
+}
 
 export async function statusOf(
   scene: Scene,
@@ -30,7 +57,7 @@ export async function statusOf(
     id: session.id,
     sources: unique,
     ...reachOf(restrictions),
-    grants: [...state.grants.keys()],
+    grants: [...state.grants.keys()].filter((destination) => stillHolds(destination, state, rules)),
   };
 }
 
