@@ -37,7 +37,7 @@ export { HANDLE_START, isMissing, NO_RESULT } from "./template/hole.ts";
 export { itemsOf } from "./template/result.ts";
 export { type Field, type Hole, parseTemplate, type Template } from "./template/parse.ts";
 export { decodeText } from "./text/decode.ts";
-export { closest } from "./text/suggest.ts";
+export { closest, distance } from "./text/suggest.ts";
 export { isRecord, listOf, memo, nestsDeeperThan } from "./text/values.ts";
 export { visiblyQuoted } from "./text/visible.ts";
 export { asStored } from "./storage/label-entries.ts";

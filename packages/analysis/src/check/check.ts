@@ -1,10 +1,11 @@
-import type { Policy, RuleLocation } from "@chaincaps/core";
+import type { FileAccess, Policy, RuleLocation } from "@chaincaps/core";
 import { compiledOf, localFiles } from "@chaincaps/core/engine";
 import { type ToolRegistry, toolsOf } from "../catalog/catalog.ts";
 import { type Flow, flowsOf, originsOf } from "../flows/flows.ts";
 import { Model } from "../flows/model.ts";
 import { checkAssertions } from "./assertions.ts";
 import type { Finding } from "./finding.ts";
+import { misspelledKinds } from "./kinds.ts";
 import { checkManifests, withServers } from "./manifests.ts";
 import { linkedPages, namedSecrets, unboundedReleases } from "./opt-ins.ts";
 import {
@@ -19,6 +20,8 @@ import { uncoveredOrigins, unusableTools } from "./tools.ts";
 export interface CheckOptions {
   /** The tools that there are. Without them, manifests cannot be compared with schemas. */
   readonly tools?: ToolRegistry | undefined;
+  /** Where to see whether a pattern names a folder. By default on this machine's disk. */
+  readonly files?: FileAccess | undefined;
 }
 
 export interface CheckReport {
@@ -31,9 +34,9 @@ export interface CheckReport {
   readonly findings: readonly Finding[];
 }
 
-function isFolder(path: string): boolean {
+function isFolder(path: string, files = localFiles()): boolean {
   try {
-    return localFiles()?.inspect(path)?.type === "directory";
+    return files?.inspect(path)?.type === "directory";
   } catch {
     return false;
   }
@@ -78,13 +81,14 @@ export async function checkPolicy(
     ...checkManifests(compiled, tools),
     ...falseWildcards(model),
     ...deadRules(declared),
-    ...bareFolders(model, isFolder),
+    ...bareFolders(model, (path) => isFolder(path, options.files)),
     ...unlabelledStorage(flows),
     ...wildcardBudgets(model),
     ...unlabelledHistory(model),
     ...unboundedReleases(model),
     ...namedSecrets(model),
     ...linkedPages(model),
+    ...misspelledKinds(compiled),
     ...uncoveredOrigins(model),
     ...(await unusableTools(model)),
   ];

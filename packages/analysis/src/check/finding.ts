@@ -13,6 +13,7 @@ export const findingCodes = [
   "uncovered-origin",
   "dead-rule",
   "false-wildcard",
+  "misspelled-kind",
   "wildcard-budget",
   "unusable-tool",
   "unlabelled-storage",

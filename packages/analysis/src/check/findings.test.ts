@@ -52,6 +52,9 @@ const browsing = (manifest, kinds = {}) => [
   },
   tool("fetch_url", "url, max_length?"),
 ];
+const writing = (kind) => [
+  { sources: { "db:*": ["display", "repo:*"] }, tools: { put: { writes: `${kind}:{name}` } } },
+];
 const vouching = [
   {
     sources: { "mail:*": ["display", "url:$known"] },
@@ -79,6 +82,7 @@ test.each([
   [/^warning dead-condition: .*"amount" is of type integer/, testing({ amount: { is: "5" } })],
   [/^error dead-condition: .*never "delte"/, testing({ action: { is: "delte" } })],
   [/^warning dead-condition: .*never "list"/, testing({ action: { not: ["view", "list"] } })],
+  [/^warning misspelled-kind: put .*"rpeo"/, writing("rpeo")],
   [/^warning unbounded-release: .*"output"/, releasing(undefined)],
   [/^warning named-secret: .*any word/, naming({ digest: true })],
   [/^warning unusable-link: .*serves no tool/, browsing({})],
@@ -87,6 +91,10 @@ test.each([
   [/^warning linked-pages: .*"linkedFromKnown"/, browsing({ cap: 9 }, { url: { linkedFromKnown: true } })],
 ])("%s", async (expected, given) => {
   expect(await findingsOf(...given)).toContainEqual(expect.stringMatching(expected));
+});
+
+test("a kind that only looks a little like another is no misspelling", async () => {
+  expect((await findingsOf(...writing("memo"))).join()).not.toContain("misspelled-kind");
 });
 
 test("$linked that works is named once, with what it gives away", async () => {

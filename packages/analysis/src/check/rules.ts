@@ -8,6 +8,7 @@ import {
 } from "@chaincaps/core/engine";
 import type { Model } from "../flows/model.ts";
 import { type Finding, isFromPack } from "./finding.ts";
+import { isSlip } from "./kinds.ts";
 
 /** Kinds that need no tool: the user's message and screen, links in replies, MCP's other channels. */
 const alwaysLive = {
@@ -69,6 +70,10 @@ class DeadRules {
     const isTypo = likely !== undefined && kind.length + likely.length > 6;
     if (!isKnown && !isTypo && this.#kinds[role].has("*")) return;
     const shape = spelling?.example;
+    const slip = [...this.#kinds[role].keys()].find((other) => isSlip(other, kind));
+    const otherwise = slip
+      ? `If a tool's "${slip}" means "${kind}", spell it so.`
+      : "Remove it, unless your application labels such data itself.";
     this.findings.push({
       code: "dead-rule",
       severity: restricts && (isKnown || isTypo) ? "error" : "warning",
@@ -77,7 +82,7 @@ class DeadRules {
         ? `Tools name this kind like "${shape.text}". Use ** for any number of segments.`
         : isTypo
           ? `Did you mean the kind "${likely}"?`
-          : "Remove it, unless your application labels such data itself.",
+          : otherwise,
       rule,
     });
   }

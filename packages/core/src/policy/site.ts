@@ -3,6 +3,7 @@ import { limits } from "../limits.ts";
 import { canonicalise } from "../names/canonical.ts";
 import { AmbiguousScope, type ScopeContext } from "../names/context.ts";
 import { parseTemplate, SyntaxProblem, type Template } from "../template/parse.ts";
+import { closest } from "../text/suggest.ts";
 import { isList, listOf } from "../text/values.ts";
 import type { Diagnostic, Warning } from "./diagnostic.ts";
 import type { KeyPath, PolicyDocument } from "./document.ts";
@@ -10,6 +11,13 @@ import { lookAlikeIn } from "./look-alikes.ts";
 
 /** What a string is written as, which decides the syntax that it may use. */
 export type Role = "grant" | "pattern" | "source" | "read" | "write" | "reader";
+
+/** Only a file's name can start with `./`. */
+function plainFix(text: string): string {
+  const [, kind = "file"] = /^([^:]+):\.\.?\//.exec(text) ?? [];
+  const isTypo = kind !== "file" && closest(kind, ["file"]) !== undefined;
+  return isTypo ? 'Did you mean the kind "file"?' : "Write it in its plain form.";
+}
 
 function checkRole(template: Template, role: Role): void {
   const { bound, kind, text } = template;
@@ -109,9 +117,7 @@ export class Site {
     } catch (error) {
       if (error instanceof SyntaxProblem) this.report(error.message, error.fix, { key });
       else if (error instanceof AmbiguousScope) {
-        this.report(`"${text}" ${error.problem}.`, error.fix ?? "Write it in its plain form.", {
-          key,
-        });
+        this.report(`"${text}" ${error.problem}.`, error.fix ?? plainFix(text), { key });
       } else this.report((error as Error).message, "Shorten the pattern.", { key });
       return undefined;
     }
