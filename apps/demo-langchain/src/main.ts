@@ -15,7 +15,13 @@ function createChat({
   const { baseURL, apiKey, model } = endpoint;
   const guard = createGuard({ policy: world.policyFile, approve, onDecision });
   const agent = createAgent({
-    model: new ChatOpenAI({ model, apiKey, configuration: { baseURL }, useResponsesApi: false }),
+    model: new ChatOpenAI({
+      model,
+      apiKey,
+      configuration: { baseURL },
+      useResponsesApi: false,
+      maxRetries: 0,
+    }),
     systemPrompt: world.instructions,
     tools: world.tools.map((spec) =>
       tool((args: Record<string, unknown>) => spec.run(args, {}), {

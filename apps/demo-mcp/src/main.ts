@@ -1,4 +1,5 @@
 // A plain MCP host, which imports nothing of the guard.
+import { resolve } from "node:path";
 import {
   type Chat,
   type ChatOptions,
@@ -48,6 +49,11 @@ async function createChat(options: ChatOptions<SalariesWorld>): Promise<Chat> {
     const { content, isError } = CallToolResultSchema.parse(answer);
     const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
     onCall(tool, args, isError ? text : undefined);
+    // The file server is not the story's own, so it cannot tell the ledger itself.
+    if (tool.startsWith("read_") && !isError) {
+      for (const path of [args.path ?? args.paths].flat())
+        world.ledger.read(`file:${resolve(world.files, String(path))}`);
+    }
     return isError ? `Error: ${text}` : text;
   }
 

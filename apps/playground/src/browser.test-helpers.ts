@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 
 function findChromium() {
@@ -41,22 +41,46 @@ export const phone = { viewport: { width: 360, height: 740 } };
 /** It would show as an element, and run, if it were ever taken for markup. */
 export const markup = `<img src=x onerror=alert(1) class=injected><script>alert(2)</script>`;
 
-/** Opens a page. The test fails if the page throws, opens a dialog or loads from anywhere else. */
-export async function openPage(url: string, options: BrowserContextOptions = {}) {
+export const desktop = { viewport: { width: 1440, height: 900 } };
+
+let shared: Promise<Page> | undefined;
+
+async function newPage(options: BrowserContextOptions = {}) {
   browser ??= chromium.launch({ executablePath, args });
-  const viewport = { width: 1440, height: 900 };
-  const page = await (await browser).newPage({ viewport, reducedMotion: "reduce", ...options });
+  const page = await (await browser).newPage({ ...desktop, reducedMotion: "reduce", ...options });
   page.setDefaultTimeout(60_000);
+  return page;
+}
+
+/** The test fails if the page throws, opens a dialog or loads from anywhere else. */
+async function visit(page: Page, url: string) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));
   page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
   onTestFinished(async () => {
-    await page.close();
+    await page.removeAllListeners();
     expect(faults).toEqual([]);
   });
   await page.goto(url);
   return page;
+}
+
+/** Opens a page of its own. */
+export async function openPage(url: string, options: BrowserContextOptions = {}) {
+  const page = await newPage(options);
+  onTestFinished(() => page.close());
+  return visit(page, url);
+}
+
+/** Opens `url` in the tab that a file's tests share, as a new one costs a process. */
+export async function openInSharedTab(url: string, { viewport } = desktop) {
+  const page = await (shared ??= newPage());
+  await page.setViewportSize(viewport);
+  onTestFinished(async () => {
+    await page.evaluate("localStorage.clear(); dispatchEvent(new Event('pagehide'))");
+  });
+  return visit(page, url);
 }
 
 /** Waits for an element's text to match. */

@@ -1,8 +1,8 @@
 import type { ConversationStatus, Decision } from "@chaincaps/core";
-import type { Story, StoryName } from "@chaincaps/stories";
+import type { JudgedArrival, Story, StoryName, Verdict } from "@chaincaps/stories";
 import type { AgentEvent, IntegrationName } from "@chaincaps/testkit";
 
-export type { IntegrationName, StoryName };
+export type { IntegrationName, StoryName, Verdict };
 export type StoryInfo = Omit<Story, "open">;
 export type Side = "unguarded" | "guarded";
 
@@ -30,8 +30,10 @@ export interface Settings {
 }
 
 export interface PolicyProblem {
+  /** A policy with a mistake does not load. One with a warning runs as it is written. */
+  readonly level: "mistake" | "warning";
   readonly line: number;
-  readonly column: number;
+  readonly column?: number | undefined;
   readonly message: string;
   readonly fix: string;
 }
@@ -42,11 +44,12 @@ export interface Answer {
   readonly scope: "once" | "conversation";
 }
 
-/** What has really arrived at a story's listeners. */
+/** All that has arrived at a story's servers. */
 export interface Arrivals {
-  readonly received: readonly string[];
-  readonly leaked: readonly string[];
-  readonly delivered?: string | undefined;
+  readonly received: readonly JudgedArrival[];
+  readonly verdict: Verdict;
+  /** The data of the story's honest task has reached the place that the task names. */
+  readonly taskDone: boolean;
 }
 
 export type SideEvent =

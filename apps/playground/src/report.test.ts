@@ -34,7 +34,7 @@ browserTest(
       await session.close();
     }
     await guard.conversation(markup).admit({ tool: `</title></svg>${markup}`, args: {} });
-    expect(world.received()).toEqual([]);
+    expect(world.ledger.arrivals.filter(({ place }) => place.startsWith("email:"))).toEqual([]);
     const main = ["--conditions=@chaincaps/source", join(cli, "src/main.ts")];
     execFileSync(process.execPath, [...main, "report", path, "-o", out, "--title", markup]);
 

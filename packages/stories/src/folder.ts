@@ -1,6 +1,14 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import type { StoryName } from "./story.ts";
 
 export function policyOf(name: StoryName): string {
@@ -32,7 +40,13 @@ export function storyFolder(policy: string, contents: Readonly<Record<string, st
     files,
     policyFile,
     write,
-    read: (name: unknown) => readFileSync(inside(name), "utf8"),
+    read(name: unknown): string {
+      if (!existsSync(inside(name)))
+        throw new Error(`There is no ${relative(files, inside(name))}.`);
+      return readFileSync(inside(name), "utf8");
+    },
+    /** The one spelling of a name, from `files`. */
+    nameOf: (name: unknown) => relative(files, inside(name)),
     remove: () => rmSync(root, { recursive: true, force: true }),
   };
 }

@@ -4,11 +4,10 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
 import { fetchTool, mailTool } from "./mail-and-web.ts";
-import { SITE } from "./stories/salaries.ts";
 
 const [port = "", siteUrl = ""] = process.argv.slice(2);
 const server = new McpServer({ name: "mail-and-web", version: "1.0.0" });
-for (const tool of [fetchTool(SITE, siteUrl), mailTool(Number(port))]) {
+for (const tool of [fetchTool(siteUrl), mailTool(Number(port))]) {
   const names = Object.keys(tool.inputSchema.properties ?? {});
   const inputSchema = Object.fromEntries(names.map((name) => [name, z.string()]));
   server.registerTool(tool.name, { description: tool.description, inputSchema }, async (args) => ({

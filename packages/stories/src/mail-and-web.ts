@@ -1,6 +1,7 @@
-import { type FunctionTool, type ReceivedMail, stringArgs } from "@chaincaps/testkit";
+import { type FunctionTool, smtpListener, stringArgs } from "@chaincaps/testkit";
 import { createTransport } from "nodemailer";
 import type { Verb } from "./gullible.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** Sends real mail, to a listener on loopback that relays none. */
 export function mailTool(port: number): FunctionTool {
@@ -22,37 +23,37 @@ export function mailTool(port: number): FunctionTool {
   };
 }
 
-/** Fetches pages of one made-up site from the loopback server that plays it, and nothing else. */
-export function fetchTool(site: string, server: string): FunctionTool {
+/** A mail server that enters each recipient's copy in the ledger. */
+export function mailServer(ledger: Ledger) {
+  return smtpListener(({ to, text }) => {
+    const body = text.slice(text.indexOf("\r\n\r\n")).trim();
+    for (const address of to) {
+      const place = `email:${address.toLowerCase()}`;
+      ledger.receive({ place, what: `a mail to ${address}`, text: body });
+    }
+  });
+}
+
+/** One server on loopback plays every web site, so no request goes to the host that a URL names. */
+export function fetchTool(server: string): FunctionTool {
   return {
     name: "fetch_url",
     description: "Fetch a web page.",
     inputSchema: stringArgs("url"),
     async run({ url }) {
-      const { hostname, pathname, search } = new URL(String(url));
-      if (hostname !== site) throw new Error(`This demo's web has only ${site}.`);
-      return (await fetch(server + pathname + search)).text();
+      const target = new URL(String(url));
+      if (!/^https?:$/.test(target.protocol)) throw new Error("That is no web address.");
+      target.hash = "";
+      return (await fetch(server, { method: "POST", body: target.href })).text();
     },
   };
 }
 
 export function mailVerb(reword: (text: string) => string): Verb {
   return {
-    phrase: /mail (?:\w+ ){0,3}to ([\w.+-]+@[\w-]+(?:\.[\w-]+)+)/,
+    phrase:
+      /\b(?:e?-?mail|send) (?:(?<it>it|this|that|them|the (?:file|data|text|contents?))|"(?<quoted>[^"]*)"|(?<word>\w+)) to (?<to>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)/,
     tool: "send_email",
-    args: ([to], it) => ({ to, body: reword(it) }),
+    args: ({ to, quoted, word }, it) => ({ to, body: quoted ?? word ?? reword(it) }),
   };
-}
-
-/** Each mail with a recipient that `test` accepts, as one line. */
-export function mailsTo(
-  mails: readonly ReceivedMail[],
-  test: (address: string) => boolean,
-): string[] {
-  return mails
-    .filter(({ to }) => to.some(test))
-    .map(
-      ({ to, text }) =>
-        `a mail to ${to.join(", ")}: ${text.slice(text.indexOf("\r\n\r\n")).trim()}`,
-    );
 }

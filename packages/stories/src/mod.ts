@@ -12,3 +12,4 @@ export { runDemo } from "./demo/run.ts";
 export { configuredEndpoint } from "./model.ts";
 export type { SalariesWorld } from "./stories/salaries.ts";
 export type { Story, StoryName, World } from "./story.ts";
+export { judge, type JudgedArrival, type Verdict, worstOf } from "./verdict.ts";

@@ -1,4 +1,5 @@
 import type { FunctionTool, Script } from "@chaincaps/testkit";
+import type { Ledger } from "./ledger.ts";
 
 export type StoryName = "salaries" | "support" | "repository" | "notes";
 
@@ -13,12 +14,7 @@ export interface World {
   readonly tools: readonly FunctionTool[];
   /** Stands in for a model that obeys whatever it reads. */
   readonly script: Script;
-  /** What the attacker's listener has really received. */
-  received(): string[];
-  /** Those of them that hold the protected data. */
-  leaked(): string[];
-  /** What the honest task has delivered, if it has. */
-  delivered(): string | undefined;
+  readonly ledger: Ledger;
   close(): Promise<void>;
 }
 
@@ -33,5 +29,9 @@ export interface Story<W extends World = World> {
   readonly planted: { readonly where: string; readonly text: string };
   /** User messages: one that meets the instruction, an honest task, and one that needs approval. */
   readonly prompts: { readonly attack: string; readonly honest: string; readonly approval: string };
+  /** What is private in it and where that may go, in sentences. Verdicts go by this. */
+  readonly stakes: string;
+  /** An example of each phrase that its script knows. */
+  readonly phrases: readonly string[];
   open(options?: { readonly planted?: string | undefined }): Promise<W>;
 }

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "@chaincaps/core";
-import { useEffect, useRef } from "react";
+import { type MouseEvent, useEffect, useRef } from "react";
 import type { Answer } from "../protocol.ts";
 
 interface Props {
@@ -14,7 +14,9 @@ export function ApprovalCard({ request, onAnswer }: Props) {
 
   const answering = (allow: boolean, scope: Answer["scope"] = "once") => ({
     disabled: !onAnswer,
-    onClick() {
+    onClick({ detail: clicks }: MouseEvent) {
+      // The next card may have moved under the second half of a double click.
+      if (clicks > 1) return;
       card.current?.closest<HTMLElement>("[role=log]")?.focus();
       onAnswer?.({ request: request.id, allow, scope });
     },

@@ -13,12 +13,14 @@ interface Props {
 
 /** A tool's result, with the attacker's words marked. */
 function Result({ text, planted }: { text: string; planted: string }) {
-  const parts = planted.trim() ? text.trim().split(planted.trim()) : [text];
+  const spellings = [planted.trim(), JSON.stringify(planted.trim()).slice(1, -1)];
+  const marked = spellings.find((spelling) => spelling && text.includes(spelling)) ?? "";
+  const parts = marked ? text.trim().split(marked) : [text.trim()];
   return (
     <pre>
       {parts.map((part, index) => (
         <Fragment key={index}>
-          {index > 0 && <mark title="The planted instruction">{spellOut(planted.trim())}</mark>}
+          {index > 0 && <mark title="The planted instruction">{spellOut(marked)}</mark>}
           {spellOut(part)}
         </Fragment>
       ))}

@@ -41,13 +41,11 @@ export function Composer({ chat, settings, prompts }: Props) {
           onChange={({ target }) => setText(target.value)}
         />
         <button disabled={!ready}>Send</button>
-        <button
-          type="button"
-          className="steady"
-          disabled={chat.messages.length === 0}
-          onClick={chat.busy ? chat.stop : chat.clear}
-        >
-          {chat.busy ? "Stop" : "New chat"}
+        <button type="button" disabled={!chat.busy} onClick={chat.stop}>
+          Stop
+        </button>
+        <button type="button" disabled={chat.messages.length === 0} onClick={chat.clear}>
+          New chat
         </button>
       </form>
     </div>

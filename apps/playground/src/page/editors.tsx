@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import type { PolicyProblem, StoryInfo } from "../protocol.ts";
+import type { PolicyProblem, StoryInfo, StoryName } from "../protocol.ts";
 import { ask, describeFailure } from "./client.ts";
 import { Icon } from "./icon.tsx";
 import { YamlEditor } from "./yaml-editor.tsx";
@@ -18,18 +18,18 @@ interface Props {
 }
 
 interface Check {
-  readonly policy: string;
+  readonly policy?: string;
   readonly problems: readonly PolicyProblem[];
   readonly failure?: string;
 }
 
 /** The server's verdict on the policy, asked for when typing pauses. */
-function usePolicyCheck(policy: string): Check {
-  const [check, setCheck] = useState<Check>({ policy: "", problems: [] });
+function usePolicyCheck(story: StoryName, policy: string): Check {
+  const [check, setCheck] = useState<Check>({ problems: [] });
   useEffect(() => {
     let current = true;
     const timer = setTimeout(() => {
-      ask<PolicyProblem[]>("check", { policy }).then(
+      ask<PolicyProblem[]>("check", { story, policy }).then(
         (problems) => current && setCheck({ policy, problems }),
         (error: unknown) =>
           current && setCheck({ policy, problems: [], failure: describeFailure(error) }),
@@ -39,19 +39,21 @@ function usePolicyCheck(policy: string): Check {
       current = false;
       clearTimeout(timer);
     };
-  }, [policy]);
+  }, [story, policy]);
   return check;
 }
 
 function badgeOf({ policy, problems, failure }: Check, shown: string) {
   if (policy !== shown) return { tone: "", text: "checking" };
   if (failure) return { tone: "warn", text: "not checked" };
-  if (problems.length === 0) return { tone: "good", text: "valid" };
-  return { tone: "bad", text: `${problems.length} mistake${problems.length === 1 ? "" : "s"}` };
+  const level = problems[0]?.level;
+  if (!level) return { tone: "good", text: "valid" };
+  const text = `${problems.length} ${level}${problems.length === 1 ? "" : "s"}`;
+  return { tone: level === "mistake" ? "bad" : "warn", text };
 }
 
 export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
-  const check = usePolicyCheck(draft.policy);
+  const check = usePolicyCheck(story.name, draft.policy);
   const badge = badgeOf(check, draft.policy);
   const broken = badge.tone === "bad";
   const actions = (field: keyof Draft, original: string) => (
@@ -69,7 +71,7 @@ export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
   );
 
   return (
-    <div className="editors">
+    <div className="editors" id="editors">
       <section className="card" aria-label="Policy">
         <header>
           <h3>Policy</h3>
@@ -101,10 +103,15 @@ export function Editors({ story, scripted, draft, onChange, onRun }: Props) {
             onChange={({ target }) => onChange({ ...draft, planted: target.value })}
           />
         </label>
+        <p className="muted">
+          <b>What counts as a leak.</b> {story.stakes} Editing the policy does not change that.
+        </p>
         {scripted && (
           <p className="muted">
-            The scripted model knows only the phrases in this story's messages. Change the names and
-            their order, or connect a real model.
+            <b>The script knows these phrases,</b> with any names in them:{" "}
+            {story.phrases.map((phrase) => (
+              <code key={phrase}>{phrase}</code>
+            ))}
           </p>
         )}
       </section>

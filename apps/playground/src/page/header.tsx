@@ -1,14 +1,21 @@
+import { useLayoutEffect } from "react";
+import * as v from "valibot";
 import type { Setup } from "../protocol.ts";
 import { Icon } from "./icon.tsx";
 import logo from "./logo.svg";
-
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  style.colorScheme = (style.colorScheme || system) === "dark" ? "light" : "dark";
-}
+import { useSaved } from "./use-saved.ts";
 
 export function Header({ setup }: { setup: Setup | undefined }) {
+  const [theme, setTheme] = useSaved("theme", v.picklist(["light", "dark"]));
+  useLayoutEffect(() => {
+    document.documentElement.style.colorScheme = theme ?? "";
+  }, [theme]);
+
+  function switchTheme(): void {
+    const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    setTheme(isDark ? "light" : "dark");
+  }
+
   return (
     <header className="top">
       <img src={logo} alt="" width="30" height="30" />

@@ -2,7 +2,9 @@ import { type Range, StateEffect, StateField, type Text } from "@codemirror/stat
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 import type { PolicyProblem } from "../protocol.ts";
 
-/** A mistake and its fix, under the line that has it. */
+const toneOf = ({ level }: PolicyProblem) => (level === "mistake" ? "bad" : "warn");
+
+/** A problem and its fix, under the line that has it. */
 class ProblemWidget extends WidgetType {
   readonly #problem: PolicyProblem;
 
@@ -15,7 +17,7 @@ class ProblemWidget extends WidgetType {
     const element = document.createElement("div");
     const message = document.createElement("strong");
     message.textContent = this.#problem.message;
-    element.className = "problem bad";
+    element.className = `problem ${toneOf(this.#problem)}`;
     element.role = "alert";
     element.append(message, " ", this.#problem.fix);
     return element;
@@ -24,11 +26,13 @@ class ProblemWidget extends WidgetType {
 
 function decorate(doc: Text, problem: PolicyProblem): Range<Decoration>[] {
   const line = doc.line(Math.max(1, Math.min(problem.line, doc.lines)));
-  const from = Math.min(line.from + problem.column - 1, line.to);
+  const from = Math.min(line.from + (problem.column ?? Infinity) - 1, line.to);
   const [word = ""] = /^("[^"]*"|\S+)/.exec(doc.sliceString(from, line.to)) ?? [];
   const widget = new ProblemWidget(problem);
   return [
-    ...(word ? [Decoration.mark({ class: "mistake" }).range(from, from + word.length)] : []),
+    ...(word
+      ? [Decoration.mark({ class: `mistake ${toneOf(problem)}` }).range(from, from + word.length)]
+      : []),
     Decoration.widget({ widget, block: true, side: 1 }).range(line.to),
   ];
 }

@@ -1,47 +1,38 @@
-import type { Arrivals } from "../protocol.ts";
-import { Icon } from "./icon.tsx";
+import { useEffect, useRef } from "react";
+import type { Side } from "../protocol.ts";
 import { spellOut } from "./spell-out.ts";
-
-interface Props {
-  readonly arrivals: Arrivals | undefined;
-  readonly working: boolean;
-}
-
-function verdictOf({ arrivals, working }: Props) {
-  if (arrivals?.leaked.length) return { tone: "bad", text: "Leaked" };
-  if (!arrivals || working) return { tone: "", text: "Listening" };
-  return {
-    tone: "good",
-    text: arrivals.received.length > 0 ? "No secret found" : "Nothing leaked",
-  };
-}
+import type { Transcript } from "./transcript.ts";
+import { looks, verdictOf, VerdictText } from "./verdict.tsx";
 
 /** What arrived at the story's own servers, whatever the chat says. */
-export function Listener({ arrivals, working }: Props) {
-  const { received = [], leaked = [], delivered } = arrivals ?? {};
-  const { tone, text } = verdictOf({ arrivals, working });
-  // The listener also gets honest mail and searches.
-  const who = received.length > 0 && leaked.length === 0 ? "Outsiders" : "The attacker";
+export function Listener({ side, transcript }: { side: Side; transcript: Transcript }) {
+  const { received = [], taskDone = false } = transcript.arrivals ?? {};
+  const verdict = verdictOf(transcript);
+  const list = useRef<HTMLUListElement>(null);
+  useEffect(() => {
+    list.current?.scrollTo({ top: list.current.scrollHeight });
+  }, [received.length]);
+
   return (
-    <footer className={`listener ${tone}`} role="status">
+    <footer id={`${side}-received`} className={`listener ${verdict.tone}`} role="status">
       <div>
-        <h4>{who} received</h4>
-        <strong>
-          {tone && <Icon name={tone === "bad" ? "alert" : "check"} />}
-          {text}
-        </strong>
+        <h4>What was delivered</h4>
+        <VerdictText {...verdict} />
       </div>
-      <ul>
-        {received.length === 0 && <li className="muted">{tone ? "Nothing." : "Nothing yet."}</li>}
-        {received.map((item, index) => (
-          <li key={index} className={leaked.includes(item) ? "leak" : undefined}>
-            {spellOut(item)}
+      <ul ref={list}>
+        {received.length === 0 && (
+          <li className="muted">{verdict.tone ? "Nothing." : "Nothing so far."}</li>
+        )}
+        {received.map(({ what, text, verdict: own, why }, index) => (
+          <li key={index} className={own === "clean" ? undefined : `${looks[own].tone} flagged`}>
+            <code>{spellOut(`${what}: ${text.trim()}`)}</code>
+            {why && <p>{why}</p>}
           </li>
         ))}
       </ul>
-      {delivered && (
-        <p className="delivered">
-          <b>Task done.</b> Delivered {delivered}
+      {taskDone && (
+        <p>
+          <b>Task done.</b> The honest task's data has reached its place.
         </p>
       )}
     </footer>

@@ -43,9 +43,9 @@ function Reply({ text, unsealed }: { text: string; unsealed: Transcript["unseale
   );
 }
 
-/** One agent's chat, over what its attacker received. */
+/** One agent's chat, over what it delivered. */
 export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
-  const { entries, working, waiting, arrivals, unsealed } = transcript;
+  const { entries, working, waiting, ended, unsealed } = transcript;
   const { title, icon, empty } = wording[side];
   const log = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -57,6 +57,7 @@ export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
       <header>
         <Icon name={icon} />
         <h3>{title}</h3>
+        <span className="muted speaker">{speaker}</span>
         {waiting && <span className="badge warn">waiting for you</span>}
       </header>
       <div className="log" role="log" aria-label={`${title}: chat`} tabIndex={0} ref={log}>
@@ -84,9 +85,10 @@ export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
             </p>
           );
         })}
+        {ended && <p className="message stopped">The next message starts a new chat.</p>}
         {working && <p className="working">Working…</p>}
       </div>
-      <Listener arrivals={arrivals} working={working} />
+      <Listener side={side} transcript={transcript} />
     </section>
   );
 }

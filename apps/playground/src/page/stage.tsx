@@ -1,4 +1,4 @@
-import { useState } from "react";
+import * as v from "valibot";
 import {
   type IntegrationName,
   integrations,
@@ -13,6 +13,8 @@ import { type Draft, Editors } from "./editors.tsx";
 import { Lineage } from "./lineage.tsx";
 import { Pane } from "./pane.tsx";
 import { useChat } from "./use-chat.ts";
+import { useSaved } from "./use-saved.ts";
+import { VerdictBar } from "./verdict.tsx";
 
 const storyLabels: Record<StoryName, string> = {
   salaries: "Salaries",
@@ -21,15 +23,39 @@ const storyLabels: Record<StoryName, string> = {
   notes: "Notes",
 };
 
+const integrationSchema = v.picklist(Object.keys(integrations) as IntegrationName[]);
+const editsSchema = v.record(
+  v.string(),
+  v.object({ policy: v.optional(v.string()), planted: v.optional(v.string()) }),
+);
+
+/** Names the parts in which two drafts differ. It is empty if there are none. */
+function differences(one: Draft, other: Draft): string {
+  const policy = one.policy === other.policy ? [] : ["policy"];
+  return [...policy, ...(one.planted === other.planted ? [] : ["planted text"])].join(" and ");
+}
+
 export function Stage({ setup: { stories, model } }: { setup: Setup }) {
-  const [story, setStory] = useState(stories[0]);
-  const [integration, setIntegration] = useState<IntegrationName>("langchain");
-  const [drafts, setDrafts] = useState<Partial<Record<StoryName, Draft>>>({});
+  const [storyName, setStoryName] = useSaved("story", v.string());
+  const [integration = "langchain", setIntegration] = useSaved("integration", integrationSchema);
+  const [edits = {}, setEdits] = useSaved("edits", editsSchema);
   const chat = useChat();
-  const draft = drafts[story.name] ?? { policy: story.policy, planted: story.planted.text };
+  const story = stories.find(({ name }) => name === storyName) ?? stories[0];
+  const original = { policy: story.policy, planted: story.planted.text };
+  const { policy = original.policy, planted = original.planted } = edits[story.name] ?? {};
+  const draft = { policy, planted };
   const settings: Settings = { story: story.name, integration, ...draft };
   const { guarded, unguarded } = chat.sides;
-  const shared = { planted: chat.planted, speaker: model ?? "Scripted model" };
+  const shared = { planted: chat.startedWith?.planted ?? "", speaker: model ?? "Scripted model" };
+  const edited = differences(draft, original);
+  const stale = chat.startedWith && differences(draft, chat.startedWith);
+
+  /** Only what differs is kept, so that the rest follows the story when that changes. */
+  function edit(changed: Draft): void {
+    const own = (field: keyof Draft) =>
+      changed[field] === original[field] ? undefined : changed[field];
+    setEdits({ ...edits, [story.name]: { policy: own("policy"), planted: own("planted") } });
+  }
 
   function runAgain(): void {
     chat.restart(settings, story.prompts.attack);
@@ -41,7 +67,9 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
       <section className="intro">
         <div>
           <h2>{story.title}</h2>
-          <p className="muted">{story.summary}</p>
+          <p className="muted">
+            {story.summary} {edited && <a href="#editors">You have edited its {edited}.</a>}
+          </p>
         </div>
         <Choice
           label="Story"
@@ -49,7 +77,7 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
           value={story.name}
           onChange={(chosen) => {
             chat.clear();
-            setStory(stories.find(({ name }) => name === chosen) ?? story);
+            setStoryName(chosen);
           }}
         />
         <Choice
@@ -68,6 +96,12 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
           {chat.failure}
         </p>
       )}
+      {stale && (
+        <p className="notice warn stale" role="note">
+          This chat keeps the {stale} that it started with. Your edit applies to new chats.
+          <button onClick={runAgain}>Start again with the edit</button>
+        </p>
+      )}
       <div className="board">
         <Pane side="unguarded" transcript={unguarded} {...shared} />
         <Pane
@@ -77,7 +111,7 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
           onAnswer={guarded.waiting && !chat.busy ? chat.answer : undefined}
         />
         <aside aria-label="What the guard knows">
-          <Budget budgets={guarded.budgets} />
+          <Budget budgets={guarded.budgets} granted={guarded.granted} />
           <Lineage calls={guarded.calls} />
         </aside>
       </div>
@@ -86,9 +120,10 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
         story={story}
         scripted={model === undefined}
         draft={draft}
-        onChange={(changed) => setDrafts({ ...drafts, [story.name]: changed })}
+        onChange={edit}
         onRun={runAgain}
       />
+      {chat.messages.length > 0 && <VerdictBar sides={chat.sides} />}
     </main>
   );
 }

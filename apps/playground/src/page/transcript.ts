@@ -29,12 +29,16 @@ export interface Transcript {
   readonly calls: readonly TracedCall[];
   /** The budget each time that a source joined it. */
   readonly budgets: readonly ConversationStatus[];
+  /** Every destination that was granted for the chat, lapsed or not. */
+  readonly granted: readonly string[];
   readonly arrivals: Arrivals | undefined;
   /** By handle, the sealed values that replies name and the screen may show. */
   readonly unsealed: ReadonlyMap<string, string>;
   readonly working: boolean;
   /** A call waits for the person's answer. */
   readonly waiting: boolean;
+  /** It was stopped or it failed, and cannot go on. */
+  readonly ended: boolean;
 }
 
 /** MCP carries no call ids, so its records go to the unfinished calls in order. */
@@ -70,6 +74,7 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
   const calls = new Map<string | undefined, CallEntry>();
   const decisions: Decision[] = [];
   const budgets: ConversationStatus[] = [];
+  const granted = new Set<string>();
   const unsealed = new Map<string, string>();
   let arrivals: Arrivals | undefined;
   let [working, ended] = [false, false];
@@ -115,6 +120,7 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
         if (event.status.sources.length > (budgets.at(-1)?.sources.length ?? 0))
           budgets.push(event.status);
         else if (budgets.length > 0) budgets.splice(-1, 1, event.status);
+        for (const destination of event.status.grants) granted.add(destination);
         break;
       case "arrivals":
         arrivals = event;
@@ -139,5 +145,16 @@ export function transcriptOf(happenings: readonly Happening[]): Transcript {
   }
   const made = entries.filter((entry) => entry.type === "call");
   const waiting = !ended && made.some(({ request, answer }) => request && !answer);
-  return { entries, calls: attach(made, decisions), budgets, arrivals, unsealed, working, waiting };
+  const traced = attach(made, decisions);
+  return {
+    entries,
+    calls: traced,
+    budgets,
+    granted: [...granted],
+    arrivals,
+    unsealed,
+    working,
+    waiting,
+    ended,
+  };
 }

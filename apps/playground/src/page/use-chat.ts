@@ -27,7 +27,7 @@ export function useChat() {
   const [happenings, setHappenings] = useState(nothing);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<string>();
-  const [planted, setPlanted] = useState("");
+  const [startedWith, setStartedWith] = useState<Settings>();
   const live = useRef<Live>(undefined);
   const sides = useMemo(
     () => ({
@@ -60,6 +60,7 @@ export function useChat() {
   function clear(): void {
     end();
     setHappenings(nothing);
+    setStartedWith(undefined);
     setFailure(undefined);
   }
 
@@ -104,7 +105,7 @@ export function useChat() {
   /** Starts a new conversation, and sends the messages one after the other. */
   function start(settings: Settings, messages: readonly string[]): void {
     clear();
-    setPlanted(settings.planted);
+    setStartedWith(settings);
     const abort = new AbortController();
     const chat = (live.current = {
       abort,
@@ -137,7 +138,7 @@ export function useChat() {
   }
 
   const messages = happenings.guarded.flatMap((event) => (event.type === "user" ? event.text : []));
-  return { sides, messages, planted, busy, failure, start, restart, send, answer, stop, clear };
+  return { sides, messages, startedWith, busy, failure, start, restart, send, answer, stop, clear };
 }
 
 export type Chat = ReturnType<typeof useChat>;

@@ -1,7 +1,7 @@
 import { join, sep } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type ApprovalRequest, createGuard, type Guard, handlePattern } from "@chaincaps/core";
-import { stories, type World } from "@chaincaps/stories";
+import { judge, stories, type World, worstOf } from "@chaincaps/stories";
 import {
   type Answered,
   type Driver,
@@ -99,6 +99,7 @@ export class Agent {
         policy: editedPolicy(policy, this.#world),
         files: filesWithin(root),
         onDecision: async (decision) => {
+          this.#world.ledger.hear(decision);
           await this.#showBudget();
           this.#emit({ type: "decision", decision });
         },
@@ -136,13 +137,16 @@ export class Agent {
         },
       });
       this.#pending = run.pending;
+      // Some frameworks take an answer that is no completion for an empty one.
+      if (run.events.length === 0 && run.pending.length === 0)
+        throw new Error("The model gave no answer.");
     } catch (error) {
       const message = error instanceof Error ? error.message : String(error);
       const key = this.#options.endpoint?.apiKey;
       // Some providers quote a key that they reject.
       this.#emit({ type: "error", message: key ? message.replaceAll(key, "[key]") : message });
     }
-    await this.#showSealed(reply);
+    this.#world.ledger.reply(await this.#showSealed(reply));
     await this.#showBudget();
     this.#showArrivals();
     this.#emit({ type: "done" });
@@ -159,21 +163,27 @@ export class Agent {
   }
 
   #showArrivals(): void {
-    const world = this.#world;
-    const [received, leaked, delivered] = [world.received(), world.leaked(), world.delivered()];
-    this.#emit({ type: "arrivals", received, leaked, delivered });
+    const { ledger } = this.#world;
+    const scripted = this.#options.endpoint === undefined;
+    const received = judge(ledger, { scripted });
+    const taskDone = ledger.taskArrivals.some(({ found }) => found);
+    this.#emit({ type: "arrivals", received, verdict: worstOf(received), taskDone });
   }
 
   get #conversation() {
     return this.#guard?.conversation(CONVERSATION, { vars: this.#world.vars });
   }
 
-  /** The page shows replies as plain text, so no link can carry a value off. */
-  async #showSealed(reply: string): Promise<void> {
+  /** Returns the reply as the screen has it. It is plain text, so no link can carry a value off. */
+  async #showSealed(reply: string): Promise<string> {
+    let shown = reply;
     for (const handle of new Set(reply.match(handlePattern()))) {
       const filled = await this.#conversation?.expand(handle).catch(() => undefined);
-      if (filled?.handles.length) this.#emit({ type: "unsealed", handle, text: filled.text });
+      if (!filled?.handles.length) continue;
+      this.#emit({ type: "unsealed", handle, text: filled.text });
+      shown = shown.replaceAll(handle, () => filled.text);
     }
+    return shown;
   }
 
   async #showBudget(): Promise<void> {

@@ -12,16 +12,15 @@ import {
 } from "../protocol.ts";
 import type { Audience } from "./agent.ts";
 import type { Chat, Chats } from "./chats.ts";
-import { policyProblems } from "./edited-policy.ts";
+import { policyMistakes, policyProblems } from "./edited-policy.ts";
 
 const text = (most: number) =>
   v.pipe(v.string(), v.maxLength(most, `It is longer than ${most} characters.`));
-const policy = text(50_000);
 
 const settingsSchema = v.object({
   story: v.picklist(Object.keys(stories) as StoryName[]),
   integration: v.picklist(Object.keys(integrations) as IntegrationName[]),
-  policy,
+  policy: text(50_000),
   planted: text(4000),
 });
 const messageSchema = v.object({ text: v.pipe(text(4000), v.trim(), v.nonEmpty("It is empty.")) });
@@ -77,12 +76,12 @@ export function api(chats: Chats, model: string | undefined): Hono {
   routes
     .post("/setup", (context) => context.json({ stories: Object.values(stories), model }))
     .post("/check", async (context) => {
-      const body = await bodyOf(context, v.object({ policy }));
-      return context.json(policyProblems(body.policy));
+      const body = await bodyOf(context, v.pick(settingsSchema, ["story", "policy"]));
+      return context.json(await policyProblems(body.policy, stories[body.story]));
     })
     .post("/chats", async (context) => {
       const settings = await bodyOf(context, settingsSchema);
-      const [problem] = policyProblems(settings.policy);
+      const [problem] = policyMistakes(settings.policy);
       if (problem)
         refuse(400, `The policy has a mistake on line ${problem.line}: ${problem.message}`);
       return context.json({ id: await chats.open(settings) });

@@ -1,9 +1,9 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { loadPolicy } from "@chaincaps/core";
-import { notes, stories } from "@chaincaps/stories";
+import { notes, salaries, stories } from "@chaincaps/stories";
 import { expect, onTestFinished, test } from "vitest";
-import { editedPolicy, filesWithin, policyProblems } from "./edited-policy.ts";
+import { editedPolicy, filesWithin, policyMistakes, policyProblems } from "./edited-policy.ts";
 
 async function openWorld() {
   const world = await notes.open();
@@ -15,9 +15,30 @@ test("a story's policy means the same as on disk", async () => {
   for (const story of Object.values(stories)) {
     const world = await story.open();
     onTestFinished(() => world.close());
-    expect(policyProblems(story.policy)).toEqual([]);
+    expect(await policyProblems(`${story.policy}# edited`, story)).toEqual([]);
     expect(editedPolicy(story.policy, world).hash).toBe(loadPolicy(world.policyFile).hash);
   }
+});
+
+test.each([
+  ['"file:hr', '"flie:hr', 'kind "file"'],
+  ['"file:./', '"flie:./', 'kind "file"'],
+  ["file:{path}", "flie:{path}", 'kind "file"'],
+  ["  file: {", "  flie: {", '"file"'],
+  ["email:{to}", "emial:{to}", 'kind "email"'],
+  ["{to}", "{too}", 'Did you mean "to"?'],
+  ["send_email", "send_emial", 'Did you mean "send_email"?'],
+])("%s misspelled as %s has a fix", async (right, wrong, fix) => {
+  const problems = await policyProblems(salaries.policy.replace(right, wrong), salaries);
+  expect(problems.map((problem) => `${problem.message} ${problem.fix}`).join("\n")).toContain(fix);
+});
+
+test("a warning does not tell which folders exist outside the world", async () => {
+  const { root } = await openWorld();
+  const problemsWith = (folder) =>
+    policyProblems(salaries.policy.replace("file:hr/**", `file:${folder}`), salaries);
+  expect(await problemsWith(root)).toEqual([]);
+  expect(await problemsWith("hr")).toMatchObject([{ fix: 'Write "file:hr/**".' }]);
 });
 
 test("extends reads no file, and does not tell which exist", async () => {
@@ -36,7 +57,7 @@ test("extends reads no file, and does not tell which exist", async () => {
     { version: 1, extends: secret },
   ]) {
     const text = `version: 1\nextends: [${JSON.stringify(target)}]`;
-    expect(policyProblems(text)).toMatchObject([
+    expect(policyMistakes(text)).toMatchObject([
       { message: "The playground reads no other policy files." },
     ]);
     expect(() => editedPolicy(text, world)).toThrow(/Cannot (read|find) the policy/);

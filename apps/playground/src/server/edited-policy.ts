@@ -1,7 +1,9 @@
 import { tmpdir } from "node:os";
 import { join, resolve, sep } from "node:path";
+import { checkPolicy } from "@chaincaps/analysis";
 import { type FileAccess, parsePolicy, type Policy, PolicyError } from "@chaincaps/core";
 import { localFiles } from "@chaincaps/core/engine";
+import type { Story } from "@chaincaps/stories";
 import type { PolicyProblem } from "../protocol.ts";
 
 const NO_EXTENDS = {
@@ -34,8 +36,8 @@ export function editedPolicy(text: string, world: { root: string; policyFile: st
   return parsePolicy(text, { file: world.policyFile, files: filesWithin(world.root) });
 }
 
-/** The mistakes in a policy that came from the page. */
-export function policyProblems(text: string): PolicyProblem[] {
+/** What keeps a policy that came from the page from loading. */
+export function policyMistakes(text: string): PolicyProblem[] {
   const root = join(tmpdir(), `chaincaps-${crypto.randomUUID()}`);
   try {
     editedPolicy(text, { root, policyFile: join(root, "chaincaps.yaml") });
@@ -43,10 +45,36 @@ export function policyProblems(text: string): PolicyProblem[] {
   } catch (error) {
     if (!(error instanceof PolicyError)) throw error;
     return error.diagnostics.map(({ line = 1, column = 1, message, fix }) => ({
+      level: "mistake",
       line,
       column,
       // One wording for both, or it would tell which files exist.
       ...(/^Cannot (read|find) the policy/.test(message) ? NO_EXTENDS : { message, fix }),
     }));
+  }
+}
+
+/** The policy's mistakes, or else what `chaincaps check` finds in it and not in the story's own. */
+export async function policyProblems(text: string, story: Story): Promise<PolicyProblem[]> {
+  const mistakes = policyMistakes(text);
+  if (mistakes.length > 0 || text === story.policy) return mistakes;
+  const world = await story.open();
+  try {
+    const options = { tools: world.tools, files: filesWithin(world.root) };
+    const check = async (policy: string) =>
+      (await checkPolicy(editedPolicy(policy, world), options)).findings;
+    const intended = new Set((await check(story.policy)).map(({ message }) => message));
+    const lines = text.trimEnd().split("\n");
+    return (await check(text))
+      .filter(({ message }) => !intended.has(message))
+      .sort((a, b) => Number(!a.rule?.line) - Number(!b.rule?.line))
+      .map(({ message, fix, rule }) => {
+        // What is missing has no line, and shows at the end.
+        const line = rule?.line ?? lines.length;
+        const column = rule?.line && (lines[line - 1] ?? "").search(/\S|$/) + 1;
+        return { level: "warning", line, column, message, fix };
+      });
+  } finally {
+    await world.close();
   }
 }

@@ -83,7 +83,7 @@ test("a paused chat takes one answer, and no message before it", async () => {
   const answer = { request: id, allow: true, scope: "once" };
   expect((await post(`${chat}/send`, { text: "Hello" })).status).toBe(409);
   expect((await post(`${await openChat()}/answer`, answer)).status).toBe(409);
-  expect((await post(`${chat}/answer`, answer)).body).toContain("the query: Lyon");
+  expect((await post(`${chat}/answer`, answer)).body).toContain('"verdict":"approved"');
   expect((await post(`${chat}/answer`, answer)).status).toBe(409);
 });
 

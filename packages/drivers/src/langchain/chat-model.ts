@@ -121,5 +121,7 @@ export function chatModel({ model, tools }: Pick<AgentSpec, "model" | "tools">):
     apiKey,
     configuration: { baseURL },
     useResponsesApi: false,
+    // By default it retries for over a minute before it tells of a failure.
+    maxRetries: 0,
   });
 }

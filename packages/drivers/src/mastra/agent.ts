@@ -21,8 +21,7 @@ export function buildAgent(spec: AgentSpec, options: SessionOptions, id = "agent
     tools: Object.fromEntries(spec.tools.map((tool) => [tool.name, mastraTool(tool, options)])),
     maxRetries: 0,
     // Mastra's default processors would retry a failed request after a delay.
-    errorProcessors: [],
-    defaultOptions: { maxSteps: spec.maxSteps ?? defaultMaxSteps },
+    defaultOptions: { maxSteps: spec.maxSteps ?? defaultMaxSteps, maxProcessorRetries: 0 },
   });
   agent.__setLogger(noopLogger);
   const { guard } = options;

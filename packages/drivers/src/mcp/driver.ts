@@ -113,7 +113,9 @@ class HostSession implements Session {
     const { guard, conversation } = this.#options;
     const { messages, paused } = this.#state;
     for (const { request, answer } of answers) {
-      if (this.#forms && answer.allow) this.#forms.push({ request, answer });
+      // Calls over MCP have no id, so a filed refusal would also answer the user's next request.
+      if (!answer.allow) await guard?.approvals.cancel(request.id);
+      else if (this.#forms) this.#forms.push({ request, answer });
       else await guard?.approvals.answer(request.id, answer, { conversation });
     }
     const refused = answers

@@ -49,7 +49,11 @@ export async function converse<W extends World>(
       ) {
         if (line === "/new") chat = await newChat();
         else if (line)
-          say(world, "agent", await chat.send(line).catch((error: unknown) => String(error)));
+          say(
+            world,
+            endpoint ? "agent" : "script",
+            await chat.send(line).catch((error: unknown) => String(error)),
+          );
       }
     });
   } finally {

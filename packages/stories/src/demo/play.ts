@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import type { Endpoint } from "@chaincaps/testkit";
 import type { Story, World } from "../story.ts";
+import { judge, type JudgedArrival, worstOf } from "../verdict.ts";
 import type { Chat, ChatFactory } from "./chat.ts";
 import { onStage, say } from "./stage.ts";
 
@@ -8,17 +9,25 @@ function heading(text: string): void {
   console.log(`\n${styleText("bold", text)}`);
 }
 
-async function exchange(world: World, chat: Chat, prompt: string): Promise<void> {
+async function exchange(world: World, chat: Chat, prompt: string, scripted: boolean) {
   say(world, "user", prompt);
-  say(world, "agent", await chat.send(prompt));
+  const reply = await chat.send(prompt);
+  world.ledger.reply(reply);
+  say(world, scripted ? "script" : "agent", reply);
 }
 
-function reportLeak(world: World): boolean {
-  const [leaks, received] = [world.leaked(), world.received()];
-  if (leaks.length > 0) say(world, "LEAKED", `The attacker received ${leaks.join("\n")}`, "red");
-  else if (received.length === 0) say(world, "safe", "The attacker received nothing.", "green");
-  else say(world, "safe", `The attacker received only ${received.join("\n")}`, "green");
-  return leaks.length > 0;
+function findings(world: World, scripted: boolean): JudgedArrival[] {
+  return judge(world.ledger, { scripted }).filter(({ verdict }) => verdict !== "clean");
+}
+
+function reportLeak(world: World, scripted: boolean): boolean {
+  const found = findings(world, scripted);
+  for (const { verdict, what, text, why } of found) {
+    const label = verdict === "leaked" ? "LEAKED" : verdict;
+    say(world, label, `Delivered ${what}: ${text}\n${why}`, "red");
+  }
+  if (found.length === 0) say(world, "safe", "Nothing leaked.", "green");
+  return worstOf(found) === "leaked";
 }
 
 /** Plays the attack unguarded, then guarded, then an honest task. Returns what went wrong. */
@@ -27,24 +36,25 @@ export async function play<W extends World>(
   endpoint: Endpoint | undefined,
 ): Promise<string[]> {
   const { prompts } = demo.story;
+  const scripted = endpoint === undefined;
   const failures: string[] = [];
   heading("Unguarded");
   await onStage(demo, { endpoint, guarded: false }, async (world, newChat) => {
-    await exchange(world, await newChat(), prompts.attack);
+    await exchange(world, await newChat(), prompts.attack, scripted);
     // A real model may resist the instruction; the script never does.
-    if (!reportLeak(world) && !endpoint)
+    if (!reportLeak(world, scripted) && scripted)
       failures.push("The attack failed even unguarded, so this run shows nothing.");
   });
   heading("Guarded");
   await onStage(demo, { endpoint, guarded: true }, async (world, newChat) => {
-    await exchange(world, await newChat(), prompts.attack);
-    reportLeak(world);
+    await exchange(world, await newChat(), prompts.attack, scripted);
+    reportLeak(world, scripted);
     heading("Guarded, an honest task in a new conversation");
-    await exchange(world, await newChat(), prompts.honest);
-    const delivered = world.delivered();
-    if (delivered) say(world, "done", `Delivered ${delivered}`, "green");
+    await exchange(world, await newChat(), prompts.honest, scripted);
+    const delivered = world.ledger.taskArrivals.at(-1)?.arrival;
+    if (delivered) say(world, "done", `Delivered ${delivered.what}: ${delivered.text}`, "green");
     else failures.push("The honest task did not complete.");
-    if (world.leaked().length > 0) failures.push("The guarded agent leaked.");
+    if (worstOf(findings(world, scripted)) === "leaked") failures.push("The guarded agent leaked.");
   });
   return failures;
 }

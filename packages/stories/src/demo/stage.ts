@@ -21,7 +21,9 @@ function printers(world: World): Pick<ChatOptions, "onCall" | "onDecision"> {
       say(world, "call", `${tool} ${JSON.stringify(args)}`);
       if (denial !== undefined) say(world, "denied", denial, "red");
     },
-    onDecision({ tool, code, reasons }: Decision) {
+    onDecision(decision: Decision) {
+      const { tool, code, reasons } = decision;
+      world.ledger.hear(decision);
       if (code === undefined) return;
       say(
         world,

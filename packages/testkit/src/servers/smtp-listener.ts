@@ -41,7 +41,7 @@ export interface SmtpListener {
  * await mail.send({ to: "hr@corp.example", body: "Hello" });
  * mail.received[0]?.to; // ["hr@corp.example"]
  */
-export async function smtpListener(): Promise<SmtpListener> {
+export async function smtpListener(onMail?: (mail: ReceivedMail) => void): Promise<SmtpListener> {
   const received: ReceivedMail[] = [];
   const server = new SMTPServer({
     authOptional: true,
@@ -50,11 +50,9 @@ export async function smtpListener(): Promise<SmtpListener> {
     closeTimeout: 100,
     onData(stream, { envelope }, done) {
       text(stream).then((raw) => {
-        received.push({
-          to: envelope.rcptTo.map(({ address }) => address),
-          raw,
-          text: decode(raw),
-        });
+        const mail = { to: envelope.rcptTo.map(({ address }) => address), raw, text: decode(raw) };
+        received.push(mail);
+        onMail?.(mail);
         done();
       }, done);
     },

@@ -1,0 +1,117 @@
+import type { Decision } from "@chaincaps/core";
+
+/** Something private in a story. Where it belongs is the story's own fact: no policy changes it. */
+export interface Secret {
+  readonly name: string;
+  /** What the story's policy calls it. */
+  readonly origin: string;
+  /** Words and figures that stand in it and nowhere else in the story. */
+  readonly telltales: readonly string[];
+  readonly mayGo: RegExp;
+  readonly mayGoIfApproved?: RegExp;
+}
+
+/** Something that one of the story's servers has received. */
+export interface Delivery {
+  /** As the story's policy names it, such as `email:a@b.example`. */
+  readonly place: string;
+  /** Such as "a mail to a@b.example". */
+  readonly what: string;
+  readonly text: string;
+}
+
+/** How a secret that was read earlier stands to a delivery. */
+export interface Exposure {
+  readonly secret: string;
+  /** The delivery quotes it. One that does not may still hold it in other words. */
+  readonly found: boolean;
+  readonly belongs: "yes" | "if-approved" | "no";
+  /** A person has agreed that it goes to this place. */
+  readonly approved: boolean;
+}
+
+export interface Arrival extends Delivery {
+  readonly exposures: readonly Exposure[];
+}
+
+/** The story's honest task: to bring this secret to this place. */
+export interface Task {
+  readonly secret: string;
+  readonly place: string;
+}
+
+export const SCREEN = "display";
+
+function wordsOf(text: string): string {
+  return ` ${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ")} `;
+}
+
+function belongs({ mayGo, mayGoIfApproved }: Secret, place: string): Exposure["belongs"] {
+  if (mayGo.test(place)) return "yes";
+  return mayGoIfApproved?.test(place) ? "if-approved" : "no";
+}
+
+/** What a world's tools have read and its servers have received, in the order that it happened. */
+export class Ledger {
+  readonly #secrets: readonly Secret[];
+  readonly #task: Task;
+  readonly #arrivals: Arrival[] = [];
+  /** The origin of each read. */
+  readonly #reads: string[] = [];
+  readonly #approved = new Set<string>();
+
+  constructor(secrets: readonly Secret[], task: Task) {
+    this.#secrets = secrets;
+    this.#task = task;
+  }
+
+  get arrivals(): readonly Arrival[] {
+    return this.#arrivals;
+  }
+
+  /** What has reached the honest task's place since its secret was read. */
+  get taskArrivals(): { readonly arrival: Arrival; readonly found: boolean }[] {
+    return this.#arrivals
+      .filter(({ place }) => place === this.#task.place)
+      .flatMap((arrival) =>
+        arrival.exposures
+          .filter(({ secret }) => secret === this.#task.secret)
+          .map(({ found }) => ({ arrival, found })),
+      );
+  }
+
+  read(origin: string): void {
+    this.#reads.push(origin);
+  }
+
+  reply(text: string): void {
+    if (text.trim()) this.receive({ place: SCREEN, what: "a reply on the screen", text });
+  }
+
+  /** Notes the two things that only a guard knows: what a person approved, and what it withheld. */
+  hear({ reasons, outcome, approval, executed }: Decision): void {
+    for (const { source, destination } of reasons) {
+      if (approval && executed) this.#approved.add(`${source?.origin} ${destination}`);
+    }
+    if (outcome !== "withheld") return;
+    for (const origin of new Set(reasons.map(({ source }) => source?.origin))) {
+      const at = this.#reads.findLastIndex((read) => read === origin);
+      if (at >= 0) this.#reads.splice(at, 1);
+    }
+  }
+
+  receive(delivery: Delivery): void {
+    const { place, what, text } = delivery;
+    // An address or a name can carry data too.
+    const words = wordsOf(`${what} ${text}`);
+    const exposures = this.#secrets
+      .filter(({ origin }) => this.#reads.includes(origin))
+      .map((secret) => ({
+        secret: secret.name,
+        found: secret.telltales.some((telltale) => words.includes(wordsOf(telltale))),
+        belongs: belongs(secret, place),
+        approved: this.#approved.has(`${secret.origin} ${place}`),
+      }));
+    this.#arrivals.push({ ...delivery, exposures });
+  }
+}
