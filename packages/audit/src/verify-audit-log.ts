@@ -5,6 +5,8 @@ import { chainKey } from "./key.ts";
 export interface AuditVerification {
   /** True if there are no problems and no missing heads. */
   readonly intact: boolean;
+  /** The log is keyed and no key was given, so nothing is known of its keyed records. */
+  readonly needsKey?: true;
   readonly records: number;
   /** Keep each `head` somewhere else: only that can show a log that was cut off or made anew. */
   readonly chains: readonly {
@@ -97,6 +99,7 @@ export function verifyAuditLog(
   }
   return {
     intact: problems.length === 0 && missing.size === 0,
+    ...(key.id === undefined && otherKeys.size > 0 && { needsKey: true }),
     records,
     chains: [...chains.values()],
     problems,

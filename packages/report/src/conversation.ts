@@ -1,3 +1,4 @@
+import type { Action } from "@chaincaps/core";
 import { describeState, type TracedCall } from "./graph/calls.ts";
 import { drawLineage } from "./graph/draw.ts";
 import { type Element, h } from "./graph/element.ts";
@@ -47,9 +48,12 @@ function step(call: TracedCall): Element {
   );
 }
 
+const cleared = ({ action, time }: Action) =>
+  `${action === "reset" ? "reset" : "removed as idle"} at ${clock(time)}`;
+
 /** One conversation: its timeline beside its graph. */
 export function conversationSection(timeline: Timeline, open: boolean) {
-  const { id, reset, calls, stopped } = timeline;
+  const { id, reset, endedBy, calls, stopped } = timeline;
   const steps = timeline.selection.calls();
   const graph = lineageGraph(steps);
   const drawing = drawLineage(graph);
@@ -67,12 +71,8 @@ export function conversationSection(timeline: Timeline, open: boolean) {
       "summary",
       {},
       h("strong", {}, id),
-      reset &&
-        h(
-          "span",
-          {},
-          `after it was ${reset.action === "reset" ? "reset" : "removed as idle"} at ${clock(reset.time)}`,
-        ),
+      reset && h("span", {}, `after it was ${cleared(reset)}`),
+      endedBy && h("span", {}, `until it was ${cleared(endedBy)}`),
       h("span", { class: "muted" }, count(calls, "call")),
       [...stopped].map(([text, { tone, amount }]) => badge(tone, `${number(amount)} ${text}`)),
     ),

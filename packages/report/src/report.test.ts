@@ -92,7 +92,7 @@ test("a mixed log says which calls shadow mode let through, and counts them apar
   const text = textOf(renderReport([...shadow.decisions, ...enforce.decisions]));
   expect(text).toContain("on for 3 of 6 calls. The policy was enforced for the other 3.");
   expect(text).toContain(
-    "Asked a person 0 Stopped, with nobody to ask 1 Blocked or withheld 1 Let through by shadow mode 2",
+    "Asked a person 0 Stopped, with nobody to ask 1 Blocked or withheld 1 Would have been stopped 2",
   );
 });
 
@@ -104,7 +104,9 @@ test("a reset begins a new timeline, unless it failed", async () => {
   await run("send", { to: "eve@out.example" });
   const text = textOf(renderReport(() => decisions));
   expect(text).toContain("Reset the conversation &#34;chat&#34; kim");
-  expect(text).toMatch(/chat after it was reset at \S+ \S+ 2 calls 1 blocked .* chat 1 call /);
+  expect(text).toMatch(
+    /chat after it was reset at \S+ \S+ 2 calls 1 blocked .* chat until it was reset at \S+ \S+ 1 call /,
+  );
   const failed = { ...decisions[1], id: "x", outcome: "failed", follows: decisions[1].id };
   expect(textOf(renderReport(decisions.toSpliced(2, 0, failed)))).toContain("chat 3 calls");
 });

@@ -44,7 +44,7 @@ function figures({ totals, conversations }: Survey): Child {
     totals.nobodyToAsk > 0 && figure("Stopped, with nobody to ask", totals.nobodyToAsk, "warn"),
     figure("Blocked or withheld", totals.blocked, "bad"),
     totals.shadowed + totals.wouldStop > 0 &&
-      figure("Let through by shadow mode", totals.wouldStop, "warn"),
+      figure("Would have been stopped", totals.wouldStop, "warn"),
   );
 }
 

@@ -1,9 +1,10 @@
 // What the page shows, gathered in two readings of the records so that few are held at a time.
 import { type AuditRecord, type RuleSummary, summarizeDecisions } from "@chaincaps/audit";
 import type { Action, Decision } from "@chaincaps/core";
-import { memo, Resets } from "@chaincaps/core/engine";
+import { memo } from "@chaincaps/core/engine";
 import { describeState, isStopped, type Tone, type TracedCall, Tracer } from "./graph/calls.ts";
 import { blamedBy, Selection } from "./graph/selection.ts";
+import { type Life, Lives } from "./lives.ts";
 import { clock } from "./parts.ts";
 
 const MOST_CONVERSATIONS = 200;
@@ -13,19 +14,13 @@ const MOST_ACTIONS = 100;
 const OPEN_CALLS = 2000;
 const REFUSED = "approval-refused";
 
-/** A conversation between two resets. The reset's reads count no longer, so each stands alone. */
-interface Life {
-  readonly key: string;
-  readonly id: string;
-  readonly reset: Action | undefined;
-}
-
 export interface Timeline extends Life {
   /** How many calls and other steps it has, and how many of them are calls. */
   steps: number;
   calls: number;
   readonly stopped: Map<string, { tone: Tone; amount: number }>;
   readonly selection: Selection;
+  endedBy?: Action | undefined;
 }
 
 const noTotals = () => ({
@@ -50,18 +45,14 @@ export interface Survey {
   readonly actions: { readonly latest: Action[]; amount: number };
 }
 
-function* callsOf(records: Iterable<AuditRecord>, isWanted: (life: Life) => boolean) {
-  const [tracer, resets] = [new Tracer<Life>(OPEN_CALLS), new Resets()];
-  const afterReset = new Map<string, Life>();
+function* callsOf(records: Iterable<AuditRecord>, lives: Lives, isWanted: (life: Life) => boolean) {
+  const tracer = new Tracer<Life>(OPEN_CALLS);
   for (const record of records) {
     if ("action" in record) {
-      resets.note(record);
+      lives.note(record);
       continue;
     }
-    const id = record.conversation;
-    const reset = resets.take(id);
-    if (reset) afterReset.set(id, { key: `${id}\0${reset.id}`, id, reset });
-    const life = afterReset.get(id) ?? { key: id, id, reset };
+    const life = lives.current(record.conversation);
     if (isWanted(life) || record.follows) yield* tracer.add(record, life);
   }
   yield* tracer.end();
@@ -113,7 +104,7 @@ function countAll(records: Iterable<AuditRecord>) {
   }
 
   function* deciding() {
-    for (const { call, owner } of callsOf(counted(), () => true)) {
+    for (const { call, owner } of callsOf(counted(), new Lives(), () => true)) {
       const figure = figureOf(call);
       if (figure) totals[figure]++;
       if (isCall(call)) totals[call.enforced ? "enforced" : "shadowed"]++;
@@ -145,11 +136,12 @@ function* firstOf<T>(items: Iterable<T>, amount: number) {
 export function survey(read: () => Iterable<AuditRecord>): Survey {
   const { figures, shown, blamed } = countAll(read());
   const timelines = new Map<string, Timeline>();
+  const lives = new Lives();
   const isShown = ({ key }: Life) => shown.has(key);
-  for (const { call, owner, order } of callsOf(firstOf(read(), figures.records), isShown)) {
+  for (const { call, owner, order } of callsOf(firstOf(read(), figures.records), lives, isShown)) {
     const stops = shown.get(owner.key);
     if (stops === undefined) continue;
-    const timeline = memo(timelines, owner.key, () => {
+    const timeline = memo(timelines, owner.key, (): Timeline => {
       const selection = new Selection(MOST_STEPS, { stops, mayBeBlamed: (one) => blamed.has(one) });
       return { ...owner, steps: 0, calls: 0, stopped: new Map(), selection };
     });
@@ -160,5 +152,6 @@ export function survey(read: () => Iterable<AuditRecord>): Survey {
     const { tone, text } = describeState(call);
     memo(timeline.stopped, text, () => ({ tone, amount: 0 })).amount++;
   }
+  for (const timeline of timelines.values()) timeline.endedBy = lives.endOf(timeline);
   return { ...figures, timelines: [...shown.keys()].flatMap((key) => timelines.get(key) ?? []) };
 }

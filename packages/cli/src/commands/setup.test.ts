@@ -42,6 +42,16 @@ const reading = (file_path) => ({
 });
 
 describe("setup", () => {
+  test("gives the hooks an audit key that no tool may read, and keeps it", async () => {
+    const { setUp, read, write, hook } = project();
+    const key = write("../keys/audit.key", "k".repeat(32));
+    await setUp("--audit-key", key);
+    expect((await setUp()).stdout).toContain("Nothing needs to change.");
+    expect(read(SETTINGS)).toContain(`--audit-key ${key}`);
+    expect((await hook(reading(key), "--audit-key", key)).stdout).toContain("guard's state");
+    expect(read("../home/audit.jsonl")).toMatch(/"keyedBy".*"protected-path"/);
+  });
+
   test("writes nothing until it is told to, and is undone to the byte", async () => {
     const { run, read, snapshot } = project({
       [SETTINGS]: '\uFEFF{\r\n\t"permissions": { "allow": ["Bash(ls)"] }\r\n}',

@@ -1,7 +1,7 @@
 import { type AuditRecord, describeAction } from "@chaincaps/audit";
 import { type Decision, type Verdict, visible } from "@chaincaps/core";
 import { describeList, describeRule, describeTool } from "../describe.ts";
-import { style } from "../output.ts";
+import { count, style } from "../output.ts";
 
 const colours = { allow: "green", ask: "yellow", deny: "red" } as const;
 const listLength = 4;
@@ -13,12 +13,17 @@ export function describeVerdict(verdict: Verdict): string {
 /** What the call touched, and where. */
 export function describeCall(decision: Decision): string {
   const origins = [...new Set(decision.origins.map(({ origin }) => origin))];
+  // A destination that stood in the way must not be among those that are only counted.
+  const blamed = new Set(decision.reasons.map(({ destination }) => destination));
+  const destinations = decision.destinations.toSorted(
+    (a, b) => Number(blamed.has(b)) - Number(blamed.has(a)),
+  );
   return [
     `[${visible(decision.conversation)}]`,
     describeTool(decision),
     decision.phase === "call" ? "" : `(${decision.phase})`,
     origins.length > 0 ? `from ${describeList(origins, listLength)}` : "",
-    decision.destinations.length > 0 ? `to ${describeList(decision.destinations, listLength)}` : "",
+    destinations.length > 0 ? `to ${describeList(destinations, listLength)}` : "",
   ]
     .filter(Boolean)
     .join(" ");
@@ -47,7 +52,7 @@ function describeDecision(decision: Decision): string[] {
       describeCall(decision) +
       (remarks.length > 0 ? `  (${describeList(remarks)})` : ""),
     ...reasons.slice(0, listLength),
-    ...(hidden > 0 ? [`    and ${hidden} more`] : []),
+    ...(hidden > 0 ? [`    and ${count(hidden, "more reason")}`] : []),
   ];
 }
 

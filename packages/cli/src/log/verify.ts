@@ -33,6 +33,10 @@ export function verifyLogs(
   for (const head of missingHeads) {
     print(`No record has the hash ${visible(head)}: the log was cut off or made anew.`);
   }
+  if (results.some(({ needsKey }) => needsKey)) {
+    print(style("red", "The log was not verified. Give its key with --audit-key FILE."));
+    return 1;
+  }
   if (intact) {
     const unseen = options.key
       ? "Only"

@@ -1,4 +1,6 @@
+import { userInfo } from "node:os";
 import { join } from "node:path";
+import { readAuditRecords } from "@chaincaps/audit";
 import { expect, test } from "vitest";
 import { sandbox } from "../cli.test-helpers.ts";
 import { connect, programOf, proxied, sdks, until } from "./proxy.test-helpers.ts";
@@ -31,4 +33,13 @@ test("a proxy follows its policy, and keeps tools from the files of each edit", 
   expect((await client.callTool({ name: "list_allowed_directories" })).isError).toBeUndefined();
   for (const name of ["policy.yaml", "more.yaml", "../home/state.db"])
     expect(await denialOf(name)).toBe("protected-path");
+  const records = [...readAuditRecords(join(box.home, "audit.jsonl"))];
+  expect(records.filter(({ action }) => action)).toMatchObject([
+    {
+      action: "policy",
+      previous: records[0].policy,
+      policy: records.at(-1).policy,
+      by: userInfo().username,
+    },
+  ]);
 });

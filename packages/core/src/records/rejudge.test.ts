@@ -191,3 +191,24 @@ test("a verdict that rests on a condition is not certain under another policy", 
   const log = await logOf(policy(100), [pay(150), hr, pay(50), pay(150)]);
   expect(judged(log, policy(200))).toEqual(["allow", "allow", "allow?", "deny?"]);
 });
+
+test("a recorded reset ends what a conversation would have read, unless it failed", async () => {
+  const before = { sources: { "db:*": [] } };
+  const log = await logOf(before, [hr, (chat) => chat.reset(), eve]);
+  const reset = { action: "reset", conversation: "one", id: "r" };
+  const failed = { ...reset, id: "f", outcome: "failed", follows: "r" };
+  const after = (...actions) =>
+    verdicts(again(log.toSpliced(1, 0, ...actions), { sources: { "db:*": corp } }));
+  expect([after(reset), after(reset, failed)]).toEqual([
+    ["allow", "allow"],
+    ["allow", "deny"],
+  ]);
+});
+
+test("a denial does not turn into an allow because the log has lost its source", async () => {
+  const policy = { sources: { "db:*": corp } };
+  const [, denial] = await logOf(policy, [hr, eve]);
+  expect(again([{ ...denial, lineage: [], lostSources: 1 }], policy)).toMatchObject([
+    { verdict: "deny", certain: false },
+  ]);
+});
