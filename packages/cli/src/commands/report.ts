@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { visible } from "@chaincaps/core";
 import { renderReport } from "@chaincaps/report";
 import { defineCommand, UsageError } from "../command.ts";
@@ -30,6 +31,12 @@ function save(path: string, html: string): void {
   }
 }
 
+/** Reading makes garbage fast. Left to itself, V8 then takes 250 MB more than the report needs. */
+function collectEarly(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=30");
+}
+
 export const command = defineCommand({
   usage: "[--out FILE] [--title TEXT] [--conversation ID] [--since TIME] [--until TIME] [LOG…]",
   description:
@@ -53,6 +60,7 @@ export const command = defineCommand({
     const all = { tool: [], verdict: [], code: [], origin: undefined, destination: undefined };
     const selects = recordFilter({ ...all, ...filters });
     const files = logFiles(logs);
+    collectEarly();
     const warnings: string[] = [];
     let [readings, records, problems] = [0, 0, 0];
     function onProblem(text: string): void {
