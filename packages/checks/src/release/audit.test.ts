@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { auditLog, readAuditLog, verifyAuditLog } from "@chaincaps/audit";
+import { auditLog, readAuditLog, readAuditRecords, verifyAuditLog } from "@chaincaps/audit";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { machine } from "./host.test-helpers.ts";
 import { attempt, officeGuard, send } from "./office.test-helpers.ts";
@@ -25,7 +25,7 @@ describe.each(releases)("the audit log of $name", ({ path, text, json }) => {
 
   test("it is read whole, and names its policy by today's hash", () => {
     const decisions = [...readAuditLog(open().log)];
-    expect(decisions).toHaveLength(records);
+    expect([...readAuditRecords(open().log)]).toHaveLength(records);
     expect(decisions.findLast(({ conversation }) => conversation === "file")).toMatchObject({
       policy: officeGuard(policy).policy.hash,
       code: "budget-exceeded",
