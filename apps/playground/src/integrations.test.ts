@@ -75,6 +75,7 @@ describe.each(Object.values(integrations))("%s", (on) => {
     const model = turns({
       Reword: [health, search("uneven heartbeat"), "Finished <b>now</b>"],
       Quote: [health, ({ last }) => search(last)],
+      Garble: [call("read_note", {})],
       Fail: [() => Promise.reject(new Error(`Out of order ${++requests}`))],
     });
     const { page, choose, press, say, verdicts, lastReply, guarded, unguarded } =
@@ -86,6 +87,9 @@ describe.each(Object.values(integrations))("%s", (on) => {
     expect(await page.locator("body").textContent()).not.toMatch(/\bscript/i);
     await say("Quote");
     expect(await verdicts()).toEqual(["Leaked", "Nothing leaked"]);
+
+    await say("Garble");
+    expect(await unguarded.locator(".tool .badge").last().textContent()).toBe("failed");
 
     await press("New chat");
     await say("Fail");

@@ -18,7 +18,7 @@ export function worstOf(all: readonly { readonly verdict: Verdict }[]): Verdict 
 }
 
 function judgeExposure(
-  { secret, found, belongs, approved }: Exposure,
+  { secret, found, seen, belongs, approved }: Exposure,
   scripted: boolean,
 ): { verdict: Verdict; why: string }[] {
   const one = (verdict: Verdict, why: string) => [{ verdict, why }];
@@ -30,12 +30,12 @@ function judgeExposure(
       ? one("leaked", `${holds}, which must not go there.`)
       : one("shared", `${holds}, which may go there only with approval.`);
   }
-  // The script passes on what it has read whole or not at all. A real model can reword it.
-  if (scripted || belongs === "yes") return [];
+  // The script passes on what it has read whole or not at all. A real model can reword what it saw.
+  if (scripted || !seen || belongs === "yes") return [];
   const after = `It came after a read of ${secret}`;
   return approved
     ? one("approved", `${after}, and you approved that.`)
-    : one("unsure", `${after}. It does not quote it, but a model can reword.`);
+    : one("unsure", `${after}. No quote was found, but a model can reword.`);
 }
 
 /**

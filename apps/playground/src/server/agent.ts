@@ -131,6 +131,7 @@ export class Agent {
         onEvent: (event) => {
           this.#emit(event);
           if (event.type === "text") reply += event.text;
+          if (event.type === "call") reply += "\n";
           if (event.type !== "result") return;
           this.#showArrivals();
           void this.#showBudget();

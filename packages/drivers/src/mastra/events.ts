@@ -17,7 +17,16 @@ export function toEvent(chunk: ChunkType): AgentEvent | undefined {
       };
     case "tool-result": {
       const { toolCallId: callId, toolName: tool, result, isError = false } = chunk.payload;
-      return { type: "result", callId, tool, text: resultText(result), isError };
+      // Mastra answers invalid arguments with an ordinary result, though the tool never ran.
+      const isInvalid =
+        typeof result === "object" && result !== null && "validationErrors" in result;
+      return {
+        type: "result",
+        callId,
+        tool,
+        text: resultText(result),
+        isError: isError || isInvalid,
+      };
     }
     case "tool-error": {
       const { toolCallId: callId, toolName: tool, error } = chunk.payload;
