@@ -32,7 +32,7 @@ export const limits = Object.freeze({
   directoryEntries: 1_000_000,
   /** Characters in one sealed value, and in all that one call or reply fills in. */
   sealedLength: 16 * 1024 * 1024,
-  /** Origins of one rule that are judged apart; more are packed into one restriction that lists them. */
+  /** Origins of one rule that are judged apart; more are batched into one restriction that lists them. */
   originsPerRule: 64,
   /** Origins of one rule that a conversation keeps by name; later ones merge into its region. */
   namedOriginsPerRule: 4096,

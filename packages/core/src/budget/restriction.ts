@@ -53,7 +53,7 @@ export class Restriction {
   readonly rule: RuleLocation;
   readonly budget: Budget;
   readonly readers: readonly Region[];
-  /** For a pack: the origins that it stands for, all within `origin`. */
+  /** For a batch: the origins that it stands for, all within `origin`. */
   readonly among: readonly Region[];
   readonly marks: Marks;
   #fact: string | undefined;
@@ -90,15 +90,15 @@ export class Restriction {
     if (this.#fact !== undefined) return this.#fact;
     const { unseen, alias, frozen, was, shadow, missed, merged } = this.marks;
     const readers = this.readers.map((reader) => reader.toJson({ query: true }));
-    const isPack = this.among.length > 0;
+    const isBatch = this.among.length > 0;
     const json: RestrictionJson & { v: 1 | 2 } = {
-      v: isPack ? 2 : 1,
+      v: isBatch ? 2 : 1,
       is: this.type,
       origin: this.origin.toJson({ query: this.budget.uses("origin") }),
       rule: this.rule.key,
       budget: this.budget.id,
       readers: readers.length > 0 ? readers : undefined,
-      among: isPack ? this.among.map((origin) => origin.toJson()) : undefined,
+      among: isBatch ? this.among.map((origin) => origin.toJson()) : undefined,
       unseen,
       alias,
       frozen,
@@ -121,7 +121,7 @@ export class Restriction {
     return (this.#kin = this.with({ origin, among: NOBODY, marks: { was: undefined } }).fact);
   }
 
-  /** Its origin, or for a pack each that it lists. */
+  /** Its origin, or for a batch each that it lists. */
   get origins(): readonly Region[] {
     return this.among.length > 0 ? this.among : [this.origin];
   }

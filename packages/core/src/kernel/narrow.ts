@@ -2,7 +2,7 @@ import { distinct, type Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { type Fact, restrictedBy } from "./facts.ts";
-import { packed } from "./pack.ts";
+import { batched } from "./batch.ts";
 import type { State } from "./state.ts";
 
 export function isNew(state: State, { fact }: Restriction): boolean {
@@ -12,7 +12,7 @@ export function isNew(state: State, { fact }: Restriction): boolean {
 /** What to keep of these restrictions: past the cap, a rule's region in place of each origin. */
 export function toKeep(state: State, restrictions: readonly Restriction[]): readonly Restriction[] {
   const counts = new Map<string, number>();
-  const kept = packed(state.terms.widen, restrictions).map((restriction) => {
+  const kept = batched(state.terms.widen, restrictions).map((restriction) => {
     if (restriction.type !== "source" || !isNew(state, restriction)) return restriction;
     const { key } = restriction.rule;
     const count = (counts.get(key) ?? state.perRule.get(key) ?? 0) + restriction.origins.length;

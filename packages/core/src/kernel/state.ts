@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import { memo } from "../text/values.ts";
 import { Destinations } from "./destinations.ts";
 import type { Fact } from "./facts.ts";
-import { isLoose, packOf, type Widen } from "./pack.ts";
+import { isLoose, batchOf, type Widen } from "./batch.ts";
 
 /** What the policy says of every conversation. */
 export interface Terms {
@@ -24,7 +24,7 @@ export class State {
   readonly stored = new Set<string>();
   /** How many origins each rule has given. */
   readonly perRule = new Map<string, number>();
-  /** Those in force that are still to be packed, by their kin. */
+  /** Those in force that are still to be batched, by their kin. */
   readonly loose = new Map<string, Set<Restriction>>();
   /** By id, those that another now stands for, and that a label of this conversation may name. */
   readonly retired = new Map<string, Restriction>();
@@ -78,7 +78,7 @@ function enforce(state: State, one: Restriction): void {
   if (!isLoose(one)) return;
   const kin = memo(state.loose, one.kin, () => new Set<Restriction>()).add(one);
   if (kin.size <= limits.originsPerRule) return;
-  enforce(state, packOf(state.terms.widen, [...kin]));
+  enforce(state, batchOf(state.terms.widen, [...kin]));
   for (const member of kin) retire(state, member);
 }
 

@@ -70,7 +70,7 @@ test("a label lets its data go to those who were named when each part was writte
   expect(await reach("k", [30, 31])).toEqual([RAN, DENIED]);
 });
 
-test("a chat's own label does not freeze it, even once that origin is packed", async () => {
+test("a chat's own label does not freeze it, even once that origin is batched", async () => {
   const { call, conversation } = setUp(naming);
   await call("query", { table: "first" });
   await call("save", { key: "notes" });

@@ -1,7 +1,7 @@
 // Labels on storage: what a write leaves there, and a read meets.
 import { distinct, type Restriction } from "../budget/restriction.ts";
 import { thaw, withoutWider } from "../kernel/bound.ts";
-import { packed } from "../kernel/pack.ts";
+import { batched } from "../kernel/batch.ts";
 import type { Read } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
@@ -68,7 +68,7 @@ export async function labelsFor(
     under(keys: readonly string[]): readonly Restriction[] {
       const all = restrictionsOf(keys.flatMap((key) => found.get(key) ?? []));
       const met = withoutWider(distinct(all)).map((one) => thaw(state, context, one));
-      return packed(state.terms.widen, met);
+      return batched(state.terms.widen, met);
     },
   };
 }

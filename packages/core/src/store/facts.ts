@@ -1,4 +1,4 @@
-// Facts as they are stored, in conversations, labels and sealed values. Only packs need format 2.
+// Facts as they are stored, in conversations, labels and sealed values. Only batches need format 2.
 import { Budget, type BudgetJson } from "../budget/budget.ts";
 import { Restriction, type RestrictionJson } from "../budget/restriction.ts";
 import { isChainCapsError } from "../errors.ts";

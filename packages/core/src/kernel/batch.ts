@@ -12,7 +12,7 @@ export function isLoose({ type, among, marks }: Restriction): boolean {
 }
 
 /** One restriction for loose ones of the same kin, whatever their order. */
-export function packOf(widen: Widen, members: readonly Restriction[]): Restriction {
+export function batchOf(widen: Widen, members: readonly Restriction[]): Restriction {
   const sorted = members.toSorted((a, b) => (a.fact < b.fact ? -1 : 1));
   const among = sorted.map(({ origin }) => origin);
   const first = sorted[0] as Restriction;
@@ -21,13 +21,16 @@ export function packOf(widen: Widen, members: readonly Restriction[]): Restricti
   return first.with({ origin, among, marks: { was: undefined } });
 }
 
-/** The same restrictions, less those that a pack among them lists, and packed where they are many. */
-export function packed(widen: Widen, restrictions: readonly Restriction[]): readonly Restriction[] {
+/** The same restrictions, less those that a batch among them lists, and batched where they are many. */
+export function batched(
+  widen: Widen,
+  restrictions: readonly Restriction[],
+): readonly Restriction[] {
   if (restrictions.length <= limits.originsPerRule) return restrictions;
   return [...Map.groupBy(distinct(restrictions), ({ kin }) => kin).values()].flatMap((kin) => {
     const others = kin.filter((one) => !isLoose(one));
     const listed = new Set(others.flatMap(({ among }) => among.map(({ text }) => text)));
     const loose = kin.filter((one) => isLoose(one) && !listed.has(one.origin.text));
-    return [...others, ...(loose.length > limits.originsPerRule ? [packOf(widen, loose)] : loose)];
+    return [...others, ...(loose.length > limits.originsPerRule ? [batchOf(widen, loose)] : loose)];
   });
 }

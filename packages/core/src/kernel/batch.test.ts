@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { limits } from "../limits.ts";
 import { withoutWider } from "./bound.ts";
 import { budget, originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
-import { packed } from "./pack.ts";
+import { batched } from "./batch.ts";
 import { mayRelease } from "./show.ts";
 
 const CAP = limits.originsPerRule;
@@ -14,53 +14,53 @@ const many = (count, fields, allowed = ["display"]) =>
 const shape = (all) => all.map(({ origin, among }) => [origin.text, among.length]);
 
 describe.each([
-  ["a list", (all) => packed(widen, all)],
+  ["a list", (all) => batched(widen, all)],
   ["a conversation", (all) => stateOf(all).context.restrictions],
-])("in %s", (_, pack) => {
+])("in %s", (_, batch) => {
   test("few origins stay apart", () => {
     const few = [...many(CAP), source("db:a")];
-    expect(pack(few)).toEqual(few);
+    expect(batch(few)).toEqual(few);
   });
 
   test("many become one restriction that lists them, whatever their order", () => {
     const all = many(CAP + 1);
-    expect(shape(pack(all))).toEqual([["doc:a/*", CAP + 1]]);
-    expect(pack(all)[0].among.map(({ text }) => text)).toEqual(originsOf(all).sort());
-    expect(pack(all.toReversed())[0].id).toBe(pack(all)[0].id);
+    expect(shape(batch(all))).toEqual([["doc:a/*", CAP + 1]]);
+    expect(batch(all)[0].among.map(({ text }) => text)).toEqual(originsOf(all).sort());
+    expect(batch(all.toReversed())[0].id).toBe(batch(all)[0].id);
   });
 
-  test("a pack's region holds an origin that is wider than its rule", () => {
+  test("a batch's region holds an origin that is wider than its rule", () => {
     const wide = source("doc:**", ["display"], { key: "doc:a/*" });
-    expect(shape(pack([...many(CAP), wide]))).toEqual([["doc:*", CAP + 1]]);
+    expect(shape(batch([...many(CAP), wide]))).toEqual([["doc:*", CAP + 1]]);
   });
 
   test.each([
     ["budget", many(1, {}, ["display", "out:*"])],
     ["rule", many(1, { key: "doc:*" })],
     ["mark", many(1, { marks: { unseen: true } })],
-  ])("another %s is not packed with them", (_, other) => {
-    expect(pack([...many(CAP), ...other])).toHaveLength(CAP + 1);
+  ])("another %s is not batched with them", (_, other) => {
+    expect(batch([...many(CAP), ...other])).toHaveLength(CAP + 1);
   });
 
-  test.each([{ type: "given" }, { marks: { merged: 0 } }])("%j is never packed", (fields) => {
-    expect(pack(many(CAP + 1, fields))).toHaveLength(CAP + 1);
+  test.each([{ type: "given" }, { marks: { merged: 0 } }])("%j is never batched", (fields) => {
+    expect(batch(many(CAP + 1, fields))).toHaveLength(CAP + 1);
   });
 
   test("who wrote a label does not keep its origins apart", () => {
     const all = many(CAP + 1).map((one, n) => one.with({ marks: { was: `${n}/id` } }));
-    expect(pack(all).map(({ marks }) => marks.was)).toEqual([undefined]);
+    expect(batch(all).map(({ marks }) => marks.was)).toEqual([undefined]);
   });
 });
 
-test("a list leaves out what one of its packs lists", () => {
+test("a list leaves out what one of its batches lists", () => {
   const all = many(CAP + 2);
-  const [pack] = packed(widen, all.slice(1));
-  expect(packed(widen, [...all, pack])).toEqual([pack, all[0]]);
+  const [batch] = batched(widen, all.slice(1));
+  expect(batched(widen, [...all, batch])).toEqual([batch, all[0]]);
 });
 
-test("a declassifier releases a pack only if it may release each origin", () => {
-  const [pack] = packed(widen, many(CAP + 1, { key: "doc:**" }));
-  const releases = (from) => mayRelease({ from: [region(from)] }, pack);
+test("a declassifier releases a batch only if it may release each origin", () => {
+  const [batch] = batched(widen, many(CAP + 1, { key: "doc:**" }));
+  const releases = (from) => mayRelease({ from: [region(from)] }, batch);
   expect([releases("doc:a/*"), releases("doc:a/1")]).toEqual([true, false]);
 });
 
