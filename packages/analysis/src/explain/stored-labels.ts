@@ -10,7 +10,8 @@ export interface StoredLabel {
 /** A store with another's labels and nothing else, which a replay may write to. */
 export async function copyOfLabels(store: Store): Promise<Store> {
   const copy = memoryStore();
-  for (const [key, facts] of await store.findLabels({ keys: [], prefixes: [""] }))
+  // Resources and their lineages, but not the holds of calls that are running now.
+  for (const [key, facts] of await store.findLabels({ keys: [], prefixes: ["/", "#"] }))
     await copy.addLabels([key], facts);
   return copy;
 }
