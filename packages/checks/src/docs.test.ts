@@ -1,60 +1,118 @@
-import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { fork } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { parsePolicy } from "@chaincaps/core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { root } from "../../../scripts/workspaces.mjs";
-import { examplesIn, pages, read } from "./docs.test-helpers.ts";
+import {
+  abridged,
+  argumentsOf,
+  blocksIn,
+  examplesIn,
+  linesOf,
+  pages,
+  proseOf,
+  read,
+} from "./docs.test-helpers.ts";
 
-const run = promisify(execFile);
-const examples = pages.flatMap(examplesIn);
-const written = (language) => examples.filter((example) => example.language === language);
+// Inside the checkout, so that imports resolve to the workspaces.
+const programFolder = join(import.meta.dirname, "../.examples");
+const PAGE_BREAK = "\f";
 
-test("every marked example is in a language that is checked", () => {
-  const marks = pages.flatMap((page) => read(page).match(/^<!-- example -->$/gm) ?? []);
-  expect(written("ts").length + written("yaml").length).toBe(marks.length);
+function examplesOf(page) {
+  let soFar = "";
+  return examplesIn(page).map(({ file, code, ...example }) => {
+    // It runs with all that it continues, and only what it prints after the break is compared.
+    if (file === "continued")
+      [file, code] = [undefined, `${soFar}console.log(${JSON.stringify(PAGE_BREAK)});\n${code}`];
+    if (example.language === "ts") soFar = code;
+    const name = file ?? `line-${example.place.split(":")[1]}.ts`;
+    return { ...example, file, code, program: join(programFolder, page, name) };
+  });
+}
+const programs = pages.flatMap(examplesOf).filter(({ language }) => language === "ts");
+
+let runner;
+
+function ask(job, input) {
+  runner ??= fork(join(import.meta.dirname, "docs-runner.test-helpers.ts"), {
+    execArgv: ["--conditions=@chaincaps/source", "--no-warnings"],
+    env: { ...process.env, NO_COLOR: "1", CHAINCAPS_STORE: "", CHAINCAPS_STORE_KEY_FILE: "" },
+  });
+  return new Promise((resolve) => {
+    runner.removeAllListeners("message").removeAllListeners("exit").once("message", resolve);
+    runner.once("exit", () => {
+      runner = undefined;
+      resolve({ printed: "", error: "The example ended the process." });
+    });
+    runner.send({ job, ...input });
+  });
+}
+
+beforeAll(() => {
+  rmSync(programFolder, { recursive: true, force: true });
+  for (const { program, code } of programs) {
+    mkdirSync(dirname(program), { recursive: true });
+    // The package `chaincaps` is made from the workspaces when it is packed.
+    writeFileSync(program, code.replace(/(from|import) "chaincaps\//g, '$1 "@chaincaps/'));
+  }
+});
+afterAll(() => {
+  runner?.kill("SIGKILL");
+  rmSync(programFolder, { recursive: true, force: true });
 });
 
-test.each(written("yaml"))("the policy in $name loads", ({ code }) => {
-  expect(parsePolicy(code).hash).toMatch(/^[\da-f]{64}$/);
+test.each(pages)("every mark in %s belongs to a block", (page) => {
+  const marks = read(page).match(/^ *<!-- (example|output)\b.*-->$/gm) ?? [];
+  const checked = examplesIn(page).flatMap(({ code, output }) => [code, output ?? []].flat());
+  expect(checked).toHaveLength(marks.length);
 });
 
-describe("the programs", () => {
-  // Inside the checkout, so that imports resolve to the workspaces.
-  const folder = join(import.meta.dirname, "../.examples");
-  const programs = written("ts").map((example) => ({
-    ...example,
-    file: join(folder, `${example.name.replace(/\W+/g, "-")}.ts`),
-  }));
+test.each(pages.filter((page) => examplesIn(page).length > 0))(
+  "the examples in %s run, and print what it shows",
+  { timeout: 180_000 },
+  async (page) => {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), "chaincaps-")));
+    onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+    for (const { place, output, ...example } of examplesOf(page)) {
+      const { printed, error } = await ask("example", { ...example, folder });
+      expect(error, `${place}\n${printed}`).toBeUndefined();
+      const own = printed.split(`${PAGE_BREAK}\n`).at(-1);
+      if (output !== undefined) expect.soft(abridged(own, output), place).toBe(output);
+    }
+  },
+);
 
-  beforeAll(() => {
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder);
-    for (const { file, code } of programs) writeFileSync(file, code);
-    const compilerOptions = { noEmit: true, customConditions: ["@chaincaps/source"] };
-    writeFileSync(
-      join(folder, "tsconfig.json"),
-      JSON.stringify({ extends: join(root, "tsconfig.base.json"), compilerOptions }),
-    );
-  });
-  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+test.each(pages)("the chaincaps commands in %s exist, with their options", async (page) => {
+  const typed = blocksIn(page)
+    .filter(({ language }) => language === "sh")
+    .flatMap(({ code }) => linesOf(code));
+  const mentioned = [...proseOf(page).matchAll(/`([^`]+)`/g)].map(([, code]) => code);
+  for (const line of new Set([...typed, ...mentioned])) {
+    const args = argumentsOf(line.replaceAll("\n", " "));
+    const isWhole = typed.includes(line) && !/…|\[[A-Z-]/.test(line);
+    if (args) expect.soft((await ask("usage", { args, isWhole })).error, line).toBeUndefined();
+  }
+});
 
-  test("compile", { timeout: 600_000 }, async () => {
-    const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-    const { stdout } = await run(process.execPath, [tsc, "-p", folder]).catch((error) => error);
-    expect(stdout).toBe("");
-  });
-
-  test.each(programs)("$name runs", async ({ file }) => {
-    const cwd = mkdtempSync(join(tmpdir(), "chaincaps-"));
-    onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
-    await expect(
-      run(process.execPath, ["--conditions=@chaincaps/source", file], { cwd }),
-    ).resolves.toBeDefined();
-  });
+test("the programs compile", { timeout: 600_000 }, () => {
+  const ts = createRequire(import.meta.url)("typescript");
+  const { compilerOptions } = JSON.parse(read("tsconfig.base.json"));
+  const { options } = ts.convertCompilerOptionsFromJson(
+    { ...compilerOptions, noEmit: true, customConditions: ["@chaincaps/source"] },
+    root,
+  );
+  const files = programs.map(({ program }) => program);
+  const compiled = ts.createProgram(files, options);
+  // Only the examples are checked. Checking the packages behind them would take far longer.
+  const mistakes = files
+    .map((file) => compiled.getSourceFile(file))
+    .flatMap((file) => [
+      ...compiled.getSyntacticDiagnostics(file),
+      ...compiled.getSemanticDiagnostics(file),
+    ]);
+  expect(ts.formatDiagnostics(mistakes, ts.createCompilerHost(options))).toBe("");
 });
 
 test.each(pages)("the links in %s lead somewhere", (page) => {
@@ -65,9 +123,7 @@ test.each(pages)("the links in %s lead somewhere", (page) => {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const prose = read(page)
-    .replace(/^```[^]*?^```$/gm, "")
-    .replace(/`[^`\n]*`/g, "");
+  const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
   const broken = [...prose.matchAll(/\]\((?![a-z]+:)([^)#\s]*)(?:#([^)]+))?\)/g)].filter(
     ([, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
