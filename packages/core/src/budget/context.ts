@@ -11,6 +11,7 @@ export interface Group {
 
 export function sourcesOf(restrictions: readonly Restriction[]): Source[] {
   const sources = restrictions.map((restriction) => restriction.source);
+  if (sources.length < 2) return sources;
   return [...new Map(sources.map((one) => [`${one.origin}\n${one.rule.key}`, one])).values()];
 }
 

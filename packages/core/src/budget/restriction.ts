@@ -132,6 +132,7 @@ export class Restriction {
 }
 
 export function distinct(restrictions: readonly Restriction[]): readonly Restriction[] {
+  if (restrictions.length < 2) return restrictions;
   return [...new Map(restrictions.map((one) => [one.fact, one])).values()];
 }
 

@@ -4,6 +4,7 @@ import type { Restriction } from "../budget/restriction.ts";
 import { ChainCapsError } from "../errors.ts";
 import { limits } from "../limits.ts";
 import type { Target } from "../scope/target.ts";
+import { flatMap } from "../text/values.ts";
 import { boundsOf, freeze } from "./bound.ts";
 import { type Finding, type Inflow, type Verdict, verdictOf } from "./findings.ts";
 import { toKeep } from "./narrow.ts";
@@ -53,9 +54,9 @@ function unshowableReads({ reads, pass, declassifies, seal }: PlannedCall): Infl
   if (seal) return [];
   const isBarred = ({ restriction }: Inflow) =>
     fateOf([restriction]) === "withheld" && !mayRelease(declassifies, restriction);
-  const sure = reads.filter(({ isGuess }) => !isGuess).flatMap(inflowsOf);
+  const sure = flatMap(reads, (read) => (read.isGuess ? [] : inflowsOf(read)));
   if (pass) sure.push({ restriction: pass, through: "read" });
-  const guessed = reads.filter(({ isGuess }) => isGuess).flatMap(inflowsOf);
+  const guessed = flatMap(reads, (read) => (read.isGuess ? inflowsOf(read) : []));
   return [...sure.filter(isBarred), ...(guessed.every(isBarred) ? guessed : [])];
 }
 
@@ -132,7 +133,7 @@ function toLabel({ context, storedUnder }: PlannedCall, brought: readonly Restri
 /** The first phase of a call. Throws `limit-exceeded` if it is too large to judge or to record. */
 export function judgeCall(state: State, call: PlannedCall): CallJudgement {
   const { context, writes, reads, carried, obstacle } = call;
-  const inflows = [...reads.flatMap(inflowsOf), ...sealedInflows(call)];
+  const inflows = [...flatMap(reads, inflowsOf), ...sealedInflows(call)];
   const findings = [
     ...(obstacle ? [obstacle] : []),
     ...showFindings(call),
@@ -156,7 +157,7 @@ export function judgeCall(state: State, call: PlannedCall): CallJudgement {
     labelled,
     label: labelled.length > 0 ? freeze(state, toLabel(call, brought), labelled) : [],
     bringsMore: brought.some(({ budget }) => !budget.unrestricted),
-    moved: sentOn.flatMap(({ storage }) => storage),
+    moved: flatMap(sentOn, ({ storage }) => storage),
     child: isIsolated ? [...context.restrictions, ...carried] : undefined,
   };
 }

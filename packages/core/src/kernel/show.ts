@@ -1,5 +1,6 @@
 import type { Restriction } from "../budget/restriction.ts";
 import type { Region } from "../scope/region.ts";
+import { flatMap } from "../text/values.ts";
 import type { PlannedCall, Releases } from "./planned.ts";
 
 /** Whether a value under this restriction may be shown. The model reads the prompt in any case. */
@@ -29,7 +30,7 @@ export function mayRelease(
 
 /** What a call's reads are sure to bring in. */
 export function sureOrigins({ reads }: Pick<PlannedCall, "reads">): Restriction[] {
-  return reads.flatMap(({ isGuess, restrictions }) => (isGuess ? [] : restrictions));
+  return flatMap(reads, ({ isGuess, restrictions }) => (isGuess ? [] : restrictions));
 }
 
 /** Whether a call's result is sealed whatever it read: it works on what the model has not seen. */

@@ -150,10 +150,11 @@ export class Run {
     call: Call,
     {
       canPause = false,
-      ...options
+      refuse,
+      admittedAs,
     }: { canPause?: boolean } & Pick<AdmitOptions, "refuse" | "admittedAs"> = {},
   ): Promise<Admission> {
-    return this.conversation.admit(call, { ...options, pause: this.pauses && canPause });
+    return this.conversation.admit(call, { refuse, admittedAs, pause: this.pauses && canPause });
   }
 
   /** Judges a call that is about to go out to the client. Its result is labelled when it comes back. */

@@ -159,9 +159,12 @@ export class DefinitionPins implements Definitions {
     );
   }
 
+  get holdsAny(): boolean {
+    return this.#held.size > 0;
+  }
+
   /** Throws if the tool was held, unless a person has accepted it since. */
   async check({ server, tool }: Call): Promise<void> {
-    if (this.#held.size === 0) return;
     const key = keyOf(server, tool);
     const pinned = this.#held.get(key);
     if (pinned === undefined) return;

@@ -6,6 +6,7 @@ import type { PlannedCall, Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
 import { canonicalise } from "../names/canonical.ts";
 import type { Clause } from "../policy/specs.ts";
+import { flatMap } from "../text/values.ts";
 import { expandClause } from "./conditions.ts";
 import { releasesOf } from "./declassify.ts";
 import { pathWrite } from "./folders.ts";
@@ -21,7 +22,7 @@ export interface Plan extends PlannedCall {
   /** Undefined if the call could not be understood. */
   readonly resolved: Resolved | undefined;
   /** The hidden sources that it counts as not reading. It runs only if a person agrees. */
-  readonly spared?: readonly Restriction[];
+  readonly spared?: readonly Restriction[] | undefined;
 }
 
 /** A call, and how the kernel judged it. */
@@ -58,7 +59,7 @@ function planWith(
   resolved: Resolved,
   given: Circumstances,
   rules: Rulebook,
-  { reads, writes, stores, obstacle }: Pick<Plan, "reads" | "writes" | "stores" | "obstacle">,
+  found: Pick<Plan, "reads" | "writes" | "stores" | "obstacle" | "spared" | "storedUnder">,
 ): Plan {
   const { manifest } = resolved;
   return {
@@ -67,10 +68,12 @@ function planWith(
     hasSealed: given.hasSealed,
     carried: given.carried,
     seal: given.seal,
-    reads,
-    writes,
-    stores,
-    obstacle,
+    reads: found.reads,
+    writes: found.writes,
+    stores: found.stores,
+    obstacle: found.obstacle,
+    spared: found.spared,
+    storedUnder: found.storedUnder,
     exec: manifest.exec && rules.budget(manifest.exec),
     pass: rules.toolRestriction(manifest, "pass"),
     declassifies: releasesOf(manifest, rules),
@@ -118,7 +121,7 @@ export function planCall(
   const whole = originsOf(withReads(resolved, sources), rules).map((origin) =>
     planRead(origin, rules, unseen),
   );
-  const spared = whole.flatMap((one) => hiddenIn(one, rules));
+  const spared = flatMap(whole, (one) => hiddenIn(one, rules));
   const origins = whole.map((one) => sparing(one, spared, rules));
   const writes = serverWrites(resolved.server, rules);
   // What a call reads arrives where its label goes.
@@ -130,7 +133,7 @@ export function planCall(
     one.isGuess && writes.length === 0 ? { ...one, storage: [] } : one,
   );
   const reached = (isPartial: boolean) =>
-    origins.flatMap((one) => (!one.isGuess && !!one.isPartial === isPartial ? one.reached : []));
+    flatMap(origins, (one) => (!one.isGuess && !!one.isPartial === isPartial ? one.reached : []));
   const obstacles = [
     questionAbout(spared),
     protectedPaths.check(reached(false), writes),
@@ -138,8 +141,9 @@ export function planCall(
     protectedPaths.check(reached(true), []),
   ];
   const obstacle = obstacles.find((one) => one?.askable === false) ?? obstacles.find(Boolean);
-  const plan = planWith(resolved, given, rules, { reads, writes, stores, obstacle });
-  return { ...plan, spared, storedUnder: storedUnder(stores ?? writes, planner) };
+  const under = storedUnder(stores ?? writes, planner);
+  const found = { reads, writes, stores, obstacle, spared, storedUnder: under };
+  return planWith(resolved, given, rules, found);
 }
 
 /** The plan of a call that has run already. If it cannot be understood, its result is of unknown origin. */

@@ -107,7 +107,8 @@ function truthOf(condition: Condition, inputs: CallInputs, rules: Rulebook, choi
 
 /** What a clause names. In doubt it applies if it restricts, and does not if it grants. */
 export function expandClause(clause: Clause, inputs: CallInputs, rules: Rulebook, from?: Choice) {
-  const { when = [] } = clause;
+  const { when } = clause;
+  if (when === undefined) return expand(clause, inputs, rules, from);
   const truths = (choice?: Choice) => when.map((one) => truthOf(one, inputs, rules, choice));
   // The arguments of a clause that does not apply need not be there.
   if (truths(from).includes(false)) return [];

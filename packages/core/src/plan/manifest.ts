@@ -29,8 +29,9 @@ export function inputsOf(
   return { args, asWritten, vars, result, use, declared: manifest.argumentNames };
 }
 
-/** The same call, as if its manifest had only these reads. */
+/** The same call, as if its manifest had only these of its reads. */
 export function withReads(resolved: Resolved, reads: readonly Clause[]): Resolved {
+  if (reads.length === resolved.manifest.reads.length) return resolved;
   return { ...resolved, manifest: { ...resolved.manifest, reads } };
 }
 

@@ -5,6 +5,7 @@ import type { Region } from "../scope/region.ts";
 import { asGranted, type Place, type Target } from "../scope/target.ts";
 import type { Named } from "../template/expand.ts";
 import type { Choice } from "../template/lookup.ts";
+import { flatMap } from "../text/values.ts";
 import { type CallInputs, expandClause } from "./conditions.ts";
 import { isFolder } from "./folders.ts";
 import { inputsOf, type Resolved } from "./manifest.ts";
@@ -37,7 +38,7 @@ export function certainRegions(
   rules: Rulebook,
   { choice, lists = Infinity }: { choice?: Choice | undefined; lists?: number } = {},
 ): Region[] {
-  return clauses.flatMap((clause) => {
+  return flatMap(clauses, (clause) => {
     try {
       const named = expandClause(clause, { ...inputs, use: "grant" }, rules, choice);
       return named.filter((one) => !one.guessed && one.lists <= lists).flatMap(asGranted);
@@ -63,7 +64,7 @@ export function originsOf(resolved: Resolved, rules: Rulebook, result?: unknown)
     isPartial,
     isAlias: named.region.kind === "resource" && hasOwnName,
   });
-  return manifest.reads.flatMap((clause) =>
+  return flatMap(manifest.reads, (clause) =>
     expandClause(clause, inputs, rules).map((named) => originOf(named, clause)),
   );
 }

@@ -8,6 +8,7 @@ import type { Clause } from "../policy/specs.ts";
 import type { Region } from "../scope/region.ts";
 import { NO_RESULT } from "../template/hole.ts";
 import { isErrorResult, itemsOf } from "../template/result.ts";
+import { flatMap } from "../text/values.ts";
 import type { Plan, Planner } from "./call.ts";
 import { planOutput } from "./declassify.ts";
 import { ceilingRestrictions } from "./given.ts";
@@ -95,7 +96,7 @@ export function planResultReads(
   const reads = originsAfter(outcome, resolved, rules).map((origin) =>
     sparing(planRead(origin, rules, hasSealed), spared, rules),
   );
-  const reached = reads.flatMap((read) => read.reached);
+  const reached = flatMap(reads, (read) => read.reached);
   const trespass = protectedPaths.check(reached, []);
   if (trespass?.askable === false) throw new ChainCapsError(trespass.code, trespass.message ?? "");
   return reads;
@@ -116,7 +117,7 @@ function restrictionsOf(plan: Plan, reads: readonly Read[]): Restriction[] {
   if (plan.resolved === undefined) return [unknownOrigin("result")];
   // Before the result, nobody was known to be a reader.
   const before = sureOrigins(plan).filter((one) => one.marks.frozen ?? !one.budget.uses("readers"));
-  return [...before, ...reads.flatMap(({ restrictions }) => restrictions)];
+  return [...before, ...flatMap(reads, ({ restrictions }) => restrictions)];
 }
 
 export function planResult(

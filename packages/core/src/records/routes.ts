@@ -8,6 +8,7 @@ import type { Write } from "../kernel/planned.ts";
 import type { State } from "../kernel/state.ts";
 import type { Case } from "../plan/call.ts";
 import { Region } from "../scope/region.ts";
+import { flatMap } from "../text/values.ts";
 import { takesIn } from "./reach.ts";
 import type { Heading } from "./record.ts";
 
@@ -59,12 +60,12 @@ function otherDestinations(refused: readonly Write[], judged: Case): string[] {
   const staying = judged.judgement.inflows
     .filter(({ read }) => !refused.some(({ region }) => region.text === read?.region.text))
     .map((inflow) => inflow.restriction);
-  const earlier = judged.plan.context.groups.flatMap(({ budget, members }) =>
+  const earlier = flatMap(judged.plan.context.groups, ({ budget, members }) =>
     budget.uses("origin") || budget.uses("readers") ? members : members.slice(0, 1),
   );
   const ofEachKind = new Map(refused.map((write) => [write.region.kind, write]));
   ofEachKind.delete("server");
-  return [...ofEachKind.values()].flatMap((write) =>
+  return flatMap([...ofEachKind.values()], (write) =>
     alternatives(write, [...earlier, ...staying], judged),
   );
 }

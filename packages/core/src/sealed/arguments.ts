@@ -12,6 +12,7 @@ import { fieldText, fillHandles, handleIds, handlePattern } from "./handles.ts";
 import type { SealedValues } from "./values.ts";
 
 export function carriedBy(values: SealedValues): readonly Restriction[] {
+  if (values.size === 0) return [];
   return distinct([...values.values()].flatMap((value) => value.restrictions));
 }
 

@@ -1,4 +1,5 @@
 // The first phase of a call: load, examine, hold, ask, count, store, record.
+// A step that has nothing to do is not awaited: together those waits cost more than the rule does.
 import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { AdmitOptions, Call } from "../api/call.ts";
 import type { Admission } from "../api/conversation.ts";
@@ -9,11 +10,11 @@ import { childId, openChild } from "../isolation/children.ts";
 import { callRecord } from "../records/call-record.ts";
 import { announce, announceRefusal } from "../records/record.ts";
 import { orOurs } from "../records/wording.ts";
-import { holdFor } from "../storage/call-hold.ts";
+import { holdFor, needsHold } from "../storage/call-hold.ts";
 import type { Hold } from "../storage/holds.ts";
 import { storeLabels } from "../storage/labels.ts";
 import { AdmittedCall } from "./admitted.ts";
-import { prepareAmbient } from "./ambient.ts";
+import { isAmbientReady, prepareAmbient } from "./ambient.ts";
 import { count } from "./cap.ts";
 import { type Examination, examine, type Standing, unexamined } from "./examine.ts";
 import { load, look } from "./load.ts";
@@ -37,7 +38,7 @@ export async function admit(
   let standing: Standing | undefined;
   let hold: Hold | undefined;
   try {
-    await prepareAmbient();
+    if (!isAmbientReady()) await prepareAmbient();
     const state = await load(scene, opening);
     const { seal, admittedAs } = options;
     standing = {
@@ -56,7 +57,8 @@ export async function admit(
       return await (stands ? start(scene, opening, judged) : admit(scene, opening, call, options));
     }
 
-    if (judged.judgement.verdict !== "deny") hold = await holdFor(store, session.id, judged);
+    if (judged.judgement.verdict !== "deny" && needsHold(judged))
+      hold = await holdFor(store, session.id, judged);
     // Only the labels that are read under the hold are sure to stay as they are.
     if (hold && judged.judgement.moved.length > 0) judged = await examine(scene, call, standing);
 
@@ -73,9 +75,12 @@ export async function admit(
     const consent: Consent | undefined =
       judged.judgement.verdict === "deny" ? undefined : await seekConsent(judged, asking);
     // A call that a person has approved runs, even if others have reached its cap meanwhile.
-    if (consent?.is === "given" && ((await count(scene, judged)) || consent.approval))
+    if (
+      consent?.is === "given" &&
+      (!judged.plan.cap || (await count(scene, judged)) || consent.approval)
+    )
       return await start(scene, opening, judged, hold, consent);
-    await hold?.release();
+    if (hold) await hold.release();
     if (consent?.is === "given") return await admit(scene, opening, call, options, asks);
     if (consent?.is !== "awaited") return await refuse(scene, opening, judged, consent);
     if (approve && asks < MAX_ASKS) {
@@ -115,7 +120,7 @@ async function start(
     child = childId(session.id, call.id);
     await openChild(session, state, scene.sceneOf(child).session, judgement.child);
   }
-  await storeLabels(store, judgement.labelled, judgement.label);
+  if (judgement.label.length > 0) await storeLabels(store, judgement.labelled, judgement.label);
   if (hold) await hold.keepReads();
   const decision = callRecord(scene.heading, judged, { executed: true, child, approval });
   if (id === undefined) await announce(scene.listeners, decision);

@@ -76,7 +76,7 @@ export class AdmittedCall implements Admitted {
     if (!outcome.partial) this.#end();
     const running = { call, state, plan, child: this.decision.child, admitted: this.decision };
     const labelled = await label(this.#scene, running, outcome);
-    if (!outcome.partial) await this.#hold?.release();
+    if (this.#hold && !outcome.partial) await this.#hold.release();
     return labelled;
   };
 

@@ -48,6 +48,10 @@ export function prepareAmbient(): Promise<void> {
   return (ambient.search ??= findStorage());
 }
 
+export function isAmbientReady(): boolean {
+  return ambient.storage !== undefined;
+}
+
 export function isRunning(caller: Caller | undefined): boolean {
   return caller !== undefined && (!caller.ended || isRunning(caller.outer));
 }

@@ -42,15 +42,18 @@ async function judge(
   { state, isCounted }: Standing,
   bare: Plan,
 ): Promise<Case> {
-  const reads = await withLabels(scene, bare.reads, state, bare.context);
-  const plan = { ...bare, reads, cap: isCounted ? undefined : await capOf(scene, state, bare) };
+  let plan = bare;
+  if (plan.reads.some(({ storage }) => storage.length > 0))
+    plan = { ...plan, reads: await withLabels(scene, plan.reads, state, plan.context) };
+  if (!isCounted && plan.resolved?.manifest.cap !== undefined)
+    plan = { ...plan, cap: await capOf(scene, state, plan) };
   return { call, state, plan, judgement: judgeCall(state, plan) };
 }
 
 /** Throws if the call cannot be understood. */
 export async function examine(scene: Scene, call: Call, standing: Standing): Promise<Examination> {
   const { state, context, seal, alongside = [] } = standing;
-  await scene.definitions.check(call);
+  if (scene.definitions.holdsAny) await scene.definitions.check(call);
   scene.schemas.check(call);
   const ids = [...alongside, ...handleIds(call.args)];
   const values = ids.length > 0 ? await scene.vault.load(ids) : NO_VALUES;

@@ -1,7 +1,7 @@
 // The two ways in which a call does not run, and what the model is told of each.
 import type { ApprovalRequest } from "../api/approval-request.ts";
 import type { Paused, Refused, Substitute } from "../api/call.ts";
-import type { Decision } from "../api/decision.ts";
+import type { Decision, Route } from "../api/decision.ts";
 import type { Unmet } from "../approvals/consent.ts";
 import { answered } from "../kernel/facts.ts";
 import type { Finding } from "../kernel/findings.ts";
@@ -26,10 +26,14 @@ async function masked({ vault }: Scene, { plan }: Examination, decision: Decisio
   );
 }
 
-function openly({ newConversationHint: hint, heading }: Scene, judged: Case) {
+function openly(
+  { newConversationHint: hint, heading }: Scene,
+  judged: Case,
+  all: readonly Route[],
+) {
   const { verdict, findings } = judged.judgement;
   // With nobody to ask, an approval is no route for the model.
-  const routes = routesOf(judged, heading).filter(({ type }) => type !== "approval");
+  const routes = all.filter(({ type }) => type !== "approval");
   const notes = [
     adviceOn(judged, heading),
     verdict === "ask" && "There is nobody to approve it here.",
@@ -65,7 +69,8 @@ export async function refuse(
   if (!isOpen && !(openVerdict === "ask" && !options.approve))
     return { status: "refused", decision, ...(await masked(scene, judged, decision)) };
   const told = judged.open ?? judged;
-  const ours = isOpen && said.length > 0 ? denialMessage(said) : openly(scene, told);
+  const routes = judged.open ? routesOf(told, scene.heading) : decision.routes;
+  const ours = isOpen && said.length > 0 ? denialMessage(said) : openly(scene, told, routes);
   const known = judged.open
     ? callRecord(scene.heading, told, { executed: false, code: unmet?.code })
     : decision;

@@ -11,12 +11,18 @@ function nameOf(conversation: string, call: Call): string {
   return shortDigest(JSON.stringify([conversation, call.id]));
 }
 
-/** Keeps other calls from racing this one on storage, if they could. */
+const restricts = ({ label }: Case["judgement"]) =>
+  label.some(({ budget }) => !budget.unrestricted);
+
+/** Whether other calls could race this one on storage. */
+export function needsHold({ judgement }: Case): boolean {
+  return judgement.moved.length > 0 || restricts(judgement);
+}
+
+/** Keeps other calls from racing one that {@link needsHold}. */
 export async function holdFor(store: Store, conversation: string, { call, plan, judgement }: Case) {
-  const { moved, labelled, label, bringsMore } = judgement;
-  const restricts = label.some(({ budget }) => !budget.unrestricted);
-  if (!restricts && moved.length === 0) return undefined;
-  const writes = restricts ? labelled.flatMap(namesOf).map(labelKey) : [];
+  const { moved, labelled, bringsMore } = judgement;
+  const writes = restricts(judgement) ? labelled.flatMap(namesOf).map(labelKey) : [];
   const reads = moved.flatMap(namesOf).map(labelKey);
   const name = call.id === undefined ? undefined : nameOf(conversation, call);
   const context = plan.context.digest;

@@ -5,7 +5,7 @@ import { isChainCapsError } from "../errors.ts";
 import { type Fact, restrictedBy } from "../kernel/facts.ts";
 import type { Rulebook } from "../plan/rulebook.ts";
 import { Region, type RegionJson } from "../scope/region.ts";
-import { boundedMemo } from "../text/values.ts";
+import { boundedMemo, flatMap } from "../text/values.ts";
 import { corrupt, decode, encode } from "./format.ts";
 
 export type StoredFact =
@@ -32,7 +32,7 @@ function textsOf(fact: Fact): string[] {
 
 /** Each budget comes once, before its first use. */
 export function encodeFacts(facts: readonly Fact[]): string[] {
-  return [...new Set(facts.flatMap(textsOf))];
+  return [...new Set(flatMap(facts, textsOf))];
 }
 
 export function encodeRestrictions(restrictions: readonly Restriction[]): string[] {

@@ -48,7 +48,7 @@ export class Session {
     const reading = before && !page.whole ? before : await this.#begin();
     if (page.facts.length > 0) fold(reading.state, this.#decode(page.facts, reading));
     reading.cursor = page.cursor;
-    this.#added = this.#added.filter((facts) => !added.includes(facts));
+    if (added.length > 0) this.#added = this.#added.filter((facts) => !added.includes(facts));
     if (reading !== before) this.#reading = reading;
     return reading.state;
   }

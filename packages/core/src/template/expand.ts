@@ -26,18 +26,14 @@ export interface Named extends Place {
   readonly guessed: boolean;
 }
 
-interface Draft extends Filling {
-  readonly guessed: boolean;
-}
-
 /** Marks a hole that could hold any number of segments. */
 const SPAN = "\u0002";
 
-function drafts(template: Template, inputs: Inputs, choice: Choice | undefined): Draft[] {
+function drafts(template: Template, inputs: Inputs, choice: Choice | undefined): Filling[] {
   const most = template.usesResult ? limits.resultFanOut : limits.fanOut;
-  let all: Draft[] = [{ text: "", choice, lists: 0, guessed: false }];
+  let all: Filling[] = [{ text: "", choice, lists: 0 }];
   for (const part of template.parts) {
-    const next: Draft[] = [];
+    const next: Filling[] = [];
     for (const draft of all) {
       if (typeof part === "string") {
         next.push({ ...draft, text: draft.text + part });
@@ -46,7 +42,7 @@ function drafts(template: Template, inputs: Inputs, choice: Choice | undefined):
       for (const filling of fillHole(part, inputs, draft.choice)) {
         const wild = filling.text === STAR || filling.text.includes(ANYWHERE);
         const text = draft.text + (filling.text === STAR && part.spans ? SPAN : filling.text);
-        next.push({ ...joined(draft, filling, text), guessed: draft.guessed || wild });
+        next.push(joined(draft, filling, text, wild));
       }
       if (next.length > most) {
         throw new ChainCapsError(
@@ -76,7 +72,7 @@ function explain(template: Template, error: unknown): unknown {
   return new ChainCapsError("ambiguous-argument", message, { cause: error });
 }
 
-function targetsOf(template: Template, draft: Draft, context: ScopeContext): Target[] {
+function targetsOf(template: Template, draft: Filling, context: ScopeContext): Target[] {
   const { kind, holes, isPattern } = template;
   if (draft.flaw instanceof Error) throw draft.flaw;
   // A pattern's variables are the application's, and doubt in a pattern would grant.
@@ -91,7 +87,7 @@ function targetsOf(template: Template, draft: Draft, context: ScopeContext): Tar
 }
 
 /** What stands in for a draft that names no resource. Throws if nothing can. */
-function inPlaceOf(error: unknown, template: Template, draft: Draft, inputs: Inputs): Target[] {
+function inPlaceOf(error: unknown, template: Template, draft: Filling, inputs: Inputs): Target[] {
   const { kind, holes, usesResult } = template;
   const anywhere = { region: Region.whole(kind), aliases: NO_ALIASES };
   // A result that names its origin badly could have come from anywhere.
@@ -124,7 +120,7 @@ export function expand(
       } catch (error) {
         targets = inPlaceOf(error, template, draft, inputs);
       }
-      const { text, guessed, lists } = draft;
+      const { text, guessed = false, lists } = draft;
       const written = guessed || text.includes(STAR) ? text.replace(/\p{Cc}/gu, "*") : text;
       for (const { region, aliases, found, doubt, spelling } of targets)
         named.push({

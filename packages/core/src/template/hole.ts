@@ -3,7 +3,7 @@ import { AmbiguousScope } from "../names/context.ts";
 import { pathsFrom } from "../names/file-path.ts";
 import { STAR } from "../scope/glob.ts";
 import { unpack } from "../text/json-text.ts";
-import { parseStructure } from "../text/values.ts";
+import { flatMap, parseStructure } from "../text/values.ts";
 import { type Choice, DEAD_END, EMPTY_LIST, type Found, lookUp, NO_ITEMS } from "./lookup.ts";
 import type { Field, Hole } from "./parse.ts";
 import { checkPlace, textsOf } from "./values.ts";
@@ -40,6 +40,8 @@ export interface Filling extends Omit<Found, "value"> {
   readonly isRaw?: boolean | undefined;
   /** Why it names no resource in this place. */
   readonly flaw?: unknown;
+  /** A hole had no value, and stands for anything. */
+  readonly guessed?: boolean | undefined;
 }
 
 export function isMissing(value: unknown): boolean {
@@ -52,10 +54,14 @@ export function isMissing(value: unknown): boolean {
   );
 }
 
-function whenMissing(hole: Hole, last: Field, at: Omit<Found, "value">): Filling[] {
-  if (hole.fallback !== undefined) return [{ ...at, text: hole.fallback }];
+function filled({ choice, lists, inText }: Found, text: string, isRaw = false, flaw?: unknown) {
+  return { text, choice, lists, inText, isRaw, flaw } satisfies Filling;
+}
+
+function whenMissing(hole: Hole, last: Field, at: Found): Filling[] {
+  if (hole.fallback !== undefined) return [filled(at, hole.fallback)];
   if (hole.optional) return [];
-  if (hole.fields.some((field) => field.from === "result")) return [{ ...at, text: STAR }];
+  if (hole.fields.some((field) => field.from === "result")) return [filled(at, STAR)];
   if (last.from === "vars") {
     const message = `The policy needs ${hole.text}, which the application has not set in "vars".`;
     throw new ChainCapsError("unset-variable", message);
@@ -63,16 +69,16 @@ function whenMissing(hole: Hole, last: Field, at: Omit<Found, "value">): Filling
   throw new ChainCapsError("missing-argument", `The argument ${hole.text} is missing or empty.`);
 }
 
-function fillingOf(hole: Hole, field: Field, text: string, at: Omit<Found, "value">): Filling {
+function fillingOf(hole: Hole, field: Field, text: string, at: Found): Filling {
   // Nothing in a query can change which resource is meant.
-  if (hole.place === "query") return { ...at, text: encodeURIComponent(text.toWellFormed()) };
+  if (hole.place === "query") return filled(at, encodeURIComponent(text.toWellFormed()));
   const isRaw = field.from === "args" && unpack(text) !== undefined;
   try {
     checkPlace(hole, text);
     if (!isRaw && parseStructure(text)) throw new AmbiguousScope(JSON_TEXT);
-    return { ...at, text, isRaw };
+    return filled(at, text, isRaw);
   } catch (flaw) {
-    return { ...at, text: "", isRaw, flaw };
+    return filled(at, "", isRaw, flaw);
   }
 }
 
@@ -92,7 +98,8 @@ function fillFrom(hole: Hole, inputs: Inputs, choice: Choice | undefined, at: nu
   const endsAtNext =
     next?.from === field.from && next.path.join() === field.path.slice(0, -1).join();
   const found = lookUp(field, inputs[field.from], choice, { declared: inputs.declared, unpacks });
-  return found.flatMap(({ value, ...where }): Filling[] => {
+  return flatMap(found, (where): Filling[] => {
+    const { value } = where;
     // An item with nothing for one part of its name is still there, under a name that we do not know.
     if (fromResult && (value === NO_ITEMS || (value === EMPTY_LIST && hole.spans))) return [];
     const without = () =>
@@ -110,13 +117,13 @@ function fillFrom(hole: Hole, inputs: Inputs, choice: Choice | undefined, at: nu
         : [...own, ...others];
     } catch (error) {
       if (!fromResult) throw error;
-      return [{ ...where, text: value === DEAD_END ? STAR : ANYWHERE }];
+      return [filled(where, value === DEAD_END ? STAR : ANYWHERE)];
     }
   });
 }
 
 /** Both fillings at once, as this text. */
-export function joined(first: Filling, second: Filling, text: string): Filling {
+export function joined(first: Filling, second: Filling, text: string, guessed = false): Filling {
   return {
     text,
     choice: second.choice,
@@ -124,6 +131,7 @@ export function joined(first: Filling, second: Filling, text: string): Filling {
     inText: first.inText === true || second.inText,
     isRaw: first.isRaw === true || second.isRaw,
     flaw: first.flaw ?? second.flaw,
+    guessed: first.guessed === true || guessed,
   };
 }
 

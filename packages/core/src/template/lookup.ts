@@ -120,9 +120,9 @@ export function lookUp(
   field: Field,
   root: unknown,
   choice: Choice | undefined,
-  options: Options = {},
+  { declared, unpacks }: Options = {},
 ): Found[] {
   const found: Found[] = [];
-  descend({ ...options, field, found }, { value: root, choice, lists: 0 }, 0, field.from);
+  descend({ declared, unpacks, field, found }, { value: root, choice, lists: 0 }, 0, field.from);
   return found;
 }

@@ -12,6 +12,13 @@ export function listOf<T>(value: T | readonly T[] | null | undefined): readonly 
   return isList(value) ? value : [value];
 }
 
+/** `list.flatMap`, which V8 does not inline. On short lists this is several times as fast. */
+export function flatMap<T, U>(list: readonly T[], each: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (const item of list) for (const one of each(item)) all.push(one);
+  return all;
+}
+
 /** The object or array that `text` is the JSON of, if it is. */
 export function parseStructure(text: string): object | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;

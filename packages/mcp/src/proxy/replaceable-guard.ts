@@ -3,13 +3,23 @@ import { Recent } from "../relay/recent.ts";
 
 /** Stands for whichever object `target` gives at each use, but for the members in `own`. */
 function following<T extends object>(target: () => T, own: Partial<T> = {}): T {
-  return new Proxy(own, {
-    get(_, key) {
-      const owner = key in own ? own : target();
-      const member = Reflect.get(owner, key) as unknown;
-      return typeof member === "function" ? (member.bind(owner) as unknown) : member;
-    },
-  }) as T;
+  type Members = Record<string, (...given: unknown[]) => unknown>;
+  const now = target as () => Members;
+  // Plain members, as a Proxy's trap and a bound method for each use cost more than a small call.
+  const members: PropertyDescriptorMap = {};
+  for (const key of membersOf(target())) {
+    members[key] =
+      typeof now()[key] === "function"
+        ? { value: (...given: unknown[]) => now()[key]?.(...given) }
+        : { get: () => now()[key] };
+  }
+  return Object.defineProperties({} as T, { ...members, ...Object.getOwnPropertyDescriptors(own) });
+}
+
+function membersOf(object: object | null): string[] {
+  if (object === null || object === Object.prototype) return [];
+  const inherited = membersOf(Object.getPrototypeOf(object) as object | null);
+  return [...Object.getOwnPropertyNames(object), ...inherited];
 }
 
 /**

@@ -43,7 +43,7 @@ export async function handleRequest(
       if (!server.reviewed && request.method === "tools/call") await reviewTools(server, []);
       const [first] = plan.calls;
       if (first && isApprovalRetry(request)) asked = await takeRound(server, request, first);
-      obstacle = await admitAll(connection, request, { ...plan, refuse });
+      obstacle = await admitAll(connection, request, plan, refuse);
       if (!obstacle && !request.cancelled) sent = send(connection, request);
     } finally {
       turn.leave();
@@ -69,11 +69,15 @@ export async function handleRequest(
   }
 }
 
-async function admitAll(connection: Connection, request: OpenRequest, plan: Plan) {
+async function admitAll(
+  connection: Connection,
+  request: OpenRequest,
+  plan: Plan,
+  refuse: Plan["refuse"],
+) {
   const { server } = connection;
   const { conversation } = request;
   const { params } = request.packet.message;
-  let { refuse } = plan;
   if (request.method === "tasks/update") {
     const task = server.tasks.get(stringAt(params, "taskId") ?? "");
     refuse ??= task ? await refusalOfReply([task], conversation) : unknownTask;
