@@ -7,5 +7,9 @@ export interface CallContext<CallOptions = never> {
   readonly runtimeContext: Readonly<Record<string, unknown>> | undefined;
 }
 
-/** A paused call ends the run with a `tool-approval-request`. Whoever supplies the messages answers it. */
+/**
+ * A paused call ends the run with a `tool-approval-request`. Whoever supplies the messages answers it.
+ *
+ * @interface
+ */
 export type AdapterOptions<CallOptions = never> = RunOptions<CallContext<CallOptions>>;

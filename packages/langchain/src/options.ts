@@ -7,7 +7,11 @@ export interface CallContext<Context = unknown> {
   readonly context: Context;
 }
 
-/** By default the conversation is `configurable.thread_id`. Only a run with a checkpointer can pause. */
+/**
+ * By default the conversation is `configurable.thread_id`. Only a run with a checkpointer can pause.
+ *
+ * @interface
+ */
 export type AdapterOptions<Context = unknown> = RunOptions<CallContext<Context>>;
 /** Another name for {@link AdapterOptions}. */
 export type ToolOptions<Context = unknown> = AdapterOptions<Context>;

@@ -44,7 +44,7 @@ class GuardedRetriever<Context> extends BaseRetriever {
 }
 
 /**
- * Wraps a retriever, such as a vector store's `asRetriever()`, or a function that searches.
+ * Wraps a retriever, such as a vector store's `asRetriever()`, and returns a retriever.
  * Documents that the model may not see are dropped, and the others narrow the conversation.
  *
  * @example
@@ -57,6 +57,7 @@ export function guardRetriever<Context = unknown>(
   retriever: Retriever,
   options: Options<Context>,
 ): BaseRetriever;
+/** The same for a function that searches. */
 export function guardRetriever<Args extends unknown[], Document>(
   search: (...args: Args) => readonly Document[] | PromiseLike<readonly Document[]>,
   options: RetrieverOptions<NoInfer<Document>, NoInfer<Args>>,

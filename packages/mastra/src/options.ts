@@ -9,7 +9,11 @@ export interface CallContext {
   readonly runId: string | undefined;
 }
 
-/** By default the conversation is an agent's thread, or a workflow's run. */
+/**
+ * By default the conversation is an agent's thread, or a workflow's run.
+ *
+ * @interface
+ */
 export type AdapterOptions = RunOptions<CallContext>;
 /** Another name for {@link AdapterOptions}. */
 export type AgentOptions = AdapterOptions;

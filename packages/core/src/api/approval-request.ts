@@ -8,7 +8,7 @@ export interface ApprovalRequest {
   readonly server?: string;
   readonly tool: string;
   readonly callId?: string;
-  /** The canonical destinations that need consent. */
+  /** The canonical destinations that need an approval. */
   readonly destinations: readonly string[];
   /** The origins whose data is at stake. */
   readonly sources: readonly string[];

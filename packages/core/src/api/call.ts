@@ -20,6 +20,7 @@ export interface Call<Args = unknown> {
   readonly manifest?: ManifestInput | undefined;
 }
 
+/** The options of `conversation.admit` and `conversation.run`. */
 export interface AdmitOptions {
   /** The caller can pause and resume, so an `ask` that no callback settles comes back `paused`. */
   readonly pause?: boolean | undefined;

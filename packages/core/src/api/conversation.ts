@@ -42,6 +42,7 @@ export interface Admitted<Args = unknown> {
   release(): Promise<void>;
 }
 
+/** What `conversation.admit` answers: the tool may run, must not run, or must wait for a person. */
 export type Admission<Args = unknown> = Admitted<Args> | Refused | Paused;
 
 /** A message that is about to be sent to the model. */

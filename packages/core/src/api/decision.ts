@@ -17,7 +17,7 @@ export interface Reason {
   readonly through?: "conversation" | "read" | "sealed";
 }
 
-/** Something that would work in place of a refused call. */
+/** Something that would work in place of a denied call. */
 export type Route =
   | { readonly type: "destinations"; readonly allowed: readonly string[] }
   | { readonly type: "approval" }
@@ -58,6 +58,7 @@ export interface Decision {
   readonly executed: boolean;
   /** For a result, what the model got (in shadow mode, would have got). */
   readonly outcome?: "shown" | "sealed" | "withheld";
+  /** Where the policy has the tool's manifest. */
   readonly manifest?: RuleLocation;
   /** Canonical places that the call writes to. */
   readonly destinations: readonly string[];
@@ -67,8 +68,11 @@ export interface Decision {
   readonly lineage: readonly Source[];
   /** Only when read from a damaged log: how many sources `lineage` lacks. */
   readonly lostSources?: number;
+  /** What stands in the way of the call. */
   readonly reasons: readonly Reason[];
+  /** What would work instead. */
   readonly routes: readonly Route[];
+  /** The approval request, and how it was answered. */
   readonly approval?: {
     readonly id: string;
     readonly approver?: string;
@@ -89,7 +93,7 @@ export interface DecisionListener {
 /** The application's own words, for its customers. Where one gives no text, ours is used. */
 export interface Wording {
   /**
-   * What a refused call answers. The model reads it too, so `decision` names only the sources that
+   * What a denied call answers. The model reads it too, so `decision` names only the sources that
    * the model has seen named.
    */
   readonly denial?: ((decision: Decision, ours: string) => string | undefined) | undefined;

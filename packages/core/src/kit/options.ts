@@ -4,22 +4,28 @@ import { ChainCapsError } from "../errors.ts";
 import type { Renderer } from "../names/renderer.ts";
 import type { Guard } from "../shell/guard.ts";
 
-/** A value, or a function that finds it for each run. */
+/**
+ * A value, or a function that finds it for each run.
+ *
+ * @inline
+ */
 export type PerRun<T, Context> = T | ((context: Context) => T | undefined) | undefined;
 
 /** The options of every integration. `Context` is what its framework knows about a run. */
 export interface RunOptions<Context> {
+  /** From `createGuard`. Make one for the whole application. */
   readonly guard: Guard;
   /**
-   * Whose budget this is. Take it from your own session, never from the client alone. A sub-agent
-   * inside a running tool joins that call's conversation, and may leave this out.
+   * The conversation's id. Build it from the signed-in user, never from the client's input alone.
+   * A run with no id fails with `missing-conversation`. A sub-agent inside a running tool joins that
+   * call's conversation, and may leave this out.
    */
   readonly conversation?: PerRun<string, Context>;
-  /** Values for the policy's `${…}`. */
+  /** Values for the policy's `${…}`. A bigint counts as its digits. */
   readonly vars?: PerRun<NonNullable<ConversationOptions["vars"]>, Context>;
   /**
-   * With `pause`, a call that needs consent pauses the run, in the framework's own way. With `deny`,
-   * the default, only the guard's `approve` callback is asked.
+   * With `pause`, a call that needs an approval pauses the run, in the framework's own way. With
+   * `deny`, the default, only the guard's `approve` callback is asked.
    */
   readonly approvals?: "pause" | "deny" | undefined;
   /** Who answers paused calls, for the audit log, where an answer does not say. */
@@ -31,9 +37,13 @@ export interface RunOptions<Context> {
   readonly reply?: boolean | { readonly renderer?: Renderer | undefined } | undefined;
   /** Offer provider-executed tools for as long as the budget covers their manifests. Off by default. */
   readonly providerTools?: boolean | undefined;
-  /** Tell the model which reads close which destinations, so that it can plan. Off by default. */
+  /**
+   * Tell the model which reads close which destinations, so that it can plan. Off by default.
+   * The instructions go in the first system message of each request that offers tools, and a line
+   * goes in each tool's description. Neither is stored in the history.
+   */
   readonly hints?: boolean | undefined;
-  /** Told once of the tools that will never run. By default they are listed by `console.warn`. */
+  /** Told once of the tools that have no manifest, and so will never run. By default they are listed by `console.warn`. */
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
   /** Told once of each place where a manifest does not fit its tool's schema. By default `console.warn`. */
   readonly onWarning?: ((message: string) => void) | undefined;

@@ -4,6 +4,7 @@ import type { Target } from "../scope/target.ts";
 
 /** How the scopes of a kind compare. */
 export interface KindInput {
+  /** With `fold`, names that differ only in letter case are the same. */
   readonly case?: "exact" | "fold";
   /** UUIDs compare equal with or without dashes, in either case. */
   readonly uuid?: boolean;

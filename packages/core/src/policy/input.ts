@@ -17,10 +17,13 @@ type Literal = string | number | boolean;
 
 /** Tests of one value, all of which must hold. */
 export interface ConditionInput {
+  /** The value is one of these. */
   readonly is?: OneOrMany<Literal>;
+  /** The value is none of these. */
   readonly not?: OneOrMany<Literal>;
   /** Whole words of a text, in any letter case. */
   readonly has?: OneOrMany<string>;
+  /** The value is a number above this one. */
   readonly over?: number;
   /** Patterns and budget names. */
   readonly within?: OneOrMany<string>;
@@ -39,11 +42,13 @@ export type ClauseKey = "reads" | "mayRead" | "shows" | "writes" | "labels" | "r
 
 /** What a tool touches. */
 export interface ManifestInput {
+  /** The origins of its result, such as `file:{path}`. */
   readonly reads?: OneOrMany<TemplateInput>;
   /** Folders of which the tool reads some files. If one holds a hidden file, a person is asked. */
   readonly mayRead?: OneOrMany<TemplateInput>;
   /** Origins that reach the result, and none of the call's writes. */
   readonly shows?: OneOrMany<TemplateInput>;
+  /** The destinations of its arguments, such as `email:{to}`. */
   readonly writes?: OneOrMany<TemplateInput>;
   /** The storage that takes the call's label, in place of what it writes. */
   readonly labels?: OneOrMany<TemplateInput>;
@@ -85,7 +90,9 @@ export interface ServerInput {
 
 /** A claim that `chaincaps check` proves or refutes. */
 export interface AssertionInput {
+  /** A pattern for the origins that the claim is about. */
   readonly source: string;
+  /** Destinations that their data must never reach. */
   readonly never: OneOrMany<string>;
 }
 
@@ -96,12 +103,20 @@ export type ExtendsInput =
 /** A policy as it is written, in YAML, JSON or TypeScript. */
 export interface PolicyInput {
   readonly version: 1;
+  /** For editors. The guard ignores it. */
   readonly $schema?: string;
+  /** Policies and packs that this one builds on. */
   readonly extends?: OneOrMany<ExtendsInput>;
+  /** How names of each kind, such as `doc` in `doc:plan`, are compared. */
   readonly kinds?: Readonly<Record<string, KindInput>>;
+  /** MCP servers, by name. */
   readonly servers?: Readonly<Record<string, ServerInput>>;
+  /** Budgets with a name, to use in other entries. */
   readonly budgets?: Readonly<Record<string, BudgetInput>>;
+  /** For each pattern of origins, where their data may go. */
   readonly sources?: Readonly<Record<string, BudgetInput>>;
+  /** The manifest of each tool. A tool that has none is denied. */
   readonly tools?: Readonly<Record<string, ManifestInput>>;
+  /** Claims for `chaincaps check` to prove. */
   readonly assert?: readonly AssertionInput[];
 }

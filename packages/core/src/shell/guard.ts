@@ -42,17 +42,18 @@ import { scenesOf } from "./scenes.ts";
 import { Upkeep } from "./upkeep.ts";
 import { areOthers, contradict, varsJson } from "./vars.ts";
 
+/** The options of {@link createGuard}. */
 export interface GuardOptions extends PolicyOptions {
   /** A policy, the path of one, or one written as an object. */
   readonly policy: Policy | PolicyInput | string | URL;
-  /** By default in memory. */
+  /** Where the guard keeps its state. The default is in memory, and ends with the process. */
   readonly store?: Store | undefined;
   /**
    * Encrypts sealed values, pending arguments and kept messages in the store. Each key is at least 32
    * random characters or bytes. The first encrypts, and all decrypt.
    */
   readonly encryptionKeys?: readonly (string | Uint8Array)[] | undefined;
-  /** In `shadow`, everything runs, and each decision is reported as it would have been. */
+  /** The default is `enforce`. In `shadow`, every call runs and the guard only reports its decisions. */
   readonly mode?: "enforce" | "shadow" | undefined;
   /** Asks a person when the verdict is `ask`. */
   readonly approve?: Approver | undefined;
@@ -60,18 +61,23 @@ export interface GuardOptions extends PolicyOptions {
   readonly approvalKey?: string | Uint8Array | undefined;
   /** How long a request and its approval last. By default one hour. */
   readonly approvalTtlMs?: number | undefined;
+  /** Listeners, such as `auditLog(…)`. If one throws or rejects, the call is denied. */
   readonly onDecision?: DecisionListener | readonly DecisionListener[] | undefined;
-  /** Hears of each reset, cleared label and the like. `onDecision: auditLog(…)` does without this. */
+  /**
+   * Listeners for each reset, cleared label and the like. If one fails, the action is not done.
+   * An `auditLog(…)` in `onDecision` already hears of these.
+   */
   readonly onAction?: ActionListener | readonly ActionListener[] | undefined;
-  /** Who is on record for an action that names nobody, and for putting this policy in force. */
+  /** The name that the log gives for loading this policy, and for each action with no `by` of its own. */
   readonly by?: string | undefined;
   /** Directories that no tool may touch. The policy's files are protected without this. */
   readonly protect?: readonly string[] | undefined;
   /** Files and directories that tools may read, but never change, such as a host's settings. */
   readonly readOnly?: readonly string[] | undefined;
   /**
-   * Leaves out of a file's label each budget that the file's own source implies. A later reader's
-   * `$named` then counts for that data, so use it only where one person has all the conversations.
+   * Leaves out of a file's label each budget that the file's own source implies, so the file follows
+   * later edits of that source. A later reader's `$named` then counts for that data, so use it only
+   * where one person has all the conversations. Off by default.
    */
   readonly leanLabels?: boolean | undefined;
   /** How long to wait for the store before denying. By default five seconds. */
