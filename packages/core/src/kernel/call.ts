@@ -103,7 +103,7 @@ function conversationInflows(state: State, write: Write, { context }: PlannedCal
 
 function requireFewPairs(pairs: number): void {
   if (pairs <= limits.pairs) return;
-  const message = `The call joins more than ${limits.pairs} pairs of a source and a destination.`;
+  const message = `The call joins more than ${limits.pairs} pairs of an origin and a destination.`;
   throw new ChainCapsError("limit-exceeded", message);
 }
 

@@ -34,13 +34,16 @@ function checkRole(template: Template, role: Role): void {
   }
   if (role === "write" && template.usesResult) {
     const message = "A write is checked before the tool runs, so it cannot use the result.";
-    throw new SyntaxProblem(message, "Name it by an argument, or use * for the whole region.");
+    throw new SyntaxProblem(
+      message,
+      "Name it by an argument, or use * for any destination of that kind.",
+    );
   }
   if (kind === "prompt" && (role === "grant" || role === "write")) {
-    throw new SyntaxProblem('"prompt" is a source, not a destination.', 'Did you mean "display"?');
+    throw new SyntaxProblem('"prompt" is an origin, not a destination.', 'Did you mean "display"?');
   }
   if (kind === "display" && (role === "source" || role === "read")) {
-    throw new SyntaxProblem('"display" is a destination, not a source.', 'Did you mean "prompt"?');
+    throw new SyntaxProblem('"display" is a destination, not an origin.', 'Did you mean "prompt"?');
   }
   if (template.holes.length === 0 && /,\s+[a-z]+:|\s#\s/.test(text)) {
     throw new SyntaxProblem(

@@ -95,7 +95,7 @@ function seenSource({ restriction, read, through }: Finding): string {
   const { origin, rule, marks } = restriction;
   if (!marks.unseen) return clip(origin.text) + ruleNote(rule.key, origin.text);
   if (read) return clip(`${read.region.kind}:${read.written}`);
-  return through === "sealed" ? "a sealed value" : "a restricted source behind an earlier result";
+  return through === "sealed" ? "a sealed value" : "a restricted origin behind an earlier result";
 }
 
 function routeText(route: Route, hint: string | undefined): string {

@@ -19,7 +19,7 @@ function asModelKnows(decision: Decision, { plan, judgement }: Case): Decision {
         : {
             ...reason,
             source: undefined,
-            message: "Data from a restricted source stands in the way.",
+            message: "Data from a restricted origin stands in the way.",
           },
     ),
   };

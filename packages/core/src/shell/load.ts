@@ -18,7 +18,7 @@ export async function takeIn(
 ): Promise<void> {
   const { barredBy, isNews, facts } = judgeContext(state, added);
   if (barredBy && !shadow) {
-    const origin = barredBy.marks.unseen ? "a restricted source" : barredBy.origin.text;
+    const origin = barredBy.marks.unseen ? "a restricted origin" : barredBy.origin.text;
     throw new ChainCapsError(
       "not-displayable",
       `Data from ${origin} may not be shown to the model.`,
