@@ -32,7 +32,7 @@ const environment = { ...process.env };
 const jobs = {
   async example({ folder, ...example }) {
     const { file, code, language } = example;
-    for (const name of Object.keys(process.env)) delete process.env[name];
+    for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
     Object.assign(process.env, environment, {
       HOME: join(folder, "home"),
       CHAINCAPS_HOME: join(folder, "home/state"),

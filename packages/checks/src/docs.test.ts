@@ -115,14 +115,21 @@ test("the programs compile", { timeout: 600_000 }, () => {
   expect(ts.formatDiagnostics(mistakes, ts.createCompilerHost(options))).toBe("");
 });
 
+/** As GitHub makes them: a heading that repeats gets a number. */
+function anchorsOf(page) {
+  const seen = new Map();
+  return [...proseOf(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) => {
+    const anchor = title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
+    const repeats = seen.get(anchor) ?? 0;
+    seen.set(anchor, repeats + 1);
+    return repeats ? `${anchor}-${repeats}` : anchor;
+  });
+}
+
 test.each(pages)("the links in %s lead somewhere", (page) => {
-  const anchorsOf = (target) =>
-    [...read(target).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
   const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
   const broken = [...prose.matchAll(/\]\((?![a-z]+:)([^)#\s]*)(?:#([^)]+))?\)/g)].filter(
     ([, path, anchor]) => {

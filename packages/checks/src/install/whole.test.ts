@@ -61,9 +61,13 @@ for (const to of ["x@evil.test", "hr@corp.test"]) {
 }
 assert.deepEqual(sent, ["hr@corp.test"]);`;
 
-test("two integrations share a guard, its type and its running call", slow, async () => {
-  const { pnpmAdd, runTyped } = project();
+test("two integrations share a guard, and the README's agent runs as it is", slow, async () => {
+  const { pnpmAdd, runTyped, write, run } = project();
   const frameworks = ["ai", "langchain", "@langchain/core", "@langchain/langgraph"];
   await pnpmAdd(wholeTarball, ...[...frameworks, "zod", "@types/node"].map(tested));
   await expect(runTyped(shared)).resolves.toBe("");
+
+  const [policy, agent] = examplesIn("README.md");
+  for (const { file, code } of [policy, agent]) write(file, code);
+  expect(await run(process.execPath, [agent.file])).toBe(agent.output);
 });
