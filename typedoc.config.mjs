@@ -30,7 +30,9 @@ function shorten(page) {
     /^#{4,6} (Type Parameters|Parameters|Returns|Overrides|Inherited from|Implementation of|Extended by)\n[^]*?(?=^#|$(?![^]))/gm;
   const [own, references] = page.replaceAll("\n***\n", "").split("## References\n");
   const names = references?.match(/\[.+\]\(.+\)/g).join(", ");
-  const body = own.replace(repeats, "").replace(/^#{4,6} Example\n\n/gm, "");
+  const body = own
+    .replace(repeats, "")
+    .replace(/^#{4,6} (Example|Type Literal)\n\n|<a id="property-.*?<\/a> /gm, "");
   return `${body.trimEnd()}\n${names ? `\n## Also exported\n\n${names}\n` : ""}`;
 }
 

@@ -34,7 +34,7 @@ export interface Admitted<Args = unknown> {
   readonly sealed: boolean;
   /** Where a sub-agent that this tool starts belongs: the same budget, or an isolated copy. */
   readonly conversation: Conversation;
-  /** Runs `work` so that `guard.current()` within it is {@link Admitted.conversation}. */
+  /** Runs `work` so that `guard.current()` within it is this admission's `conversation`. */
   enter<T>(work: () => T): T;
   /** Narrows the budget, durably, before the model sees the outcome. Never rejects. */
   label(outcome: Outcome): Promise<Labelled>;
