@@ -43,7 +43,7 @@ export interface RunOptions<Context> {
    * goes in each tool's description. Neither is stored in the history.
    */
   readonly hints?: boolean | undefined;
-  /** Told once of the tools that have no manifest, and so will never run. By default they are listed by `console.warn`. */
+  /** Told once of the tools that will never run, such as those with no manifest. By default they are listed by `console.warn`. */
   readonly onUnguarded?: ((names: string[]) => void) | undefined;
   /** Told once of each place where a manifest does not fit its tool's schema. By default `console.warn`. */
   readonly onWarning?: ((message: string) => void) | undefined;
