@@ -54,6 +54,18 @@ test("the same facts are stored once, and one approval runs its call once", asyn
   expect(outcomes.filter((outcome) => outcome === "ran")).toHaveLength(1);
 });
 
+test("a grant holds, and does not show the destination, which may be a sealed value", async () => {
+  const store = memoryStore();
+  const approve = () => ({ allow: true, scope: "conversation" });
+  const { call } = guardOn(store, [old], { approve });
+  await call("query", { table: "pay" });
+  expect([await call("mail", bob), await guardOn(store, [old]).call("mail", bob)]).toEqual([
+    "ran",
+    "ran",
+  ]);
+  expect((await store.read("one")).facts.join()).not.toContain(bob.to);
+});
+
 test.each([[undefined], [[wrong]]])(
   "with the keys %j, all is denied, in a new chat too",
   async (keys) => {

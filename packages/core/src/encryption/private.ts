@@ -21,9 +21,9 @@ export function isPrivateName(key: string): boolean {
 }
 
 const PLAIN =
-  /^\{"v":\d+,"is":"(budget|source|pass|declassified|given|called|grant|sealed|parent|child)"/;
+  /^\{"v":\d+,"is":"(budget|source|pass|declassified|given|called|sealed|parent|child)"/;
 
-/** The user's words and what they named, digests of messages and calls, and any kind that is added later. */
+/** The user's words, what they named or granted, digests of messages and calls, and any later kind. */
 export function isPrivateFact(text: string): boolean {
   return !PLAIN.test(text);
 }
