@@ -126,6 +126,11 @@ export class Restriction {
     return this.among.length > 0 ? this.among : [this.origin];
   }
 
+  /** For a batch, the restrictions that it stands for. */
+  members(): Restriction[] {
+    return this.among.map((origin) => this.with({ origin, among: NOBODY }));
+  }
+
   get source(): Source {
     return (this.#source ??= { origin: this.origin.text, rule: this.rule, type: this.type });
   }

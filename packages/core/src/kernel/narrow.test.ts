@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { limits } from "../limits.ts";
 import { restrictedBy } from "./facts.ts";
-import { originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
+import { budget, originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
 import { letIn, narrow, toKeep } from "./narrow.ts";
 
 const CAP = limits.namedOriginsPerRule;
@@ -43,6 +43,35 @@ describe("past the cap on one rule's origins", () => {
     const idAfter = (facts, one) => toKeep(stateOf([...within, ...facts]), [one])[0].id;
     expect(idAfter([], beyond[0])).toBe(idAfter([], beyond[1]));
     expect(idAfter([asked], beyond[1])).not.toBe(idAfter([], beyond[0]));
+  });
+});
+
+describe("origins that are read again", () => {
+  const all = underOneRule(101);
+  const [before, last] = [all.slice(0, -1), all[100]];
+  const batchOf = (some) => toKeep(stateOf(), some)[0];
+  const batch = batchOf(before);
+
+  test("come as the batch that lists them, so they neither count twice nor end a grant", () => {
+    const state = stateOf([batch]);
+    for (const again of [[all[5]], before.slice(10), [batchOf(before.slice(10))]])
+      expect(toKeep(state, again)).toEqual([batch]);
+    for (const more of [all, [batchOf(all)]])
+      expect(toKeep(state, more).map(({ fact }) => fact)).toEqual([batch.fact, last.fact]);
+  });
+
+  test("are not batched anew if they were stored one by one", () => {
+    expect(toKeep(stateOf(before), all)).toEqual(all);
+  });
+
+  test("are new under another budget", () => {
+    const stricter = all[5].with({ budget: budget([]) });
+    expect(toKeep(stateOf([batch]), [stricter])).toEqual([stricter]);
+  });
+
+  test("stay in their batch if $origin could tell them apart", () => {
+    const bound = all.map((one) => one.with({ budget: budget(["doc:$origin"]) }));
+    expect(toKeep(stateOf([bound[0]]), [batchOf(bound)])).toEqual([batchOf(bound)]);
   });
 });
 

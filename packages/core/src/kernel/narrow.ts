@@ -9,18 +9,30 @@ export function isNew(state: State, { fact }: Restriction): boolean {
   return !state.stored.has(fact);
 }
 
+/** A restriction in the forms that are stored already, so that reading an origin again adds nothing. */
+function inStoredForms(state: State, one: Restriction): Restriction[] {
+  const formOf = (each: Restriction) => (isNew(state, each) ? state.listed.get(each.fact) : each);
+  const whole = formOf(one);
+  if (whole) return [whole];
+  // A batch does not keep the queries of its origins, and `$origin` depends on them.
+  const members = one.budget.uses("origin") ? [] : one.members();
+  return members.some(formOf) ? members.map((member) => formOf(member) ?? member) : [one];
+}
+
 /** What to keep of these restrictions: past the cap, a rule's region in place of each origin. */
 export function toKeep(state: State, restrictions: readonly Restriction[]): readonly Restriction[] {
   const counts = new Map<string, number>();
-  const kept = batched(state.terms.widen, restrictions).map((restriction) => {
-    if (restriction.type !== "source" || !isNew(state, restriction)) return restriction;
+  const all = distinct(restrictions.flatMap((one) => inStoredForms(state, one)));
+  const fresh = all.filter((one) => isNew(state, one));
+  const kept = batched(state.terms.widen, fresh).map((restriction) => {
+    if (restriction.type !== "source") return restriction;
     const { key } = restriction.rule;
     const count = (counts.get(key) ?? state.perRule.get(key) ?? 0) + restriction.origins.length;
     counts.set(key, count);
     if (count <= limits.namedOriginsPerRule) return restriction;
     return state.terms.widen(restriction, state.requests.size);
   });
-  const unique = distinct(kept);
+  const unique = distinct([...all.filter((one) => !isNew(state, one)), ...kept]);
   if (state.stored.size + unique.filter((one) => isNew(state, one)).length > limits.restrictions) {
     const message = `The conversation would hold more than ${limits.restrictions} restrictions.`;
     throw new ChainCapsError("limit-exceeded", message);

@@ -22,6 +22,8 @@ export class State {
   readonly active: Map<string, Restriction>;
   /** The stored form of each restriction that is in the store. */
   readonly stored = new Set<string>();
+  /** The batches among those, by the stored form of each member. */
+  readonly listed = new Map<string, Restriction>();
   /** How many origins each rule has given. */
   readonly perRule = new Map<string, number>();
   /** Those in force that are still to be batched, by their kin. */
@@ -86,6 +88,7 @@ function restrict(state: State, stored: Restriction, today: readonly Restriction
   const { perRule } = state;
   for (const one of [stored, ...today]) enforce(state, one);
   state.stored.add(stored.fact);
+  for (const { fact } of stored.members()) state.listed.set(fact, stored);
   perRule.set(stored.rule.key, (perRule.get(stored.rule.key) ?? 0) + stored.origins.length);
 }
 

@@ -195,8 +195,7 @@ export class Rulebook implements ScopeContext {
    * tighter policy applies at once, and a looser one widens nothing.
    */
   today(stored: Restriction): Restriction[] {
-    if (stored.among.length > 0)
-      return stored.among.flatMap((origin) => this.today(stored.with({ origin, among: [] })));
+    if (stored.among.length > 0) return stored.members().flatMap((member) => this.today(member));
     const frozenAs = (_: string, kind: string) =>
       [...stored.budget.allow, ...stored.budget.ask]
         .filter((grant) => grant.bound === "frozen" && grant.region.kind === kind)
