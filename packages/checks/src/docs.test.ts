@@ -69,6 +69,17 @@ test.each(pages)("every mark in %s belongs to a block", (page) => {
   expect(checked).toHaveLength(marks.length);
 });
 
+// The API reference is generated, and its blocks are the JSDoc's fragments.
+test.each(pages.filter((page) => !page.startsWith("docs/api/")))(
+  "all code in %s is marked as an example",
+  (page) => {
+    const unmarked = blocksIn(page).filter(
+      ({ mark, language }) => !mark && !["sh", "text", "sql"].includes(language),
+    );
+    expect(unmarked.map(({ place }) => place)).toEqual([]);
+  },
+);
+
 test.each(pages.filter((page) => examplesIn(page).length > 0))(
   "the examples in %s run, and print what it shows",
   { timeout: 180_000 },
