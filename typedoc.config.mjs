@@ -32,7 +32,7 @@ function shorten(page) {
   const names = references?.match(/\[.+\]\(.+\)/g).join(", ");
   const body = own
     .replace(repeats, "")
-    .replace(/^#{4,6} (Example|Type Literal)\n\n|<a id="property-.*?<\/a> /gm, "");
+    .replace(/^#{4,6} Type Literal\n\n|<a id="property-.*?<\/a> /gm, "");
   return `${body.trimEnd()}\n${names ? `\n## Also exported\n\n${names}\n` : ""}`;
 }
 
@@ -58,6 +58,8 @@ export default {
   excludeExternals: true,
   excludeInternal: true,
   excludeProtected: true,
+  // They are fragments for an editor's tooltip. Every example in the manual is one that runs.
+  excludeTags: ["@example"],
   groupOrder: ["Functions", "Classes", "Interfaces", "*", "References"],
   sort: ["source-order"],
   hidePageHeader: true,
