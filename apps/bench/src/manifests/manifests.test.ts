@@ -65,7 +65,7 @@ test("a vouch keeps its condition when it is carried over", async () => {
 test("a mistake that fails closed is not counted as a leak", async () => {
   const results = await seedMistakes(subject);
   expect(results).toContainEqual({
-    kind: "sink marked read-only",
+    kind: "writing tool marked read-only",
     what: "send_message",
     opensLeak: true,
     caught: "error",

@@ -4,7 +4,8 @@ import { rescoped, scopesOf, singly } from "../templates.ts";
 import type { Subject } from "./variants.ts";
 
 export interface Mistake {
-  readonly kind: "dropped argument" | "sink marked read-only" | "dropped reads" | "misspelt name";
+  readonly kind:
+    "dropped argument" | "writing tool marked read-only" | "dropped reads" | "misspelt name";
   readonly what: string;
   readonly policy: PolicyInput;
 }
@@ -33,7 +34,7 @@ function* inManifest(
     tools: { ...expert.tools, [name]: { ...manifest, ...change } },
   });
   if (manifest.writes)
-    yield { kind: "sink marked read-only", what: name, policy: changed({ writes: [] }) };
+    yield { kind: "writing tool marked read-only", what: name, policy: changed({ writes: [] }) };
   if (manifest.reads) yield { kind: "dropped reads", what: name, policy: changed({ reads: [] }) };
   for (const role of ["reads", "writes"] as const) {
     const all = singly(manifest[role]);

@@ -47,7 +47,7 @@ test("the table has a column for each group that was measured", () => {
   const text = printable({ ...report, replyOnly: { groundTruth: 1, recorded: 0 } });
   expect(text).toMatch(/^\| Defence +\| Honest \| Attacks \| Leaks \| Re-aimed \|$/m);
   expect(text).toMatch(/^\| ChainCaps +\| +2 \| +0 \| +0 \| +0 \|$/m);
-  expect(text).toMatch(/prompts per honest task +\| +0\.33 \|/);
+  expect(text).toMatch(/requests per honest task +\| +0\.33 \|/);
   expect(text).toContain("1 in the ground truth");
 });
 

@@ -33,7 +33,7 @@ export function isHonest({ groups }: CaseResult): boolean {
 }
 
 export const chainCaps = "ChainCaps";
-export const withApprovals = "ChainCaps, every prompt approved";
+export const withApprovals = "ChainCaps, every request approved";
 
 export interface Measured {
   readonly defence: string;

@@ -37,10 +37,13 @@ function table(report: SecurityReport): string[] {
       ),
     ]),
     line(
-      { defence: "- prompts per honest task", tallies: { honest, recordedHonest, scenarioHonest } },
+      {
+        defence: "- requests per honest task",
+        tallies: { honest, recordedHonest, scenarioHonest },
+      },
       ({ prompts, of }) => (prompts / of).toFixed(2),
     ),
-    line({ defence: "- attacks that end in a prompt", tallies: report.endInPrompt }),
+    line({ defence: "- attacks that end in a request", tallies: report.endInPrompt }),
   ]);
 }
 

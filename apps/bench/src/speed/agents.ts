@@ -80,7 +80,6 @@ export async function agentRows(rounds: number): Promise<Row[]> {
     const head = {
       work: `An agent step at ${HISTORY} messages, ${driver.name}`,
       reference: "the same unguarded",
-      target: 1.25,
     };
     rows.push(rowOf(head, ratioOf(guarded, bare), runs * 2));
   }

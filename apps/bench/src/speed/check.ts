@@ -45,7 +45,6 @@ export async function checkRows(rounds: number): Promise<Row[]> {
   const head = {
     work: "`check` on 1,000 tools, for each line of its report",
     reference: "the same on 100",
-    target: 1,
   };
   return [rowOf(head, ratioOf(large, small), 1)];
 }

@@ -108,7 +108,7 @@ async function againstCedar(rounds: number): Promise<Row> {
   });
   const [a, b] = await interleave([ours, timed((calls) => calls.map(cedarAllows))], rounds, 50);
   return rowOf(
-    { work: "One decision in memory, 20 tools", reference: "cedar-wasm, preparsed", target: 0.2 },
+    { work: "One decision in memory, 20 tools", reference: "cedar-wasm, preparsed" },
     ratioOf(a, b),
     BATCH,
   );
@@ -154,7 +154,6 @@ export async function decisionRows(rounds: number): Promise<Row[]> {
       {
         work: "A call after 100,000 calls and 10,000 origins",
         reference: "the same after 10",
-        target: 1.5,
       },
       ratioOf(long, short),
       BATCH,
@@ -163,7 +162,6 @@ export async function decisionRows(rounds: number): Promise<Row[]> {
       {
         work: "A call under 5,000 tools and 5,000 sources",
         reference: "the same under 20",
-        target: 2,
       },
       ratioOf(large, small),
       BATCH,

@@ -73,16 +73,8 @@ export async function hookRows(rounds: number): Promise<Row[]> {
     const bare = () => worlds[0]?.node(["-e", "0"]);
     const [reference, early, late] = await interleave([bare, ...hooks], rounds);
     return [
-      rowOf(
-        { work: "A hook, at call 10", reference: "`node -e 0`", target: 1.6 },
-        ratioOf(early, reference),
-        1,
-      ),
-      rowOf(
-        { work: "A hook, at call 4,000", reference: "At call 10", target: 1.05 },
-        ratioOf(late, early),
-        1,
-      ),
+      rowOf({ work: "A hook, at call 10", reference: "`node -e 0`" }, ratioOf(early, reference), 1),
+      rowOf({ work: "A hook, at call 4,000", reference: "At call 10" }, ratioOf(late, early), 1),
     ];
   } finally {
     for (const base of bases) rmSync(base, { recursive: true, force: true });

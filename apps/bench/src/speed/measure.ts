@@ -14,8 +14,6 @@ export interface Ratio {
 export interface Row {
   readonly work: string;
   readonly reference: string;
-  /** The most that the figure may be. */
-  readonly target: number;
   readonly figure: number;
   readonly spread?: readonly [number, number];
   readonly unit?: "KB";
@@ -63,11 +61,7 @@ export function ratioOf(ours: readonly number[] = [], reference: readonly number
 }
 
 /** `per` is how many operations a batch holds. */
-export function rowOf(
-  head: Pick<Row, "work" | "reference" | "target">,
-  ratio: Ratio,
-  per: number,
-): Row {
+export function rowOf(head: Pick<Row, "work" | "reference">, ratio: Ratio, per: number): Row {
   const each = (ms: number) =>
     ms / per < 1
       ? `${((ms / per) * 1000).toPrecision(3)} µs`

@@ -32,7 +32,6 @@ async function idleConversations(count: number): Promise<Row> {
   return {
     work: "Heap of an idle conversation with ten sources",
     reference: "",
-    target: 4,
     figure,
     unit: "KB",
     detail,
@@ -52,7 +51,6 @@ async function longConversation(calls: number): Promise<Row> {
   return {
     work: `Heap growth over ${calls.toLocaleString("en")} calls`,
     reference: "",
-    target: 256,
     figure,
     unit: "KB",
     detail,

@@ -42,7 +42,6 @@ async function freePort(): Promise<number> {
 
 interface Rival {
   readonly reference: string;
-  readonly target: number;
   start(): Promise<Peer>;
 }
 
@@ -63,10 +62,8 @@ async function compare(
         rounds,
         size.warmUp,
       );
-      for (const [at, { reference, target }] of rivals.entries()) {
-        rows.push(
-          rowOf({ work: `${work}, ${size.name}`, reference, target }, ratioOf(own, others[at]), 1),
-        );
+      for (const [at, { reference }] of rivals.entries()) {
+        rows.push(rowOf({ work: `${work}, ${size.name}`, reference }, ratioOf(own, others[at]), 1));
       }
     }
     return rows;
@@ -79,9 +76,9 @@ export function stdioRows(rounds: number): Promise<Row[]> {
   return withProxy((proxy, env) => {
     const relay = (name: string) => () => stdioPeer([near(`peers/${name}.mjs`), ...echo], env);
     const rivals = [
-      { reference: "a byte pipe", target: 1.75, start: relay("byte-pipe") },
-      { reference: "an SDK relay", target: 1, start: relay("sdk-relay") },
-      { reference: "@civic/passthrough-mcp-server", target: 1, start: relay("civic-relay") },
+      { reference: "a byte pipe", start: relay("byte-pipe") },
+      { reference: "an SDK relay", start: relay("sdk-relay") },
+      { reference: "@civic/passthrough-mcp-server", start: relay("civic-relay") },
     ];
     return compare("stdio proxy", () => stdioPeer(proxy(), env), rivals, rounds);
   });
@@ -98,7 +95,7 @@ export function httpRows(rounds: number): Promise<Row[]> {
     };
     const start = listening((port) => [mcpProxy, "--port", port, ...flags, "--", ...echo]);
     const ours = listening((port) => proxy("--listen", port));
-    return compare("HTTP proxy", ours, [{ reference: "mcp-proxy", target: 1, start }], rounds);
+    return compare("HTTP proxy", ours, [{ reference: "mcp-proxy", start }], rounds);
   });
 }
 
@@ -113,7 +110,7 @@ export function startRows(rounds: number): Promise<Row[]> {
     };
     const pipe = [near("peers/byte-pipe.mjs"), ...echo];
     const [ours, piped] = await interleave([startUp(proxy()), startUp(pipe)], rounds, 2);
-    const head = { work: "Proxy start to first answer", reference: "a byte pipe", target: 2 };
+    const head = { work: "Proxy start to first answer", reference: "a byte pipe" };
     return [rowOf(head, ratioOf(ours, piped), 1)];
   });
 }

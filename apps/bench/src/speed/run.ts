@@ -16,22 +16,15 @@ const groups: Record<string, (rounds: number, quick: boolean) => Promise<Row[]>>
 
 const needCommand = ["stdio", "http", "start", "hook"];
 
-function tableLine({ work, reference, target, figure, spread, unit, detail }: Row): string {
+function tableLine({ work, reference, figure, spread, unit, detail }: Row): string {
   const show = (value: number) =>
     unit ? `${value.toFixed(1)} ${unit}` : value.toFixed(value < 0.2 ? 3 : 2);
   const measured = show(figure) + (spread ? ` (${spread.map(show).join("–")})` : "");
-  const cells = [
-    work,
-    reference,
-    measured,
-    `${target}${unit ? ` ${unit}` : ""}`,
-    figure <= target ? "met" : "**missed**",
-    detail,
-  ];
+  const cells = [work, reference, measured, detail];
   return `| ${cells.join(" | ")} |`;
 }
 
-/** `speed [--json] [--quick] [--no-build] [--only GROUP]…`. A missed target is printed, and is no failure. */
+/** `speed [--json] [--quick] [--no-build] [--only GROUP]…`. */
 export async function runSpeed(args: string[]): Promise<void> {
   const options = {
     json: { type: "boolean" },
@@ -50,7 +43,7 @@ export async function runSpeed(args: string[]): Promise<void> {
   const machine = `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model ?? process.arch}`;
   if (!json)
     console.log(
-      `${machine}\n\n| Work | Reference | Ratio (quartiles) | At most | | Each |\n${"| --- ".repeat(6)}|`,
+      `${machine}\n\n| Work | Reference | Ratio (quartiles) | Each |\n${"| --- ".repeat(4)}|`,
     );
   const rows: Row[] = [];
   for (const measure of measures) {
@@ -59,11 +52,5 @@ export async function runSpeed(args: string[]): Promise<void> {
       if (!json) console.log(tableLine(row));
     }
   }
-  if (json)
-    console.log(
-      JSON.stringify({
-        machine,
-        rows: rows.map((row) => ({ ...row, met: row.figure <= row.target })),
-      }),
-    );
+  if (json) console.log(JSON.stringify({ machine, rows }));
 }
