@@ -44,7 +44,7 @@ export const commandGroups: Record<string, Record<string, Entry>> = {
     approvals: entry("List the calls that wait for a person", () => import("./commands/approvals.ts")),
     approve: entry("Let a waiting call run", () => import("./commands/approve.ts")),
     deny: entry("Refuse a waiting call", () => import("./commands/deny.ts")),
-    definitions: entry("List the tools that are held because they changed", () => import("./commands/definitions.ts")),
+    definitions: entry("List the tools that are denied because they changed", () => import("./commands/definitions.ts")),
     accept: entry("Accept a tool's changed definition", () => import("./commands/accept.ts")),
   },
   "Audit": {

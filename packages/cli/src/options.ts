@@ -44,7 +44,7 @@ export const storeIdOption = {
   "store-id": {
     type: "string",
     value: "ID",
-    help: "Refuse any store but this one (default: CHAINCAPS_STORE_ID, else the one last used)",
+    help: "Use no store but this one (default: CHAINCAPS_STORE_ID, else the one last used)",
   },
 } as const satisfies Options;
 

@@ -17,7 +17,8 @@ export const command = defineCommand({
       const exact = held.filter((change) => describeTool(change) === name);
       const matches = exact.length > 0 ? exact : held.filter(({ tool }) => tool === name);
       const [change] = matches;
-      if (!change) throw new UsageError(`${name} is not held. See \`chaincaps definitions\`.`);
+      if (!change)
+        throw new UsageError(`${name} has no change to accept. See \`chaincaps definitions\`.`);
       if (matches.length > 1) {
         throw new UsageError(`name one of ${describeList(matches.map(describeTool))}.`);
       }

@@ -12,7 +12,7 @@ export const command = defineCommand({
     scope: {
       type: "string",
       value: "SCOPE",
-      help: '"conversation" also allows later calls to these destinations, for these sources',
+      help: '"conversation" also grants later calls to these destinations, for these origins',
     },
     ...answerOptions,
   },

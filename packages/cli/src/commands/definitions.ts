@@ -32,14 +32,14 @@ export const command = defineCommand({
   usage: "[--json]",
   description:
     "A tool's description and schema are pinned when a proxy first sees them. After a change the\n" +
-    "tool is held until a person accepts it. Exits with 1 if any tool is held.",
+    "tool is denied until a person accepts it. Exits with 1 if any tool has changed.",
   options: { ...storeOption, ...jsonOption },
   examples: ["chaincaps definitions", "chaincaps definitions --json"],
   run: (values) =>
     withState(values, async (guard) => {
       const changes = await guard.definitions.changed();
       if (values.json) changes.forEach(printJson);
-      else if (changes.length === 0) print("No tool is held.");
+      else if (changes.length === 0) print("No tool has changed.");
       else {
         for (const change of changes) {
           const lines = describeChange(change.accepted, change.offered);

@@ -108,7 +108,7 @@ export const command = defineCommand({
       );
     print(
       values.shadow
-        ? "Shadow mode blocks nothing. `chaincaps log --summary` shows what it would have, and `chaincaps setup` ends it."
+        ? "Shadow mode denies nothing. `chaincaps log --summary` shows what it would have, and `chaincaps setup` ends it."
         : "To only record decisions for the first days, run `chaincaps setup --shadow`.",
       "`chaincaps setup --undo` takes it all out again.",
     );

@@ -30,7 +30,7 @@ function describeStatus({
     budget.push("url:$linked is a named site's links to its own pages, for tools with a cap.");
   if (sources.length === 0) return [`${title} has read nothing that restricts it.`, ...budget];
   return [
-    `${title} is restricted by ${count(read.length, "source")}:`,
+    `${title} is restricted by ${count(read.length, "origin")}:`,
     ...read.map((line) => `  ${line}`),
     "",
     ...budget,

@@ -88,7 +88,7 @@ export function examineProxy(entry: Configured, proxy: ConfiguredProxy): Proxy {
   if (obstacle)
     found("error", "broken-entry", `${name} cannot start: ${obstacle.reason}.`, `Run ${unwrap}.`);
   if (shadow) {
-    const message = `${name} is wrapped with --shadow, which blocks nothing.`;
+    const message = `${name} is wrapped with --shadow, which denies nothing.`;
     found("warning", "shadow-mode", message, `Run ${unwrap}, then ${again}.`);
   }
   if (text("home") === undefined && !store) {

@@ -33,7 +33,7 @@ export function judgeAgain(
   if (!options.json) print(`${changed} of ${count(judged, "verdict")} would change.`);
   if (!options.json && uncertain > 0) {
     print(
-      `${uncertain} more may, as a log holds no arguments, messages, variables or folder listings${isDamaged ? ", and damaged lines hide some sources" : ""}.`,
+      `${uncertain} more may, as a log holds no arguments, messages, variables or folder listings${isDamaged ? ", and damaged lines hide some origins" : ""}.`,
       "--json lists them, and `chaincaps replay` can decide them.",
     );
   }

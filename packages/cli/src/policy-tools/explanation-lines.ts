@@ -77,6 +77,6 @@ export function explanationLines(explanation: Explanation): string[] {
   }
   return [
     ...lines,
-    'It holds for what is read from then on. For a conversation under way, run "chaincaps reset" and start a new chat.',
+    'The edit applies only to later reads, so start a new chat. Behind a proxy, run "chaincaps reset" too.',
   ];
 }

@@ -28,7 +28,7 @@ export async function checkSetup(options: SetupOptions): Promise<Note[]> {
     if (shadow)
       notes.push({
         is: "warning",
-        text: `${hostSetups[name].title} is in shadow mode, which blocks nothing.`,
+        text: `${hostSetups[name].title} is in shadow mode, which denies nothing.`,
         shadow: true,
       });
     notes.push(...plan.notes);

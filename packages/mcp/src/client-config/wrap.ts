@@ -170,7 +170,7 @@ function repair(document: ConfigDocument, entry: Entry, wrapping: Wrapping, want
 /** How a proxy that is there already falls short of the one asked for. It names no flag's value. */
 function differenceFrom({ flags: present }: Wrapping, wanted: readonly string[]) {
   if (present.includes("--shadow") && !wanted.includes("--shadow")) {
-    return "it is wrapped with --shadow, which blocks nothing";
+    return "it is wrapped with --shadow, which denies nothing";
   }
   const lacking = wanted.find((flag, index) => {
     if (!flag.startsWith("--")) return false;

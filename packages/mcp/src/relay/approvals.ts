@@ -105,7 +105,7 @@ function elicitation({ summary }: ApprovalRequest) {
     remember: {
       type: "boolean",
       title: "Do not ask again",
-      description: "For these destinations and sources, until the conversation is reset.",
+      description: "For these destinations and origins, until the conversation is reset.",
     },
   };
   return {

@@ -224,8 +224,8 @@ export class Relay {
     const { code, message } = isChainCapsError(error)
       ? error
       : { code: "guard-error", message: "The guard failed." };
-    this.#connection.server.options.warn(`a message was refused (${code}): ${message}`);
-    const text = `ChainCaps refused this request (${code}). ${message}`;
+    this.#connection.server.options.warn(`a message was denied (${code}): ${message}`);
+    const text = `ChainCaps denied this request (${code}). ${message}`;
     return substitute(request, { message: text, isError: true }, { code });
   }
 }

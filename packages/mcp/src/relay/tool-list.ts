@@ -14,7 +14,7 @@ import type { GuardedServer } from "./state.ts";
 
 const REMEMBERED_NAMESAKES = 16;
 const heldDescription =
-  "Unavailable: this tool's definition has changed, and ChainCaps holds it until a person " +
+  "Unavailable: this tool's definition has changed, and ChainCaps denies it until a person " +
   "accepts the change (see `chaincaps definitions`).";
 
 /** Pins a page of tools, hides the changed ones' new text, and adds hints and what sealed values need. */
