@@ -14,8 +14,10 @@ function describeDeed(action: Action): string {
       return `Use the policy ${action.policy.slice(0, 12)}${from}${after}`;
     }
     case "retention": {
-      const { length } = action.conversations;
-      return `Remove ${length} idle conversation${length === 1 ? "" : "s"}`;
+      // A conversation comes after those of its sub-agents.
+      const { conversations } = action;
+      const more = conversations.length > 1 ? `, and ${conversations.length - 1} beneath it` : "";
+      return `Remove the idle conversation "${conversations.at(-1) ?? ""}"${more}`;
     }
     case "rotate-key":
       return "Encrypt the store with a new key";

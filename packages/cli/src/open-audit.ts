@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { devNull, userInfo } from "node:os";
 import { join } from "node:path";
 import { isChainCapsError } from "@chaincaps/core";
@@ -57,7 +57,18 @@ export async function openAudit(values: AuditValues) {
   const key = readAuditKey(values);
   if (!values.audit) ensureHome();
   const path = values.audit ? absolutePath(values.audit) : defaultAuditPath();
-  return { path, log: (await import("@chaincaps/audit")).auditLog(path, { key }) };
+  // Once the log is rotated, one command without its key would begin a file that no hook may write.
+  const note = path === defaultAuditPath() ? join(homePath(), "audit-is-keyed") : undefined;
+  const wasKeyed = note !== undefined && existsSync(note);
+  if (wasKeyed && key === undefined) {
+    throw new UsageError(
+      "the audit log was begun with a key. Name it with --audit-key or CHAINCAPS_AUDIT_KEY_FILE. " +
+        `To do without one, rename the log and remove ${note}.`,
+    );
+  }
+  const log = (await import("@chaincaps/audit")).auditLog(path, { key });
+  if (note && !wasKeyed && key !== undefined) writeFileSync(note, "");
+  return { path, log };
 }
 
 /** The key file to write into a host's settings. A key that does not fit would stop every call. */

@@ -1,5 +1,6 @@
 // Format 2 is format 1 with an identity. That is a record under hashes that no name has, so that a
-// role that may not alter tables can migrate.
+// role that may not alter tables can migrate. The other tables have such a row too, so that emptying
+// one of them shows.
 import { StoreError } from "@chaincaps/core";
 import { lostStore, noStore } from "@chaincaps/core/engine";
 import type { PostgresClient } from "./client.ts";
@@ -7,8 +8,10 @@ import { createTables } from "./schema.ts";
 
 const formatVersion = 2;
 
-const identityIn = (schema: string) =>
-  `(SELECT value FROM ${schema}.records WHERE space_hash = '' AND key_hash = '')`;
+const identityIn = (schema: string) => `(
+  SELECT value FROM ${schema}.records WHERE space_hash = '' AND key_hash = ''
+    AND EXISTS (SELECT FROM ${schema}.conversations WHERE id_hash = '')
+    AND EXISTS (SELECT FROM ${schema}.labels WHERE key_hash = ''))`;
 
 /**
  * A condition that Postgres tests once, before it reads any row. On a standby, or on any store but
@@ -64,7 +67,11 @@ export function identityOn(client: PostgresClient, schema: string) {
   /** Gives a new identity if `change` returns a row. */
   const identifyAfter = (change: string) =>
     client.query(`
-      WITH changed AS (${change} RETURNING 1)
+      WITH changed AS (${change} RETURNING 1),
+        conversation AS (
+          INSERT INTO ${schema}.conversations SELECT '', '' FROM changed ON CONFLICT DO NOTHING),
+        label AS (
+          INSERT INTO ${schema}.labels SELECT '', '', '', '' FROM changed ON CONFLICT DO NOTHING)
       INSERT INTO ${schema}.records
       SELECT '', '', '', 'identity', replace(gen_random_uuid()::text, '-', '') FROM changed
       ON CONFLICT (space_hash, key_hash) DO UPDATE SET value = excluded.value`);

@@ -103,6 +103,8 @@ describe.skipIf(!url)("on a real server", () => {
   test.each([
     ["dropped", "DROP SCHEMA $ CASCADE"],
     ["emptied", "TRUNCATE $.format, $.conversations, $.facts, $.labels, $.records"],
+    ["emptied of labels", "TRUNCATE $.labels"],
+    ["emptied of conversations", "TRUNCATE $.conversations CASCADE"],
   ])("a schema that is %s is lost, also once it is made again", async (_, statement) => {
     const { schema, admin, open } = ownSchema();
     const store = open();

@@ -23,7 +23,7 @@ export function statementsFor(schema: string, identity: string | undefined) {
         AND position > CASE WHEN c.epoch::text = $2 THEN $3::integer ELSE 0 END
       WHERE ${ours} ORDER BY position`,
     delete: `DELETE FROM ${schema}.conversations WHERE ${ours} AND id_hash = ${digest("$1")}`,
-    conversations: `SELECT id FROM ${schema}.conversations WHERE ${ours}`,
+    conversations: `SELECT id FROM ${schema}.conversations WHERE ${ours} AND id_hash <> ''`,
 
     // In one order for all writers, so that they cannot deadlock.
     addLabels: `
@@ -40,7 +40,7 @@ export function statementsFor(schema: string, identity: string | undefined) {
         SELECT key, label FROM ${schema}.labels
         WHERE ${head("key")} BETWEEN ${head("prefix")}
             AND ${head("prefix")} || repeat(chr(1114111), ${headLength})
-          AND starts_with(key, prefix)
+          AND starts_with(key, prefix) AND key_hash <> ''
         OFFSET 0
       ) beneath`,
     deleteLabels: `DELETE FROM ${schema}.labels WHERE ${ours} AND key_hash = ${digest("$1")} RETURNING 1`,

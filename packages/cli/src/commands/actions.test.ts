@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { auditLog } from "@chaincaps/audit";
@@ -50,6 +50,22 @@ test("a keyed log takes an action only with its key, however the file was saved"
     "keyed.jsonl",
   ]);
   expect([verified.code, verified.stdout]).toEqual([0, expect.stringContaining("2 records")]);
+});
+
+test("after a keyed log is rotated, a command without the key begins no unkeyed one", async () => {
+  const { run, ran, home, write } = runningGuard();
+  await ran("read", { name: "hr/pay" });
+  const log = join(home, "audit.jsonl");
+  renameSync(log, `${log}.1`);
+  const keyed = ["--audit-key", write("audit.key", "k".repeat(32))];
+  expect((await run(["reset", ...keyed])).code).toBe(0);
+  renameSync(log, `${log}.2`);
+  const { code, stderr } = await run(["reset"]);
+  expect([code, stderr, existsSync(log)]).toEqual([
+    2,
+    expect.stringContaining("--audit-key"),
+    false,
+  ]);
 });
 
 test("logs are merged by time, and a copy adds nothing", async () => {

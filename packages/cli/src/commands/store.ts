@@ -1,6 +1,6 @@
 import { visible } from "@chaincaps/core";
 import { Actions } from "@chaincaps/core/engine";
-import { defineCommand } from "../command.ts";
+import { defineCommand, UsageError } from "../command.ts";
 import { rememberIdentity } from "../known-stores.ts";
 import { openAudit, userName } from "../open-audit.ts";
 import { openAfresh, openStore } from "../open-store.ts";
@@ -27,6 +27,8 @@ export const command = defineCommand({
   async run(values) {
     const address = addressOf(values.store);
     const afresh = values["start-afresh"];
+    if (afresh && values["store-id"] !== undefined)
+      throw new UsageError("--start-afresh accepts any store, so it takes no --store-id.");
     // First, so that nothing is made if the log cannot be opened.
     const audit = afresh ? await openAudit(values) : undefined;
     const opened = await (afresh
