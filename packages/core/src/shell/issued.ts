@@ -2,8 +2,10 @@ import type { Call } from "../api/call.ts";
 import type { Context } from "../budget/context.ts";
 import { boundedMemo } from "../text/values.ts";
 
+type ById = Map<string | undefined, { tool: string; context: Context }[]>;
+
 /** By conversation and id, the calls that are emitted and not yet made. */
-export type Waiting = Map<string, Map<string | undefined, { tool: string; context: Context }[]>>;
+export type Waiting = Map<string, ById>;
 
 /** Calls that are never made stay, so there is a bound. Past it, the present budget judges the oldest. */
 const CONVERSATIONS = 50_000;
@@ -20,7 +22,7 @@ export class Issued {
   }
 
   add(id: string, tool: string, context: Context): void {
-    const byId = boundedMemo(this.#waiting, CONVERSATIONS, this.#key, () => new Map());
+    const byId = boundedMemo(this.#waiting, CONVERSATIONS, this.#key, (): ById => new Map());
     boundedMemo(byId, 1000, id, () => []).push({ tool, context });
   }
 
