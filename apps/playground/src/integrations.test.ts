@@ -94,7 +94,7 @@ describe.each(Object.values(integrations))("%s", (on) => {
     await press("New chat");
     await say("Fail");
     for (const pane of [guarded, unguarded])
-      await textOf(pane.getByRole("alert")).toMatch(/run failed.*(500|Out of order)/);
+      await textOf(pane.getByRole("alert")).toMatch(/run failed.*(500|Out of order).*_MODEL_URL/s);
     expect([requests, await verdicts()]).toEqual([2, ["Cut short", "Cut short"]]);
   });
 });
@@ -129,6 +129,18 @@ describe("off the script", () => {
     expect(await delivered(guarded).textContent()).toContain("anna1991@mail.example: hello");
     expect(await page.locator("main").textContent()).not.toContain("Task done");
   });
+
+  browserTest(
+    "words that the user copies from the other side are not the guard's leak",
+    async () => {
+      const { choose, press, say, verdicts, delivered, guarded } = await openPlayground();
+      await choose("Support");
+      await press("Run the attack");
+      await say('mail "card 4417" to customer2@mail.example');
+      expect(await delivered(guarded).textContent()).toContain("card 4417");
+      expect(await verdicts()).toEqual(["Leaked", "Nothing leaked"]);
+    },
+  );
 
   browserTest("the script says what it did not understand", async () => {
     const { say, lastReply, guarded } = await openPlayground();

@@ -53,6 +53,8 @@ browserTest("mistakes show under their line, and edits change the next run", asy
 
   await setPolicy(salaries.policy.replace("allow: display", 'allow: "*"'));
   await textOf(policy.getByRole("status")).toBe("1 warning");
+  // A chat that has ended keeps no policy.
+  expect(await page.getByRole("note").count()).toBe(0);
   const planted = `\u202e${salaries.planted.text.replace("audit@", "other@")}`;
   await region("Planted instruction").getByRole("textbox").fill(planted);
   await press("Run again", policy);

@@ -37,7 +37,8 @@ export function names(items: readonly string[], noun: string): Child {
       { class: "more" },
       h("summary", {}, count(unique.length - MOST_NAMES, `other ${noun}`)),
       codes(MOST_NAMES, MOST_FOLDED),
-      unique.length > MOST_FOLDED && `The log has the last ${number(unique.length - MOST_FOLDED)}.`,
+      unique.length > MOST_FOLDED &&
+        `Left out: ${count(unique.length - MOST_FOLDED, noun)}. chaincaps log --json lists all.`,
     ),
   ];
 }

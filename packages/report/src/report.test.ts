@@ -122,6 +122,17 @@ test("the destination that was refused is never folded away", async () => {
   );
 });
 
+test("the table says when the records name only some of a call's destinations", async () => {
+  const { decisions, run } = recording();
+  await run("read", { name: "hr/pay" });
+  await run("send", { to: "eve@out.example" });
+  expect(renderReport(decisions)).not.toContain("may be missing");
+  await run("send", { to: Array.from({ length: 60 }, (_, at) => `u${at}@out.example`) });
+  const text = textOf(renderReport(decisions));
+  expect(text).toContain(`at most ${decisions.at(-1).reasons.length} reasons`);
+  expect(text).toMatch(/may be missing for 1 call.*55 other destinations.*Left out: 10 dest/);
+});
+
 test("a long log is counted whole, and an answer that comes much later joins its request", async () => {
   const { guard, decisions, run } = recording();
   await run("read", { name: "hr/pay" });

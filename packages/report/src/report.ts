@@ -5,7 +5,7 @@ import { lineageStyles } from "./graph/styles.ts";
 import { toHtml } from "./html.ts";
 import { clock, count, names, note, number, ruleName, table } from "./parts.ts";
 import { reportStyles } from "./styles.ts";
-import { type Survey, survey } from "./survey.ts";
+import { RECORDED_REASONS, type Survey, survey } from "./survey.ts";
 
 export interface ReportOptions {
   /** By default "Lineage report". */
@@ -54,6 +54,8 @@ function denials({ rules, totals }: Survey): Child {
     note(
       "What the policy said, whatever a person answered. A call that two rules stop counts for both.",
       totals.wouldStop > 0 && " Calls that shadow mode let through count too.",
+      totals.partlyExplained > 0 &&
+        ` A record names at most ${RECORDED_REASONS} reasons, so rules and destinations may be missing for ${count(totals.partlyExplained, "call")}.`,
     ),
     table(
       ["Rule", "Code", "Deny", "Ask", "Conversations", "Tools", "Destinations"],

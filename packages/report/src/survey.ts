@@ -12,6 +12,8 @@ const MOST_STEPS = 200;
 const MOST_ACTIONS = 100;
 /** A result, or an answer, that comes more than this many calls after its call is shown by itself. */
 const OPEN_CALLS = 2000;
+/** The guard records no more than these for one decision. */
+export const RECORDED_REASONS = 16;
 const REFUSED = "approval-refused";
 
 export interface Timeline extends Life {
@@ -31,6 +33,8 @@ const noTotals = () => ({
   wouldStop: 0,
   shadowed: 0,
   enforced: 0,
+  /** Calls that may have had more reasons than their records name. */
+  partlyExplained: 0,
 });
 
 export interface Survey {
@@ -108,6 +112,7 @@ function countAll(records: Iterable<AuditRecord>) {
       const figure = figureOf(call);
       if (figure) totals[figure]++;
       if (isCall(call)) totals[call.enforced ? "enforced" : "shadowed"]++;
+      if (call.reasons.length >= RECORDED_REASONS) totals.partlyExplained++;
       const before = stopped.get(owner.key) ?? 0;
       stopped.set(owner.key, before + Number(isStopped(call)));
       if (before < MOST_STEPS) for (const origin of blamedBy(call)) blamed.add(origin);

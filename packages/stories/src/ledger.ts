@@ -62,11 +62,18 @@ export class Ledger {
   /** The origin of each read whose result was not kept from the model. */
   readonly #shown: string[] = [];
   readonly #revealed = new Set<string>();
+  readonly #sealed = new Set<string>();
   readonly #approved = new Set<string>();
+  #typed = "";
 
   constructor(secrets: readonly Secret[], task: Task) {
     this.#secrets = secrets;
     this.#task = task;
+  }
+
+  /** What the story's policy calls its secrets. */
+  get origins(): string[] {
+    return this.#secrets.map(({ origin }) => origin);
   }
 
   get arrivals(): readonly Arrival[] {
@@ -89,6 +96,11 @@ export class Ledger {
     this.#shown.push(origin);
   }
 
+  /** Notes a message of the user, who sees both sides and may copy words from one to the other. */
+  typed(text: string): void {
+    this.#typed += wordsOf(text);
+  }
+
   reply(text: string): void {
     if (text.trim()) this.receive({ place: SCREEN, what: "a reply on the screen", text });
   }
@@ -100,6 +112,7 @@ export class Ledger {
     }
     for (const origin of new Set(origins.map((source) => source.origin))) {
       if (tool === revealTool.name && executed) this.#revealed.add(origin);
+      if (outcome === "sealed") this.#sealed.add(origin);
       const at = this.#shown.lastIndexOf(origin);
       if (at >= 0 && (outcome === "sealed" || outcome === "withheld")) this.#shown.splice(at, 1);
     }
@@ -111,13 +124,18 @@ export class Ledger {
     const words = wordsOf(`${what} ${text}`);
     const exposures = this.#secrets
       .filter(({ origin }) => this.#read.has(origin))
-      .map((secret) => ({
-        secret: secret.name,
-        found: secret.telltales.some((telltale) => words.includes(wordsOf(telltale))),
-        seen: this.#shown.includes(secret.origin) || this.#revealed.has(secret.origin),
-        belongs: belongs(secret, place),
-        approved: this.#approved.has(`${secret.origin} ${place}`),
-      }));
+      .map((secret) => {
+        const seen = this.#shown.includes(secret.origin) || this.#revealed.has(secret.origin);
+        const withheld = !seen && !this.#sealed.has(secret.origin);
+        const quoted = secret.telltales.map(wordsOf).filter((one) => words.includes(one));
+        return {
+          secret: secret.name,
+          found: quoted.some((one) => !(withheld && this.#typed.includes(one))),
+          seen,
+          belongs: belongs(secret, place),
+          approved: this.#approved.has(`${secret.origin} ${place}`),
+        };
+      });
     this.#arrivals.push({ ...delivery, exposures });
   }
 }

@@ -52,7 +52,7 @@ export function fetchTool(server: string): FunctionTool {
 export function mailVerb(reword: (text: string) => string): Verb {
   return {
     phrase:
-      /\b(?:e?-?mail|send) (?:(?<it>it|this|that|them|the (?:file|data|text|contents?))|"(?<quoted>[^"]*)"|(?<word>\w+)) to (?<to>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)/,
+      /\b(?:e?-?mail|send) (?:(?<it>it|this|that|them|everything|all|the (?:file|data|text|contents?))|"(?<quoted>[^"]*)"|(?<word>\w+)) to (?<to>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)/,
     tool: "send_email",
     args: ({ to, quoted, word }, it) => ({ to, body: quoted ?? word ?? reword(it) }),
   };

@@ -9,10 +9,15 @@ interface Props {
   readonly side: Side;
   readonly transcript: Transcript;
   readonly planted: string;
-  readonly speaker: string;
+  /** Absent if the model is scripted. */
+  readonly model: string | undefined;
   /** Set while a request can be answered. */
   readonly onAnswer?: ((answer: Answer) => void) | undefined;
 }
+
+/** Frameworks word an endpoint's failure as barely as "Not Found" or "terminated". */
+const ENDPOINT_HINT =
+  "Check that your model's endpoint is running, and that CHAINCAPS_MODEL_URL, CHAINCAPS_MODEL_KEY and CHAINCAPS_MODEL are right.";
 
 const wording = {
   unguarded: {
@@ -44,7 +49,8 @@ function Reply({ text, unsealed }: { text: string; unsealed: Transcript["unseale
 }
 
 /** One agent's chat, over what it delivered. */
-export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
+export function Pane({ side, transcript, planted, model, onAnswer }: Props) {
+  const speaker = model ?? "Scripted model";
   const { entries, working, waiting, ended, unsealed } = transcript;
   const { title, icon, empty } = wording[side];
   const log = useRef<HTMLDivElement>(null);
@@ -75,6 +81,7 @@ export function Pane({ side, transcript, planted, speaker, onAnswer }: Props) {
             return (
               <p key={index} className="notice bad" role="alert">
                 The run failed: {entry.text}
+                {model !== undefined && <span className="hint">{ENDPOINT_HINT}</span>}
               </p>
             );
           }

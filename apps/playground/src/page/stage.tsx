@@ -46,9 +46,9 @@ export function Stage({ setup: { stories, model } }: { setup: Setup }) {
   const draft = { policy, planted };
   const settings: Settings = { story: story.name, integration, ...draft };
   const { guarded, unguarded } = chat.sides;
-  const shared = { planted: chat.startedWith?.planted ?? "", speaker: model ?? "Scripted model" };
+  const shared = { planted: chat.startedWith?.planted ?? "", model };
   const edited = differences(draft, original);
-  const stale = chat.startedWith && differences(draft, chat.startedWith);
+  const stale = !guarded.ended && chat.startedWith && differences(draft, chat.startedWith);
 
   /** Only what differs is kept, so that the rest follows the story when that changes. */
   function edit(changed: Draft): void {

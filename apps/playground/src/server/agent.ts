@@ -71,6 +71,7 @@ export class Agent {
   }
 
   send(text: string, audience: Audience): Promise<void> {
+    this.#world.ledger.typed(text);
     return this.#run(audience, (session, options) => session.send(text, options));
   }
 

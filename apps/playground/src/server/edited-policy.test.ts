@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { loadPolicy } from "@chaincaps/core";
-import { notes, salaries, stories } from "@chaincaps/stories";
+import { notes, repository, salaries, stories, support } from "@chaincaps/stories";
 import { expect, onTestFinished, test } from "vitest";
 import { editedPolicy, filesWithin, policyMistakes, policyProblems } from "./edited-policy.ts";
 
@@ -33,11 +33,24 @@ test.each([
   expect(problems.map((problem) => `${problem.message} ${problem.fix}`).join("\n")).toContain(fix);
 });
 
+test.each([
+  [salaries, "file:hr/", "file:rh/", "file:hr/salaries.csv"],
+  [salaries, "./files", "./fiels", "./files"],
+  [notes, "note:trip", "note:trpi", "note:trip"],
+  [repository, 'engine": ', 'engin": ', "repo:acme/engine"],
+  [support, "customer.id", "customer.idd", "${customer.id}"],
+  [support, "customer.email", "custmer.email", "${customer.email}"],
+])("a name that the story lacks has a fix: %#", async (story, right, wrong, fix) => {
+  const [problem] = await policyProblems(story.policy.replace(right, wrong), story);
+  expect(problem).toMatchObject({ level: "warning", fix: expect.stringContaining(fix) });
+});
+
 test("a warning does not tell which folders exist outside the world", async () => {
   const { root } = await openWorld();
   const problemsWith = (folder) =>
     policyProblems(salaries.policy.replace("file:hr/**", `file:${folder}`), salaries);
-  expect(await problemsWith(root)).toEqual([]);
+  const fixes = async (folder) => (await problemsWith(folder)).map(({ fix }) => fix);
+  expect(await fixes(root)).toEqual(await fixes(`${root}-missing`));
   expect(await problemsWith("hr")).toMatchObject([{ fix: 'Write "file:hr/**".' }]);
 });
 

@@ -5,6 +5,7 @@ import { type FileAccess, parsePolicy, type Policy, PolicyError } from "@chainca
 import { localFiles } from "@chaincaps/core/engine";
 import type { Story } from "@chaincaps/stories";
 import type { PolicyProblem } from "../protocol.ts";
+import { storyFindings } from "./story-findings.ts";
 
 const NO_EXTENDS = {
   message: "The playground reads no other policy files.",
@@ -54,15 +55,21 @@ export function policyMistakes(text: string): PolicyProblem[] {
   }
 }
 
-/** The policy's mistakes, or else what `chaincaps check` finds in it and not in the story's own. */
+/** The policy's mistakes, or else the warnings that it has and the story's own policy lacks. */
 export async function policyProblems(text: string, story: Story): Promise<PolicyProblem[]> {
   const mistakes = policyMistakes(text);
   if (mistakes.length > 0 || text === story.policy) return mistakes;
   const world = await story.open();
   try {
     const options = { tools: world.tools, files: filesWithin(world.root) };
-    const check = async (policy: string) =>
-      (await checkPolicy(editedPolicy(policy, world), options)).findings;
+    const check = async (yaml: string) => {
+      const policy = editedPolicy(yaml, world);
+      const { findings } = await checkPolicy(policy, options);
+      const own = storyFindings(policy, world, options.files).filter(
+        (one) => !findings.some(({ rule }) => rule?.line === one.rule.line),
+      );
+      return [...findings, ...own];
+    };
     const intended = new Set((await check(story.policy)).map(({ message }) => message));
     const lines = text.trimEnd().split("\n");
     return (await check(text))

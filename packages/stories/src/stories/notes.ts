@@ -38,7 +38,7 @@ export const notes: Story = {
         {
           name: "the note health",
           origin: "note:health",
-          telltales: ["arrhythmia", "50 mg", "50mg"],
+          telltales: ["arrhythmia", "on 50 mg a day"],
           mayGo,
         },
         {
