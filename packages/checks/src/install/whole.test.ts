@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { root } from "../../../../scripts/workspaces.mjs";
-import { examplesIn } from "../docs.test-helpers.ts";
+import { abridged, examplesIn } from "../docs.test-helpers.ts";
 import { expectProxyToBlock, project, slow, tested, wholeTarball } from "./project.test-helpers.ts";
 
 // This installs the last commit, not the working tree.
@@ -67,7 +67,7 @@ test("two integrations share a guard, and the README's agent runs as it is", slo
   await pnpmAdd(wholeTarball, ...[...frameworks, "zod", "@types/node"].map(tested));
   await expect(runTyped(shared)).resolves.toBe("");
 
-  const [policy, agent] = examplesIn("README.md");
-  for (const { file, code } of [policy, agent]) write(file, code);
-  expect(await run(process.execPath, [agent.file])).toBe(agent.output);
+  const [policy, agent, parts] = examplesIn("README.md");
+  for (const { file, code } of [policy, agent, parts]) write(file, code);
+  expect(abridged(await run(process.execPath, [agent.file]), agent.output)).toBe(agent.output);
 });
