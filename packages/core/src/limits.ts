@@ -35,7 +35,7 @@ export const limits = Object.freeze({
   /** Origins of one rule that are judged apart; more are batched into one restriction that lists them. */
   originsPerRule: 64,
   /** Origins of one rule that a conversation keeps by name; later ones merge into its region. */
-  namedOriginsPerRule: 4096,
+  namedOriginsPerRule: 1024,
   /** Distinct restrictions in one conversation, after merging. */
   restrictions: 50_000,
 });
