@@ -59,6 +59,7 @@ export class Restriction {
   #fact: string | undefined;
   #id: string | undefined;
   #kin: string | undefined;
+  #members: readonly Restriction[] | undefined;
   #frozen: Restriction | undefined;
   #source: Source | undefined;
 
@@ -127,8 +128,8 @@ export class Restriction {
   }
 
   /** For a batch, the restrictions that it stands for. */
-  members(): Restriction[] {
-    return this.among.map((origin) => this.with({ origin, among: NOBODY }));
+  members(): readonly Restriction[] {
+    return (this.#members ??= this.among.map((origin) => this.with({ origin, among: NOBODY })));
   }
 
   get source(): Source {

@@ -14,6 +14,8 @@ function inStoredForms(state: State, one: Restriction): Restriction[] {
   const formOf = (each: Restriction) => (isNew(state, each) ? state.listed.get(each.fact) : each);
   const whole = formOf(one);
   if (whole) return [whole];
+  // It will be merged into its region whatever it lists, so it need not be gone through.
+  if (one.among.length > limits.namedOriginsPerRule) return [one];
   // A batch does not keep the queries of its origins, and `$origin` depends on them.
   const members = one.budget.uses("origin") ? [] : one.members();
   return members.some(formOf) ? members.map((member) => formOf(member) ?? member) : [one];
