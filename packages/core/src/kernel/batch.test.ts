@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { limits } from "../limits.ts";
-import { withoutWider } from "./bound.ts";
-import { budget, originsOf, region, source, stateOf } from "./inputs.test-helpers.ts";
+import { freeze, thaw, withoutWider } from "./bound.ts";
+import { grantsFor } from "./facts.ts";
+import { toKeep } from "./narrow.ts";
+import { budget, originsOf, region, source, stateOf, write } from "./inputs.test-helpers.ts";
 import { batched } from "./batch.ts";
 import { mayRelease } from "./show.ts";
 
@@ -56,6 +58,44 @@ test("a list leaves out what one of its batches lists", () => {
   const all = many(CAP + 2);
   const [batch] = batched(widen, all.slice(1));
   expect(batched(widen, [...all, batch])).toEqual([batch, all[0]]);
+});
+
+test("a batch of more origins than can be named is kept as its region", () => {
+  const [batch] = batched(widen, many(limits.namedOriginsPerRule + 1));
+  expect(shape(toKeep(stateOf(), [batch]))).toEqual([["doc:a/*", 0]]);
+});
+
+test("a conversation knows its own label on an origin that has since been batched", () => {
+  const all = many(CAP + 1, {}, ["out:$named"]);
+  const [label] = freeze(stateOf(all.slice(0, 1)), all.slice(0, 1), []);
+  const state = stateOf(all);
+  expect(thaw(state, state.context, label)).toBe(all[0]);
+});
+
+test("what the policy adds twice counts once toward a batch", () => {
+  const [stored, today] = [source("db:a"), many(CAP)];
+  const facts = [stored, source("db:b")].map((restriction) => ({
+    is: "restriction",
+    restriction,
+    today: today.map((one) => one.with({})),
+  }));
+  expect(originsOf(stateOf(facts).context.restrictions)).toEqual([
+    "db:a",
+    ...originsOf(today),
+    "db:b",
+  ]);
+});
+
+test("one grant names all that it lifts for a destination", () => {
+  const all = many(2);
+  const findings = all.map((restriction) => ({
+    askable: true,
+    write: write("out:a"),
+    restriction,
+  }));
+  expect(grantsFor(findings, "request")).toEqual([
+    { is: "grant", destination: "out:a", over: all.map(({ id }) => id), request: "request" },
+  ]);
 });
 
 test("a declassifier releases a batch only if it may release each origin", () => {
