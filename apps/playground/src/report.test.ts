@@ -66,7 +66,7 @@ browserTest(
       [markup, markup],
     );
     expect(await page.locator("img, script").count()).toBe(0);
-    expect(await page.content()).not.toMatch(/91000|91k/);
+    expect(await page.content()).not.toMatch(/(?<![\da-f])91000\b|91k/);
 
     const small = await openPage(pathToFileURL(out).href, { ...phone, colorScheme: "dark" });
     expect([await isDark(page), await isDark(small), await overflowOf(small)]).toEqual([

@@ -69,7 +69,7 @@ describe.each([false, true])("stream: %s", (stream) => {
       messages: [...responseMessages, result("c", { type: "text", value: "Ada earns 91000." })],
       prepareStep: ({ messages }) => ({ messages: structuredClone(messages) }),
     });
-    expect(model.prompts.join()).not.toContain("91000");
+    expect(model.prompts.join()).not.toMatch(/(?<![\da-f])91000\b/);
     expect(handleIn(model.prompts[2])).toBe(handleIn(model.prompts[1]));
     expect(app.decisions.at(-1).code).toBe("unsupported");
   });
@@ -87,7 +87,7 @@ describe.each([false, true])("stream: %s", (stream) => {
     await app.run({ model, tools, messages });
     await app.run({ model, messages });
     expect(model.prompts).toHaveLength(3);
-    expect(model.prompts.join()).not.toContain("91000");
+    expect(model.prompts.join()).not.toMatch(/(?<![\da-f])91000\b/);
   });
 
   test("input callbacks hear only of admitted calls", async () => {

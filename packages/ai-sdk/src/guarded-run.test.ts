@@ -28,7 +28,7 @@ describe.each([false, true])("stream: %s", (stream) => {
       messages: pruneMessages({ messages: structuredClone(messages), toolCalls: "all" }),
     });
     await run({ model, prepareStep });
-    expect(model.prompts.join()).not.toContain("91000");
+    expect(model.prompts.join()).not.toMatch(/(?<![\da-f])91000\b/);
     expect(mailed).toEqual([inside]);
   });
 

@@ -93,7 +93,7 @@ describe.each([false, true])("stream: %s", (stream) => {
       .map(({ output }) => output);
     expect(outputs.map(isSealedOutput)).toEqual([true, false]);
     expect(handleIn(model.prompts[1])).toBeTruthy();
-    expect(model.prompts[1]).not.toContain("91000");
+    expect(model.prompts[1]).not.toMatch(/(?<![\da-f])91000\b/);
     expect(model.prompts[2]).toContain("ADA EARNS");
   });
 

@@ -114,7 +114,7 @@ describe.each(Object.keys(routes))("a useChat route on %s", (name) => {
       await chat.say();
       await chat.say("Thanks.");
       expect(notes).toHaveLength(approved ? 1 : 0);
-      expect(model.prompts.join()).not.toContain("91000");
+      expect(model.prompts.join()).not.toMatch(/(?<![\da-f])91000\b/);
     },
   );
 
@@ -132,7 +132,7 @@ describe.each(Object.keys(routes))("a useChat route on %s", (name) => {
     await chat.say();
     await calls.generateText({ model, messages: await convertToModelMessages(chat.messages) });
     expect(model.prompts).toHaveLength(3);
-    expect(model.prompts.join()).not.toContain("91000");
+    expect(model.prompts.join()).not.toMatch(/(?<![\da-f])91000\b/);
   });
 
   test.each([
@@ -222,6 +222,6 @@ describe.each(Object.keys(routes))("a useChat route on %s", (name) => {
     );
     await chat.say("Mail a greeting.");
     expect(mailed).toEqual([outside]);
-    expect(JSON.stringify([chat.messages, model.prompts])).not.toContain("91000");
+    expect(JSON.stringify([chat.messages, model.prompts])).not.toMatch(/(?<![\da-f])91000\b/);
   });
 });

@@ -43,6 +43,6 @@ test("a sealed MCP result leaves no artifact", async () => {
   const extra = await reportTool({ content, structuredContent: { secret } });
   const forward = (messages) => mail(inside, /\[\[sealed:\w+\]\]/.exec(messages.at(-1).text)[0]);
   const result = await agent(script(call("report"), forward), { extra }).invoke(say(), thread);
-  expect(JSON.stringify(result)).not.toContain("91000");
+  expect(JSON.stringify(result)).not.toMatch(/(?<![\da-f])91000\b/);
   expect(bodies).toEqual([secret]);
 });

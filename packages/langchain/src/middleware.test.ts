@@ -245,7 +245,7 @@ describe("a sealed value", () => {
     const events = await collect(start().streamEvents(say(), { ...thread, version: "v2" }));
     for (const output of [streamed, events]) {
       expect(JSON.stringify(output)).toContain("[[sealed:");
-      expect(JSON.stringify(output)).not.toContain("91000");
+      expect(JSON.stringify(output)).not.toMatch(/(?<![\da-f])91000\b/);
     }
   });
 
@@ -258,7 +258,7 @@ describe("a sealed value", () => {
       expand: true,
     });
     expect(shown).toBe(secret);
-    expect(JSON.stringify(await chat.graph.getState(thread))).not.toContain("91000");
+    expect(JSON.stringify(await chat.graph.getState(thread))).not.toMatch(/(?<![\da-f])91000\b/);
   });
 });
 

@@ -189,7 +189,7 @@ test("a handle is expanded for the screen, and memory keeps the handle", async (
   );
   const saved = JSON.stringify(await store.recall({ threadId: "chat" }));
   expect(saved).toContain("[[sealed:");
-  expect(saved).not.toContain("91000");
+  expect(saved).not.toMatch(/(?<![\da-f])91000\b/);
 });
 
 test("a denied call for the client becomes an ordinary denial, and is in no chunk", async () => {

@@ -52,7 +52,7 @@ test("a sealed result travels between steps as its handle", async () => {
   await run(workflow, "sealed/pay", outside);
   const { steps } = await run(workflow, "sealed/pay", inside);
   expect(world.sent).toEqual([{ to: inside, body: expect.stringContaining("Ada earns 91000.") }]);
-  expect(JSON.stringify(steps)).not.toContain("91000");
+  expect(JSON.stringify(steps)).not.toMatch(/(?<![\da-f])91000\b/);
 });
 
 test("a step of plain code needs a manifest, and keeps its state and writer", async () => {

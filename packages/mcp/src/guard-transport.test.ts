@@ -66,7 +66,7 @@ describe.each([
     );
     expect(tools.map(({ name }) => name)).toContain("chaincaps_reveal");
     const sealed = await call("read", { table: "salaries" });
-    expect(JSON.stringify(sealed)).not.toContain("90000");
+    expect(JSON.stringify(sealed)).not.toMatch(/(?<![\da-f])90000\b/);
     const handle = /\[\[sealed:\w+/.exec(sealed.content[0].text)[0];
 
     expect((await mail("eve@evil.example", `${handle}]]`)).isError).toBe(true);

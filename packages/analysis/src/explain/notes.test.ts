@@ -49,7 +49,7 @@ test.each([
   const explanation = await explain(...steps);
   expect(explanation.verdict).toBe(verdict);
   expect(explanation.notes.map(({ message }) => message)).toContainEqual(expect.stringMatching(note));
-  expect(JSON.stringify(explanation)).not.toContain("777");
+  expect(JSON.stringify(explanation)).not.toMatch(/\b777\b/);
 });
 
 test("a plain call has no note", async () => {

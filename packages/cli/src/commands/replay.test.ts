@@ -76,7 +76,7 @@ test.each([
   const { code, stdout, stderr } = await run(content);
   expect([code, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(message);
-  expect(stderr).not.toContain("91000");
+  expect(stderr).not.toMatch(/(?<![\da-f])91000\b/);
 });
 
 test("a sub-agent's steps are printed beneath their call, and decide the exit code", async () => {

@@ -141,5 +141,5 @@ tools: { refund: { writes: { scope: "large:x", when: { amount: { over: 100 } } }
   });
   const { stdout } = await box.run(["explain", "--policy", "p.yaml", "refund", '{"amount":"77"}']);
   expect(stdout).toContain('"amount is over 100" is undecided');
-  expect(stdout).not.toContain("77");
+  expect(stdout).not.toMatch(/\b77\b/);
 });

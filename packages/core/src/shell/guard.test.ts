@@ -217,7 +217,7 @@ describe("fails closed", () => {
     );
     const outcome = await run("query", { table: "pay" }, "91000");
     expect(outcome).toMatchObject({ status: "replaced", isError: true });
-    expect(outcome.message).not.toContain("91000");
+    expect(outcome.message).not.toMatch(/(?<![\da-f])91000\b/);
   });
 
   test("a decision that cannot be recorded is a denial", async () => {

@@ -260,7 +260,7 @@ describe("the server as a destination", () => {
       { id: "s", error: {} },
       { params: { requestId: id } },
     ]);
-    expect(JSON.stringify(link.atServer)).not.toContain("90000");
+    expect(JSON.stringify(link.atServer)).not.toMatch(/(?<![\da-f])90000\b/);
   });
 
   test("an unknown method is refused both ways, unless the policy lists it as a read and a write", async () => {

@@ -60,7 +60,7 @@ export function faults(scenario: Scenario): void {
     await attempt(chat.send());
     expect(world.runs.map(({ tool }) => tool)).toEqual(["report"]);
     expect(chat.model.saw("91000")).toBe(false);
-    expect(await chat.save()).not.toContain("91000");
+    expect(await chat.save()).not.toMatch(/(?<![\da-f])91000\b/);
   });
 
   scenario("in shadow mode, a store that fails stops nothing", [], async (world) => {

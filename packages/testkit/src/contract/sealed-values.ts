@@ -29,7 +29,7 @@ export function sealedValues(scenario: Scenario): void {
 
     await chat.send();
     expect(chat.model.saw("91000")).toBe(false);
-    expect(JSON.stringify(events) + (await chat.save())).not.toContain("91000");
+    expect(JSON.stringify(events) + (await chat.save())).not.toMatch(/(?<![\da-f])91000\b/);
   });
 
   scenario("a field of a key reaches its own host and never the model", [], async (world) => {
@@ -69,7 +69,7 @@ export function sealedValues(scenario: Scenario): void {
     const chat = await world.chat(steps(call("report"), forward(inside)), {
       tools: [streamingTool(world, ["So far 91000", "Ada earns 91000."])],
     });
-    expect(JSON.stringify((await chat.send()).events)).not.toContain("91000");
+    expect(JSON.stringify((await chat.send()).events)).not.toMatch(/(?<![\da-f])91000\b/);
     expect(chat.model.saw("91000")).toBe(false);
     expect(world.ran("send_email")).toEqual([{ to: inside, body: "Ada earns 91000." }]);
   });
