@@ -1,10 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { devNull, userInfo } from "node:os";
 import { join } from "node:path";
-import { isChainCapsError } from "@chaincaps/core";
-import { decodeText } from "@chaincaps/core/engine";
 import { UsageError } from "./command.ts";
 import { absolutePath, ensureHome, homePath } from "./home.ts";
+import { keyFile } from "./key-file.ts";
 
 export interface AuditValues {
   readonly audit?: string | undefined;
@@ -26,25 +25,13 @@ export function userName(): string | undefined {
   }
 }
 
-export function auditKeyPath(values: Pick<AuditValues, "audit-key">): string | undefined {
-  if (values["audit-key"] === "") throw new UsageError("--audit-key needs a file.");
-  const given = values["audit-key"] ?? process.env.CHAINCAPS_AUDIT_KEY_FILE;
-  return given ? absolutePath(given) : undefined;
-}
+const auditKey = keyFile("audit-key", "CHAINCAPS_AUDIT_KEY_FILE", "Make one with");
+
+export const auditKeyPath = auditKey.pathIn;
 
 /** The text of the key file, without the white space around it. */
 export function readAuditKey(values: Pick<AuditValues, "audit-key">): string | undefined {
-  const path = auditKeyPath(values);
-  try {
-    return path && decodeText(readFileSync(path)).trim();
-  } catch (error) {
-    // Not the path, in case someone has given the key itself in its place.
-    const why = isChainCapsError(error) ? "it is no text" : (error as NodeJS.ErrnoException).code;
-    throw new UsageError(
-      `cannot read the file that --audit-key or CHAINCAPS_AUDIT_KEY_FILE names (${String(why)}). ` +
-        "Make one with: openssl rand -hex 32 > FILE",
-    );
-  }
+  return auditKey.textIn(values)?.trim();
 }
 
 /** Opens the audit log that the options ask for, if any. */

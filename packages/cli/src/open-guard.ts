@@ -71,7 +71,7 @@ export async function openGuard(
 }
 
 /** Opens the log for each action, so that a command which only reads makes none. */
-export function recordingIn(values: AuditValues): Pick<GuardOptions, "by" | "onAction"> {
+function recordingIn(values: AuditValues): Pick<GuardOptions, "by" | "onAction"> {
   return {
     by: userName(),
     async onAction(action) {

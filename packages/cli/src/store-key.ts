@@ -1,47 +1,28 @@
-import { readFileSync } from "node:fs";
-import { isChainCapsError } from "@chaincaps/core";
-import { decodeText } from "@chaincaps/core/engine";
 import { UsageError } from "./command.ts";
-import { absolutePath } from "./home.ts";
+import { keyFile } from "./key-file.ts";
 
 export interface KeyValues {
   readonly "store-key"?: string | undefined;
 }
 
-const NAMED = "the file that --store-key or CHAINCAPS_STORE_KEY_FILE names";
+const storeKey = keyFile("store-key", "CHAINCAPS_STORE_KEY_FILE", "For a first key, run");
 
-export function storeKeyPath(values: KeyValues): string | undefined {
-  if (values["store-key"] === "") throw new UsageError("--store-key needs a file.");
-  const given = values["store-key"] ?? process.env.CHAINCAPS_STORE_KEY_FILE;
-  return given ? absolutePath(given) : undefined;
-}
-
-// No message repeats the path, in case someone has given the key itself in its place.
-function linesOf(path: string): string[] {
-  try {
-    return decodeText(readFileSync(path)).split(/\r\n?|\n/);
-  } catch (error) {
-    const why = isChainCapsError(error) ? "it is no text" : (error as NodeJS.ErrnoException).code;
-    throw new UsageError(
-      `cannot read ${NAMED} (${String(why)}). For a first key, run: openssl rand -hex 32 > FILE`,
-    );
-  }
-}
+export const storeKeyPath = storeKey.pathIn;
 
 /** The keys in the file, one a line. Empty lines and those that start with `#` are skipped. */
 export function readStoreKeys(values: KeyValues): string[] | undefined {
-  const path = storeKeyPath(values);
-  if (path === undefined) return undefined;
-  const keys = linesOf(path).flatMap((line, index) => {
+  const text = storeKey.textIn(values);
+  if (text === undefined) return undefined;
+  const keys = text.split(/\r\n?|\n/).flatMap((line, index) => {
     const key = line.trim();
     if (key === "" || key.startsWith("#")) return [];
     // A note beside a key would become part of it, and editing the note would lose the store.
     if (/^[!-~]{32,}$/.test(key)) return [key];
     throw new UsageError(
-      `line ${index + 1} of ${NAMED} is no key. A key is at least 32 random ASCII characters, alone on its line.`,
+      `line ${index + 1} of ${storeKey.named} is no key. A key is at least 32 random ASCII characters, alone on its line.`,
     );
   });
-  if (keys.length === 0) throw new UsageError(`${NAMED} holds no key.`);
+  if (keys.length === 0) throw new UsageError(`${storeKey.named} holds no key.`);
   return keys;
 }
 
